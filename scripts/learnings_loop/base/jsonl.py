@@ -1,0 +1,42 @@
+"""JSON Lines files that we own: one object a line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from . import files, markdown
+from .errors import Finding
+
+Record = dict[str, Any]
+
+
+def loads(text: str | bytes) -> Record | None:
+    """The object in `text`, or None for anything else."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def parse(path: Path, text: str) -> tuple[list[tuple[int, Record]], list[Finding]]:
+    """The objects with their line numbers, and a finding for each line that is not one."""
+    records, problems = [], []
+    for number, line in enumerate(markdown.split_lines(text.removeprefix(files.BOM)), 1):
+        if (record := loads(line)) is not None:
+            records.append((number, record))
+        elif line.strip():
+            problems.append(Finding(path, number, "bad-json", "not a JSON object; mend the line"))
+    return records, problems
+
+
+def dumps(record: Mapping[str, object]) -> str:
+    return json.dumps(record, ensure_ascii=False)
+
+
+def append(path: Path, records: Iterable[Mapping[str, object]]) -> None:
+    if lines := [dumps(record) for record in records]:
+        files.edit(path, lambda text: markdown.add_lines(text, lines))
