@@ -1,0 +1,109 @@
+"""Personal data: e-mail addresses, phone and card numbers, IBANs and home-folder names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .spans import CARD, EMAIL, IBAN, PHONE, USER, Span
+
+# What follows an `@` in file names and systemd units, not in addresses.
+_NOT_DOMAINS = frozenset(
+    "png jpg jpeg gif svg webp avif js ts css json yaml yml txt service socket timer target".split()
+)
+_SHARED_HOMES = frozenset({"shared", "public", "default", "all users", "linuxbrew"})
+_STAND_INS = frozenset({"username", "yourname", "your-name", "you", "name", "user"})
+_HOME = (
+    r"(?:(?<![\w.~}\])>-])(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/System/Volumes/Data)?"
+    r"/(?:home|Users)/|(?<= -[A-Za-z])/(?:home|Users)/|(?i:\b[a-z]:[\\/]{1,4}users[\\/]{1,4})"
+    r"|(?i:wsl(?:\$|\.localhost)[\\/]{1,2}[\w.-]{1,40}[\\/]{1,2}home[\\/]{1,2})|(?<!\w)\\Users\\)"
+    r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])|\w[\w.@-]*)"
+)
+_ENCODED_HOME = r"(?<![\w-])(?:[A-Z]-|-mnt-[a-z])?-(?:home|Users)-(\w+)"
+
+
+def find(text: str) -> Iterator[Span]:
+    if "@" in text or "%40" in text:
+        yield from _emails(text)
+    if "at]" in text or "at)" in text:
+        spelled = r"(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]{2,63})+"
+        yield from (Span(*match.span(), EMAIL) for match in re.finditer(spelled, text))
+    if "home" in text or "users" in text.lower():
+        yield from _home_names(text)
+    if sum(map(text.count, "0123456789")) >= 8:
+        yield from _phones(text)
+        yield from _ibans(text)
+        yield from _cards(text)
+
+
+def _emails(text: str) -> Iterator[Span]:
+    for match in re.finditer(r"(?:@|%40)((?:[\w-]{1,63}\.){1,8}([^\W\d_]{2,24}|xn--\w+))", text):
+        lead = text[max(0, match.start() - 128) : match.start()]
+        local = re.match(r"[\w.+%'\u0300-\u036f-]*", lead[::-1])
+        name = local[0][::-1].lstrip(".'-") if local else ""
+        start = match.start() - len(name)
+        if not name or name in ("git", "hg") or match[2].lower() in _NOT_DOMAINS:
+            continue
+        if match[1] in ("openssh.com", "libssh.org") and "-" in name:
+            continue  # SSH algorithms are named like addresses
+        if text.endswith("://", 0, start) or re.search(
+            r"://[^\s/]*:$", lead[: len(lead) - len(name)]
+        ):
+            continue  # a URL's login
+        if not match[1][0].isdigit() or not re.match(r"\d+\.(?:\d|x\b)", match[1]):  # pkg@1.2.x
+            yield Span(start, match.end(), EMAIL)
+
+
+def _home_names(text: str) -> Iterator[Span]:
+    for pattern in (_HOME, _ENCODED_HOME):
+        if pattern is _ENCODED_HOME and "-home-" not in text and "-Users-" not in text:
+            continue
+        if pattern is _HOME and "/" not in text and "\\" not in text:
+            continue
+        for match in re.finditer(pattern, text):
+            name = match[1].rstrip(".-")
+            if " " in name and not name.rpartition(" ")[2][0].isupper() and "\\" not in match[0]:
+                name = name.partition(" ")[0]
+            route = text.endswith(("GET ", "POST ", "PUT ", "PATCH ", "DELETE "), 0, match.start())
+            if not route and name.lower() not in _SHARED_HOMES | _STAND_INS:
+                yield Span(match.start(1), match.start(1) + len(name), USER)
+
+
+def _phones(text: str) -> Iterator[Span]:
+    if " 00" in text:
+        for match in re.finditer(r"(?<!\d )(?<!\S)00[1-9]\d{0,2}(?: \d{1,4}){3,5}\b", text):
+            yield Span(*match.span(), PHONE)
+    if "+" not in text:
+        return
+    for match in re.finditer(r"(?<![A-Za-z0-9+])\+[1-9](?:[ .\u00a0-]?\(?\d\)?){7,16}(?!\d)", text):
+        number = match[0] if "(" in match[0] else match[0].rstrip(")")
+        if not re.fullmatch(r"\+\d+(?:\.\d+| -\d+)|\+\d{1,9}", number):  # a decimal or a diff stat
+            yield Span(match.start(), match.start() + len(number.rstrip(")")), PHONE)
+
+
+def _cards(text: str) -> Iterator[Span]:
+    grouped = r"\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})"
+    for match in re.finditer(
+        rf"(?<![A-Za-z0-9])(?<!\d[.-])(?:{grouped}|\d{{13,19}})(?![A-Za-z0-9]|-\w)", text
+    ):
+        digits = [int(c) for c in match[0] if c.isdigit()]
+        doubled = (sum(divmod(d * (1 + i % 2), 10)) for i, d in enumerate(reversed(digits)))
+        issued = {2: (16,), 3: (14, 15, 16), 4: (13, 16, 19), 5: (16,), 6: (16, 19)}
+        if len(digits) in issued.get(digits[0], ()) and sum(doubled) % 10 == 0:
+            if digits[0] != 2 or 22 <= digits[0] * 10 + digits[1] <= 27:
+                yield Span(*match.span(), CARD)
+
+
+def _ibans(text: str) -> Iterator[Span]:
+    for match in re.finditer(
+        r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", text
+    ):
+        # The words after an IBAN match too, so try each place where it could end.
+        for end in range(match.end(1), match.start() + 14, -1):
+            code = text[match.start() : end].replace(" ", "").replace("-", "")
+            whole = text[end - 1].isalnum() and not text[end : end + 1].isalnum()
+            cased = code.isupper() or (code.islower() and code[2:].isdigit())
+            if whole and cased and len(code) >= 15 and sum(map(str.isdigit, code)) >= 10:
+                if int("".join(str(int(c, 36)) for c in code[4:] + code[:4])) % 97 == 1:
+                    yield Span(match.start(), end, IBAN)
+                    break

@@ -1,0 +1,126 @@
+"""Places that only a credential takes: headers, URLs, client flags, calls and markup."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from . import shapes
+from .spans import BEARER, SECRET, Span
+from .values import value_at
+
+_FLAGS = r"(?: +[^\s|;&]{1,200}){0,12}? +"
+_NAME = r"[\w.-]{0,30}(?:password|passwd|secret|token|api[_-]?key)"
+
+# Substrings of which one must be present, and the pattern that ends where the value starts.
+_LEAD_INS: tuple[tuple[tuple[str, ...], str], ...] = (
+    (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)\w{{0,9}}{_FLAGS}-p(?=\S)"),
+    (("sshpass", "mongo", " login"), rf"\b(?:sshpass|mongo\w{{0,9}}|\w+ login){_FLAGS}-p ?"),
+    (("redis-cli", "valkey-cli"), rf"\b(?:redis|valkey)-cli{_FLAGS}-a +"),
+    (("sqlcmd", "bcp ", "mosquitto", "zip "), rf"\b(?:sqlcmd|bcp|mosquitto_\w+|(?:un)?zip){_FLAGS}-P +"),
+    (("ldap",), rf"\bldap[a-z]{{3,8}}{_FLAGS}-w +"),
+    (("7z",), rf"\b7z[az]?{_FLAGS}-p(?=\S)"),
+    (("htpasswd",), r"\bhtpasswd +-\w*b\w* +\S{1,200} +\S{1,80} +"),
+    (("pgpass", "5432:"), r":\d{4,5}:[\w*-]{1,63}:[\w*.-]{1,63}:"),
+    (("pass:",), r"-pass(?:in|out|word)? +pass:"),
+    (("storepass", "keypass"), r"-(?:src|dest)?(?:store|key)pass +"),
+    (("identified",), r"(?i:\bidentified (?:with \w+ )?by +)(?=['\"])"),
+    (("password '",), r"\bPASSWORD +(?=')"),
+    (("securestring",), r"(?i:ConvertTo-SecureString +(?:-String +)?)(?=['\"])"),
+    (("auth=(", "auth = (", "auth(", "login("), r"(?i:auth ?= ?|auth|login)\( ?(['\"])[^'\"]{0,80}\1, ?(?=['\"])"),
+    (("password(", "secret(", "key(", "token("), r"\b(?:set|with|\.)_?(?i:password|secret|api_?key|token)\((?=['\"])"),
+    (("', '", '", "', "','", '","'), rf"(?i:\(['\"]{_NAME}['\"], ?)(?=['\"])"),
+    (("value",), rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)"),
+)  # fmt: skip
+
+
+def find(text: str) -> Iterator[Span]:
+    lower = text.lower()
+    if "bearer" in lower or "authorization" in lower or "Basic " in text:
+        yield from _authorization(text)
+    if "cookie" in lower:
+        yield from _cookies(text)
+    if "@" in text and (":" in text or "/" in text):
+        yield from _url_credentials(text)
+    if "-u" in lower or "-a " in text:
+        yield from _user_flags(text)
+    if "</" in text:
+        for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text):
+            if not shapes.is_stand_in(match[1]):
+                yield Span(*match.span(1), SECRET)
+    for needles, pattern in _LEAD_INS:
+        if any(needle in lower for needle in needles):
+            done = 0
+            for match in re.finditer(pattern, text):
+                if match.end() >= done:
+                    value = value_at(text, match.end())
+                    done = value.end
+                    if _is_literal(value.text) and not value.text.isdigit() or value.quoted:
+                        if not shapes.is_stand_in(value.text):
+                            yield Span(value.start, value.end, SECRET)
+
+
+def _is_literal(value: str) -> bool:
+    return value[:1] not in "-" and not shapes.is_stand_in(value) and not shapes.is_ordinary(value)
+
+
+def _authorization(text: str) -> Iterator[Span]:
+    header = r"authorization[\"'\]]{0,2} ?[:=] ?[\"']?(?:([a-z][\w-]{1,20}) +)?"
+    pattern = rf"(?i:{header}|\b(bearer|basic):? +)([\w.~+/=:|%-]+)"
+    for match in re.finditer(pattern, text, re.ASCII):
+        scheme, value = (match[1] or match[2] or "").lower(), match[3].rstrip(".:")
+        in_header = scheme in ("bearer", "basic", "token") and not match[2]
+        literal = (
+            in_header and _is_literal(value) and not (value.isupper() and shapes.is_wordy(value))
+        )
+        if (literal and len(value) > 5) or shapes.is_password_like(value) or shapes.is_uuid(value):
+            start = match.start(3)
+            yield Span(start, start + len(value), BEARER if scheme == "bearer" else SECRET)
+
+
+def _cookies(text: str) -> Iterator[Span]:
+    pair = r"[\w.-]{1,80}=[^\s;\"'`]*"
+    for header in re.finditer(rf"(?i)cookie[\"']?:? [\"'`]?((?:{pair}(?:; ?)?)+)", text):
+        for match in re.finditer(r"([\w.-]{1,80})=([^\s;]+)", header[1]):
+            value = value_at(match[2], 0).text
+            plain = match[1].lower() in ("path", "domain", "expires", "max-age", "samesite")
+            if (
+                not plain
+                and _is_literal(value)
+                and (len(value) > 7 or shapes.is_password_like(value))
+            ):
+                start = header.start(1) + match.start(2)
+                yield Span(start, start + len(value), SECRET)
+
+
+def _url_credentials(text: str) -> Iterator[Span]:
+    # A password may hold `@` or `/`, so it runs to the last `@`, unless it is a port.
+    with_scheme = r"://[^\s:/]{0,80}:(?!\d{1,5}[/?])(\S{1,300})@(?=[\w\[$<{(/])"
+    without = r"(?<![\w:/])\w{1,40}:(\S{1,100})@(?:tcp|unix)\(|thin:\w{1,40}/(\S{1,100})@"
+    oracle = r"\b(?:sqlplus|sqlldr|expdp|impdp|rman target) +\w{1,40}/(\S{1,100})@"
+    for match in re.finditer(f"{with_scheme}|{without}|{oracle}", text):
+        group = match.lastindex or 0
+        if not shapes.is_stand_in(match[group]) and match[group] not in (
+            "password",
+            "pass",
+            "PASSWORD",
+        ):
+            yield Span(*match.span(group), SECRET)
+    for match in re.finditer(r"://([\w-]{16,300})(?::[\w-]{0,20})?@", text):
+        if not shapes.is_wordy(match[1]):
+            yield Span(*match.span(1), SECRET)
+
+
+def _user_flags(text: str) -> Iterator[Span]:
+    done = 0
+    for match in re.finditer(r"(?<![\w-])(?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])", text):
+        if match.end() < done:
+            continue
+        value = value_at(text, match.end())
+        done = value.end
+        user, _, password = value.text.partition(":")
+        if not password or password.startswith("//") or not _is_literal(password):
+            continue
+        client = re.search(r"curl|wget|https? ", text[max(0, match.start() - 300) : match.start()])
+        if (client and password not in ("pass", "password")) or shapes.is_password_like(password):
+            yield Span(value.start + len(user) + 1, value.end, SECRET)

@@ -1,0 +1,148 @@
+"""What one value looks like: random, a password, a stand-in for one, or ordinary language."""
+
+from __future__ import annotations
+
+import re
+
+# For each letter, the letters that commonly follow it in English and in identifiers.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwxy b:aeilorsuy c:acehiklorstuy d:abdeilorsuy e:abcdefgilmnpqrstvwxy "
+    "f:aefilortuy g:aeghilnorsu h:aeimortuy i:abcdefglmnoprstvxz j:aeosu k:aeis l:adeilopstuy "
+    "m:abeilmopsu n:acdefgiklnopstuvy o:abcdefgiklmnoprstuvwx p:aehiloprstuy q:lu "
+    "r:acdegiklmnoprstuvy s:acehiklmopqstuwy t:acehilmoprstuwy u:abcdefgilmnprst v:aeio "
+    "w:aehinors x:aceipt y:elmnpst z:aeio"
+)
+_COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[2:])
+_HEX = frozenset("0123456789abcdefABCDEF")
+RANDOM_ENOUGH = 8.0
+
+# Words that follow "the password is" or "token:" in a sentence about credentials.
+_ORDINARY = frozenset(
+    """a about absent after again all also always an and any are as at auth auto bad basic be
+    bearer because before blank bool boolean both built but by bytes can case correct data default
+    do does each either else empty env error every false field file fine first for from good gone
+    has have here hidden how if in include inherit input instead int integer into invalid is it its
+    just keep kept key known last later left let long lost mandatory may missing must never new next
+    nil no none not now null number of off often ok old omit on once one optional or other our out
+    over part pass password per present private public put read reset run safe same secret see sent
+    set short should shown since so stale still str string strong text that the their then there
+    this to token too true type undefined unique unknown unless unset until up use valid value via
+    weak what when where which while will with within without write written wrong yes you your
+    same-origin case-sensitive secure insecure visible available""".split()
+)
+_STAND_IN = (
+    r"\$\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$env:\w+|\$\d|%\w+%|%\(?\w*\)?s|[{#%]?\{.*\}|<.*>"
+    r"|[*•.…xX#_?-]+|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})|\[(?i:redacted|masked|filtered|hidden).*"
+    r"|(?i:(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
+    r"|(?:os|process|env|ENV|import|System|secrets|settings|config|var|vars|local|self|this|args"
+    r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*|[A-Za-z_][A-Za-z_.:]*\((?:.*\)|[\"'].*)?"
+    r"|[a-z_][A-Za-z_.]*\[[\"':].*|[a-z_][A-Za-z_.]*\.\w*(?i:password|secret|token|key)|[:@][a-z_]+"
+    r"|(?:op|vault|file|env|ref\+\w+):\S+|arn:\S+|(?:~|\.\.?|/[a-z]+)/[\w./-]+|!\w{1,6}"
+)
+_TECHNICAL = (
+    r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|pkcs|oauth|ipv|tls|ssl|http|x|hs|rs|es|ps|ed|ec|p"
+    r"|secp|curve|chacha|blake|iso|rfc|cve|fido|int|uint|float|uuid|saml|fips|[a-z]{1,2})"
+    r"[-#/v.]?\d[\d.]{0,6}[a-z]{0,3}\d?(?:[-_/]\w+)*|v?\d[\d.,:/_-]*-?[a-z%]{0,10}|\w+://.*)"
+)
+
+
+def is_hex(text: str) -> bool:
+    return _HEX.issuperset(text)
+
+
+def is_uuid(text: str) -> bool:
+    return [len(part) for part in text.split("-")] == [8, 4, 4, 4, 12] and is_hex(
+        text.replace("-", "")
+    )
+
+
+def randomness(text: str) -> float:
+    """The evidence that some stretch of `text` was drawn at random rather than named.
+
+    Each pair of neighbours votes: names keep their case and use common letter pairs.
+    The result is the best sum over any stretch, so a wordy prefix hides nothing.
+    """
+    best = total = 0.0
+    for left, right in zip(text, text[1:], strict=False):
+        if left.isalpha() and right.isalpha():
+            if left.islower() and right.isupper():
+                total += 1.0
+            elif (left + right).lower() in _COMMON_PAIRS:
+                total -= 0.9 if left.islower() else 0.4
+            else:
+                total += 1.2
+        elif left.isdigit() and right.isdigit():
+            total -= 0.2
+        elif left.isalnum() and right.isalnum():
+            total += 0.9
+        else:
+            total -= 0.7
+        total = max(total, 0.0)
+        best = max(best, total)
+    return best
+
+
+def is_random(text: str) -> bool:
+    """Tell whether `text` is random beyond doubt. Hex is left to its context."""
+    pieces = re.split(r"([-_/+=.~])", text)
+    rest = "".join("-" if len(piece) > 3 and is_hex(piece) else piece for piece in pieces)
+    longest = max(map(len, re.split(r"[-_/+=.~]", rest)))
+    needed = RANDOM_ENOUGH if longest >= 10 else RANDOM_ENOUGH + 3
+    return randomness(rest) >= (needed - 3 if longest >= 20 and not _reads(rest) else needed)
+
+
+def _reads(text: str) -> bool:
+    """Tell whether most of `text` is words of four letters or more."""
+    return sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}", text))) * 2 > len(text)
+
+
+def is_wordy(text: str) -> bool:
+    """Tell whether `text` is a name made of words and numbers, such as `learn-style-v2`."""
+    words = re.split(r"[-_./+=~]", text)
+    if len(words) == 1:
+        return text.isalpha() and randomness(text) < 3 and len(set(text)) > 4 and not text.isupper()
+    cased = all(
+        word.islower() or word.isupper() or word.istitle() or not word.isalpha() for word in words
+    )
+    return (
+        cased
+        and randomness(text) < 5
+        and all(
+            len(word) < 8
+            or (word.isalpha() and len(word) < 20)
+            or (word.isdigit() and len(word) < 9)
+            for word in words
+        )
+    )
+
+
+def is_stand_in(value: str) -> bool:
+    """Tell whether `value` names or masks a secret instead of being one."""
+    return re.fullmatch(_STAND_IN, value) is not None
+
+
+def is_ordinary(word: str) -> bool:
+    """Tell whether `word` reads as part of the sentence, or as a keyword."""
+    word = word.lower()
+    endings = ("ed", "ing", "ly", "able", "ible", "ive", "tion", "ment", "ous")
+    return word in _ORDINARY or (word.replace("-", "").isalpha() and word.endswith(endings))
+
+
+def is_keyword(word: str) -> bool:
+    return word.lower() in _ORDINARY - {"password", "secret", "pass"} | {"required", "disabled"}
+
+
+def is_password_like(word: str) -> bool:
+    """Tell whether `word` mixes characters in a way that words, names and versions do not."""
+    if len(word) < 6 or not word.isascii() or "REDACTED" in word or is_stand_in(word):
+        return False
+    if re.fullmatch(_TECHNICAL, word) and len(word) < 20 and randomness(word) < 3:
+        return False
+    letters = any(c.isalpha() for c in word)
+    if letters and re.search(r"\w[!#%*^+$&?@~]+\w", word) and not re.search("[/=(]", word):
+        return any(c.isdigit() or c.isupper() for c in word)
+    if word.count(":") == 1 and word.partition(":")[0].isalpha():  # user:password
+        return is_password_like(word.partition(":")[2]) and not is_hex(word.partition(":")[2])
+    if any(c in word for c in "-_./:=("):
+        return is_random(word) or (len(word) >= 16 and randomness(word) >= 6 and not is_uuid(word))
+    return letters and (any(c.isdigit() for c in word) or randomness(word) >= 5)

@@ -1,0 +1,126 @@
+"""Keys that no vendor table knows: random strings, unless their context names them harmless."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from . import shapes
+from .assignments import PLAIN_KEYS
+from .spans import TOKEN, WEBHOOK, Span
+
+SHORTEST = 16
+# Words that make a random string a public name or a digest.
+_HARMLESS = frozenset(
+    """sha md hash hashes hashed digest checksum checksums integrity fingerprint thumbprint etag
+    commit commits rev revision revert tree blob id ids uuid guid ulid cid nonce cursor trace
+    traceparent span request correlation image layer container build public pubkey kid blake h sri
+    ssh ecdsa nistp nix store address tx transaction video serial tag version""".split()
+)
+_CREDENTIAL = frozenset(
+    """key keys apikey token tokens secret secrets password credential credentials auth
+    authenticate authenticates authorization bearer signing signed hmac webhook dsn cookie unlock
+    rotating rotated rotate revoked leaked""".split()
+)
+# Prefixes of object ids that services print in logs and dashboards.
+_OBJECT_IDS = frozenset(
+    """acct asst batch call ch chatcmpl cs cus dpl evt file ftjob in inv job msg order org pi pm
+    po price prj proj prod py re req resp run seti si sub team thread toolu tr txn user usr we wf
+    sha1 sha256 sha384 sha512 md5 h1 id trace span commit g v""".split()
+)
+_SECRET_PATHS = (
+    "hook",
+    "token",
+    "key",
+    "secret",
+    "invite",
+    "reset",
+    "trigger",
+    "ping",
+    "infura",
+    "alchemy",
+)
+_DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
+
+
+def find(text: str) -> Iterator[Span]:
+    if len(text) < SHORTEST:
+        return
+    for word in re.finditer(r"[!-~]{16,}", text):
+        is_url = "://" in word[0] or re.search(r"\.[a-z]{2,6}/", word[0]) is not None
+        for run in re.finditer(r"[A-Za-z0-9_+/~-]{16,}(?:\.[\w-]{6,})*=*", word[0]):
+            start = word.start() + run.start()
+            if is_url:
+                yield from _in_url(text, word.start(), start, run[0])
+            else:
+                yield from _in_text(text, start, run[0])
+
+
+def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
+    """Random parts of a URL are document ids, unless the URL says that it grants access."""
+    for part in re.finditer(r"[^/]{16,}", run):
+        at = start + part.start()
+        lead = text[max(url_start, at - 200) : at].lower()
+        if "?" in lead or "#" in lead or not any(word in lead for word in _SECRET_PATHS):
+            continue
+        opaque = shapes.is_uuid(part[0]) or (shapes.is_hex(part[0]) and len(part[0]) != 40)
+        if opaque or shapes.is_random(part[0]):
+            yield Span(at, at + len(part[0]), WEBHOOK if "hook" in lead else TOKEN)
+
+
+def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
+    if run.islower() and run.replace("-", "").replace("_", "").replace("/", "").isalpha():
+        if len(run) < 24 or not run.isalpha():
+            return
+    end = start + len(run) - (run.endswith("=") and text[start + len(run) :][:1].isalnum())
+    prefix = re.split(r"[-_]", run[:12])[0]
+    names = sum(
+        len(part) > 2 and part.islower() and shapes.is_wordy(part) for part in run.split("/")
+    )
+    if names >= 2 or (names and run[0] in "/~") or re.match(r"\.[a-z]{2,5}\b", text[end : end + 7]):
+        return  # a path or a file name
+    context = _context(text, start)
+    if context == "harmless":
+        return
+    if len(run) >= 20 - 4 * (context == "credential") and shapes.is_random(run):
+        if context == "credential" or not _is_public_id(run, prefix):
+            yield Span(start, end, TOKEN)
+    elif hexes := re.search(r"(?<![0-9a-f])[0-9a-f]{32,}$|(?<![0-9A-F])[0-9A-F]{32,}$", run):
+        lead = run[: hexes.start()].lower()
+        if hexes[0].isdigit() or len(set(hexes[0])) < 6 or lead == "0x" and not context:
+            return
+        branded = bool(lead) and "/" not in lead and not _HARMLESS & set(re.findall("[a-z]+", lead))
+        branded = (
+            branded
+            and prefix.lower() not in _OBJECT_IDS
+            and ("_" in lead or len(lead) < 6 or shapes.randomness(lead) > 3)
+        )
+        odd = not lead and len(hexes[0]) not in _DIGEST_LENGTHS
+        if branded or odd or (context == "credential" and len(hexes[0]) != 40):
+            yield Span(start, end, TOKEN)
+
+
+def _is_public_id(run: str, prefix: str) -> bool:
+    if run.startswith(("_Z", "__Z")):  # a C++ or Rust symbol
+        return True
+    if prefix in _OBJECT_IDS and len(run) < 40:
+        return prefix != "re" or run.count("_") == 1
+    ulid_or_ipfs = r"0[0-9A-Z]{25}|Qm\w{44}|baf[a-z2-7]{50,}|age1\w{58}"
+    return (
+        prefix.startswith("sha") and prefix in _OBJECT_IDS or bool(re.fullmatch(ulid_or_ipfs, run))
+    )
+
+
+def _context(text: str, start: int) -> str:
+    """What the nearest telling word before `start` calls the value: harmless or a credential."""
+    lead = re.sub(r"\[REDACTED[A-Z-]*\]", " ", text[max(0, start - 80) : start])
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", lead)][-8:]
+    for distance, word in enumerate(reversed(words)):
+        if word in _CREDENTIAL:
+            plain = word.startswith("key") and PLAIN_KEYS & set(words[-distance - 2 :][:1])
+            paging = word == "token" and {"page", "continuation"} & set(words[-distance - 2 :][:1])
+            return "harmless" if plain or paging else "credential"
+        if word in _HARMLESS or (word in ("rsa", "ed") and "ssh" in words):
+            near = distance == 0 or (distance == 1 and words[-1] in ("is", "was", "of", "to"))
+            return "harmless" if near else ""
+    return ""
