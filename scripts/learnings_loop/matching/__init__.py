@@ -1,0 +1,1 @@
+"""Are two lessons the same, in conflict, or related? Pure functions of text."""
