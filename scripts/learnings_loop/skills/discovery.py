@@ -1,0 +1,115 @@
+"""From what a person types, a path or a bare name, to skills."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..base import git, homes
+from ..base.errors import LoopError
+from .skill import LESSON_FILES, MANIFEST, RAW, Skill
+
+_SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
+
+
+def resolve(argument: str) -> Path:
+    """The folder that `argument` names: itself, the folder of a skill's file, or a known skill."""
+    path = Path(os.path.expanduser(argument))
+    if argument and path.is_dir():
+        return path
+    if path.is_file() and path.name.lower() in (MANIFEST.lower(), *LESSON_FILES):
+        return path.parent
+    if path.exists() or not argument:
+        raise LoopError(f"'{argument}' is not a folder; name a skill's folder or a library")
+    matches = by_name(argument) if len(path.parts) == 1 else []
+    if len(matches) > 1:
+        listing = "".join(f"\n  {skill.folder}" for skill in matches)
+        raise LoopError(f"{len(matches)} skills are called {argument}; give one's path:{listing}")
+    if not matches:
+        raise LoopError(f"{argument}: no such folder or installed skill; check the path")
+    return matches[0].folder
+
+
+def find(arguments: Iterable[str]) -> list[Skill]:
+    """Every skill that the arguments name or hold, each once. None at all is an error."""
+    seen: set[str] = set()
+    folders = [resolve(argument) for argument in arguments]
+    skills = [skill for folder in folders for skill in search(folder, seen)]
+    if not skills:
+        places = ", ".join(map(str, folders))
+        raise LoopError(f"{places}: no skill here; a skill is a folder with a {MANIFEST}")
+    return skills
+
+
+def search(root: Path, seen: set[str] | None = None) -> Iterator[Skill]:
+    """`root` if it is a skill, else the skills below it, and lessons that lost their skill."""
+    seen = set() if seen is None else seen
+    pending = [(root, False)]
+    links: list[tuple[Path, bool]] = []  # followed last, so a skill is known by its real name
+    while pending or links:
+        folder, in_skill = pending.pop() if pending else links.pop()
+        real = os.path.realpath(folder)
+        if real in seen:
+            continue
+        seen.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                children = sorted(listing, key=lambda child: child.name, reverse=True)
+        except OSError:
+            if folder == root:
+                raise
+            yield Skill.at(folder)  # whoever reads it reports why it cannot be read
+            continue
+        names = {child.name for child in children}
+        if "pyvenv.cfg" in names or "conda-meta" in names:
+            continue
+        is_skill = any(name.lower() == MANIFEST.lower() for name in names)
+        if is_skill or (not in_skill and _holds_lessons(folder, names)):
+            yield Skill.at(folder)
+        if is_skill and folder == root:
+            return
+        for child in children:
+            if child.name not in _SKIPPED and os.path.isdir(child):
+                queue = links if child.is_symlink() else pending
+                queue.append((folder / child.name, in_skill or is_skill))
+
+
+def _holds_lessons(folder: Path, names: set[str]) -> bool:
+    found = names.intersection(LESSON_FILES)
+    is_rule = found == {RAW} and "rules" in folder.parts[-2:]  # a copy of rules/repo/learnings.md
+    return bool(found) and not is_rule
+
+
+def installed() -> list[Skill]:
+    """The skills in the folders that Claude Code and Codex load from, the project's first."""
+    projects = dict.fromkeys((Path.cwd(), git.project_root()))
+    roots = [
+        project / client for project in projects for client in (".claude", ".agents", ".codex")
+    ]
+    seen: set[str] = set()
+    return [
+        skill
+        for root in (*roots, homes.claude(), homes.agents(), homes.codex())
+        if (root / "skills").is_dir()
+        for skill in search(root / "skills", seen)
+    ]
+
+
+def by_name(name: str) -> list[Skill]:
+    """Installed skills called `name`. A plugin's skill is `PLUGIN:NAME`, or its bare name."""
+    return [skill for skill in installed() if skill.name == name] or in_plugins(name)
+
+
+def in_plugins(name: str) -> list[Skill]:
+    """The cached plugin skills called `name`, each in its most recently installed version."""
+    plugin, _, bare = name.rpartition(":")
+    newest: dict[Path, Skill] = {}
+    for client in (homes.claude(), homes.codex()):
+        versions = [path for path in client.glob("plugins/cache/*/*/*") if path.is_dir()]
+        for version in sorted(versions, key=lambda path: (path.stat().st_mtime, path.name)):
+            if plugin in ("", version.parent.name):
+                for skill in search(version):
+                    if bare == (version.parent.name if skill.folder == version else skill.name):
+                        newest[skill.store] = skill
+    return list(newest.values())
