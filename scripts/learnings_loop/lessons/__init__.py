@@ -1,0 +1,1 @@
+"""A skill's lessons: reading, adding, judging and moving them."""

@@ -1,0 +1,38 @@
+"""The five sections, and the ways that people name them."""
+
+from __future__ import annotations
+
+from ..base.errors import LoopError
+
+PATTERNS = "Patterns That Work"
+MISTAKES = "Mistakes to Avoid"
+KNOWLEDGE = "Domain Knowledge"
+QUESTIONS = "Open Questions"
+PRINCIPLES = "Consolidated Principles"
+ALL = (PATTERNS, MISTAKES, KNOWLEDGE, QUESTIONS, PRINCIPLES)
+FILTER = "Filter Override"  # its bullets are advice to the agent, not lessons
+
+_BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
+
+
+def _key(title: str) -> str:
+    return " ".join("".join(c if c.isalpha() else " " for c in title.lower()).split())
+
+
+def of_heading(title: str) -> str | None:
+    """The section that a heading names, whatever its case, numbering or decoration."""
+    return _BY_KEY.get(_key(title))
+
+
+def choose(prefix: str) -> str:
+    """The section that starts with `prefix`, or has it as a word."""
+    key = _key(prefix)
+    matches = [name for name in ALL if key and name.lower().startswith(key)]
+    matches = matches or [name for name in ALL if len(key) > 4 and f" {key}" in name.lower()]
+    if len(matches) != 1:
+        raise LoopError(f"no section is called '{prefix}'; use one of: {', '.join(ALL)}")
+    return matches[0]
+
+
+def skeleton(title: str) -> str:
+    return f"# {' '.join(title.split())}\n" + "".join(f"\n## {name}\n" for name in ALL)
