@@ -1,0 +1,78 @@
+"""Add a line to the routing log, or change the end of one. No other byte moves."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+from ..base import files, markdown
+from ..base.errors import LoopError, Refusal
+from ..lessons import wording
+from . import log
+
+
+def add(path: Path, kind: str, subject: str, text: str, today: date, day: date) -> log.Lesson:
+    subject, text = wording.prepare(subject).text, wording.prepare(text).text
+    key = f"{day} {kind} {subject}"
+    line = f"- {key} — {text}"
+    try:
+        lesson = log.parse_line(line, 0, today)
+    except ValueError as error:
+        raise Refusal(str(error)) from error
+    if lesson is None or lesson.key != key:
+        raise Refusal("the subject ends at the first dash or arrow; write it without one")
+    if lesson.has_note or lesson.deferred:
+        raise Refusal("the text would read as a fix note or deferral; reword it")
+
+    def with_line(before: str) -> str:
+        for other in log.parse(path, before, today).lessons:
+            if log.normal_key(other.key) == log.normal_key(key):
+                raise Refusal(f"{path}:{other.line}: {key} is logged already; use another subject")
+        return markdown.add_lines(before or "# Routing log\n\n", [line])
+
+    _edit(path, with_line)
+    return lesson
+
+
+def defer(path: Path, part: str, today: date) -> log.Lesson:
+    lesson = log.find(log.read(path, today), part)
+    if lesson.closed:
+        raise Refusal(f"{lesson.key} is closed, so nothing waits for a decision")
+    if not lesson.deferred:  # a second deferral would hide how long it has waited
+        mark = f" {{deferred: user-decision {today}}}"
+        _change(path, lesson.key, today, lambda line: log.without_deferral(line) + mark)
+    return lesson
+
+
+def mark(path: Path, key: str, commit: str, result: str, today: date) -> None:
+    note = f" → fix {commit[:9]} → result {result}"
+
+    def noted(line: str) -> str:
+        # Only notes that say no more than ours are replaced. A person's own words stay.
+        line = log.without_deferral(line)
+        lesson = log.parse_line(line, 0, today)
+        known = (log.PENDING, log.PASSED, log.FAILED)
+        formal = lesson and lesson.fix and (lesson.closed or lesson.result in known)
+        return (log.without_last_note(line) if formal else line) + note
+
+    _change(path, key, today, noted)
+
+
+def _change(path: Path, key: str, today: date, change: Callable[[str], str]) -> None:
+    def with_change(text: str) -> str:
+        at = log.find(log.parse(path, text, today), key).line - 1
+        lines = markdown.split_lines(text)
+        body = lines[at].rstrip("\r\n")
+        bom = files.BOM if body.startswith(files.BOM) else ""
+        lines[at] = bom + change(body.removeprefix(bom)) + lines[at][len(body) :]
+        return "".join(lines)
+
+    _edit(path, with_change)
+
+
+def _edit(path: Path, change: Callable[[str], str]) -> None:
+    if path.is_symlink() and not os.path.realpath(path).lower().endswith(".md"):
+        raise LoopError(f"{path}: links to a file that is not Markdown; remove the link")
+    files.edit(path, change, limit=log.MAX_BYTES)
