@@ -1,0 +1,122 @@
+"""The verb table, and the one place that prints an error."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from . import __version__
+from .base.errors import LoopError
+
+VERBS = {
+    "Set up": {
+        "wire": "add the loop to a skill or a library",
+        "hook": "install the capture hook for Claude Code and Codex",
+    },
+    "While working": {
+        "recall": "print a skill's lessons, approved ones first",
+        "append": "add one lesson to a skill",
+        "instinct": "keep a habit that belongs to no skill",
+    },
+    "Weekly": {
+        "consolidate": "propose what to promote, settle or age out",
+        "review": "approve or reject those proposals",
+        "candidates": "list agent runs that may hold a lesson",
+    },
+    "Monthly": {
+        "audit": "check every wired skill",
+        "tidy": "rewrite off-form entries and mask stored secrets",
+        "archive": "move settled raw lessons out, to make room",
+    },
+    "Before a release": {
+        "queue": "list the routing lessons that block a release",
+        "lesson": "log, defer, close and verify a routing lesson",
+    },
+    "Grow skills": {
+        "mine": "look for new or better skills in past work",
+        "ledger": "stage candidates for a skill",
+        "draft": "write a skill from a proposal",
+        "check": "check a skill, or a library for overlap and cycles",
+    },
+    "Plumbing": {
+        "redact": "mask secrets, from stdin to stdout",
+        "merge": "merge learnings files for git",
+    },
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # With no width, argparse imports shutil to measure the terminal, on every run.
+        layout = partial(argparse.RawDescriptionHelpFormatter, width=88)
+        super().__init__(**{**options, "formatter_class": layout})
+
+    def error(self, message: str) -> NoReturn:
+        raise LoopError(f"{message}; see `{self.prog} --help`")
+
+
+def main(argv: Sequence[str] | None = None, prog: str | None = None) -> int:
+    """Run `learnings VERB ...`. A script that stands for one verb passes its own name."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        code = _dispatch(list(sys.argv[1:] if argv is None else argv), prog)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except LoopError as error:
+        return _fail(str(error), error.exit_code)
+    except OSError as error:
+        return _fail(f"{error.filename or 'system'}: {error.strerror or error}", 2)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except Exception as error:
+        if os.environ.get("LEARNINGS_DEBUG"):
+            raise
+        return _fail(f"a bug: {error!r}. Please report it, with LEARNINGS_DEBUG=1 set", 2)
+
+
+def _dispatch(argv: list[str], prog: str | None) -> int:
+    verb, *rest = argv or ["--help"]
+    if verb in ("-h", "--help", "help", "--version"):
+        print(__version__ if verb == "--version" else usage())
+        return 0
+    if not any(verb in verbs for verbs in VERBS.values()):
+        raise LoopError(f"there is no verb '{verb}'; `learnings --help` lists them")
+    module = importlib.import_module(f".commands.{verb}", __package__)
+    parser = _Parser(prog=prog or f"learnings {verb}", description=module.__doc__)
+    module.arguments(parser)
+    command: list[str] = []
+    if verb == "lesson" and "--" in rest:
+        rest, command = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
+    if "--text" in rest[:-1]:  # a lesson may start with a dash, which argparse takes for a flag
+        at = rest.index("--text")
+        rest[at : at + 2] = [f"--text={rest[at + 1]}"]
+    return int(module.run(parser.parse_args(rest, argparse.Namespace(gate=command))))
+
+
+def usage() -> str:
+    lines = [
+        "usage: learnings VERB [ARGUMENTS]",
+        "",
+        "Give each agent skill a memory that a person controls.",
+    ]
+    for job, verbs in VERBS.items():
+        lines += ["", job, *(f"  {verb:<12} {summary}" for verb, summary in verbs.items())]
+    return "\n".join([*lines, "", "`learnings VERB --help` explains one verb."])
+
+
+def _fail(message: str, code: int) -> int:
+    from .commands import output
+
+    output.warn(f"error: {output.without_secrets(message)}")
+    return code

@@ -1,0 +1,93 @@
+"""Add one dated, redacted lesson to a skill.
+
+Exit 0: saved, or already there. Exit 1: refused. Exit 2: unusable input, or the cap.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from datetime import date
+
+from ..base.errors import LoopError
+from ..lessons import sections
+from ..lessons.append import Appended, Request, append, closest
+from ..lessons.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
+from ..lessons.memory import RAW_CAP, RAW_WARNING
+from ..matching.verdict import CONFLICT
+from ..redaction import clean
+from ..skills import discovery
+from ..skills.skill import Skill
+from . import options, output
+
+_LINKS = {CONFIRMS: "repeats", CONFLICTS: "contradicts", SUPERSEDES: "replaces"}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("skill", metavar="SKILL", help="a skill's folder or its name")
+    parser.add_argument("--section", help=f"a unique prefix of: {', '.join(sections.ALL)}")
+    parser.add_argument("--text", help=f"one insight, in {MAX_LENGTH} characters; - reads stdin")
+    parser.add_argument("--date", help="YYYY-MM-DD (default: today)")
+    parser.add_argument("--local", action="store_true", help="keep it on this machine, out of git")
+    parser.add_argument("--in-place", action="store_true", help="write even inside a plugin cache")
+    links = parser.add_mutually_exclusive_group()
+    for kind, verb in _LINKS.items():
+        links.add_argument(f"--{kind}", metavar="ID", help=f"this {verb} that earlier lesson")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    link = next((Link(k, getattr(args, k)) for k in _LINKS if getattr(args, k) is not None), None)
+    if args.text is None and not args.confirms:
+        raise LoopError("--text is required: say what was learned, in one sentence")
+    if args.section is None and not link:
+        raise LoopError(f"--section is required; use one of: {', '.join(sections.ALL)}")
+    folder = discovery.resolve(args.skill)
+    skill = Skill(folder, folder) if args.in_place else Skill.at(folder)
+    section = None if args.section is None else sections.choose(args.section)
+    text = None if args.text is None else options.text_or_stdin(args.text)
+    result = append(skill, Request(text, section, args.date, link, args.local), date.today())
+    related = closest(result.memory, result.entry)
+    _advise(skill, result)
+    if args.json:
+        close = [
+            {**output.entry_json(e), "verdict": v.kind, "reason": v.reason} for e, v in related
+        ]
+        entry = output.entry_json(result.entry)
+        output.as_json(
+            {
+                "entry": entry,
+                "written": result.written,
+                "related": close,
+                "redacted": result.redacted,
+            }
+        )
+        return 0
+    entry_at = f"{result.entry.id} in {result.entry.file}, under {result.entry.section}"
+    output.say(f"saved {entry_at}" if result.written else f"already saved as {entry_at}")
+    if related:
+        output.say(
+            "Close earlier lessons (link one with --confirms, --conflicts or --supersedes ID):"
+        )
+    for other, verdict in related:
+        mark = f"  <- CONFLICT: {verdict.reason}" if verdict.kind == CONFLICT else ""
+        output.say(f"  {output.entry_line(other)}{mark}")
+    return 0
+
+
+def _advise(skill: Skill, result: Appended) -> None:
+    if result.redacted:
+        output.warn(f"redacted before saving: {', '.join(result.redacted).lower()}")
+    if skill.store != skill.folder:
+        output.warn(
+            f"note: an update erases a plugin's folder, so its lessons are in {skill.store}"
+        )
+    if result.total >= RAW_WARNING:
+        output.warn(
+            f"warning: {result.total} of {RAW_CAP} lessons; ask the user to review and archive"
+        )
+    link = result.entry.marks.link
+    target = result.memory.get(link.target) if link and link.kind == CONFIRMS else None
+    if target and target.date == result.entry.date and not target.marks.since:
+        output.warn("note: only a sighting on another day makes a lesson recur")
+    if rules := result.memory.filters:
+        output.warn("This skill's Filter Override:" + "".join(f"\n  - {clean(r)}" for r in rules))

@@ -1,0 +1,88 @@
+"""Take a routing lesson from the log to a verified fix.
+
+lesson log STALL csv-import --text 'wrong delimiter'
+git commit --trailer 'Lesson-Ref: ...'
+lesson close csv-import -- python3 -m pytest
+lesson verify
+"""
+
+from __future__ import annotations
+
+import signal
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
+
+from ..routing import edits, history, log
+from ..routing.close import close
+from ..routing.verify import verify
+from . import options, output
+
+
+def arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    add = actions.add_parser("log", help="add a line, and print the trailer for its fix")
+    add.add_argument(
+        "kind", metavar="CLASS", type=str.upper, choices=log.CLASSES, help="STALL or MISROUTE"
+    )
+    add.add_argument("subject", metavar="SUBJECT", help="the skill or route that failed")
+    add.add_argument("--text", required=True, help="what went wrong; - reads stdin")
+    add.add_argument("--date", type=options.day, help="default: today")
+    defer = actions.add_parser("defer", help="mark it as waiting for a user's decision")
+    finish = actions.add_parser("close", help="run `-- COMMAND` on the fix, and record the result")
+    for action in (defer, finish):
+        action.add_argument("key", metavar="KEY", help="any unique part of `DATE CLASS subject`")
+    finish.add_argument("--fix", metavar="REV", help="default: the newest commit with the trailer")
+    finish.add_argument(
+        "--win", metavar="DATE", type=options.day, help="record a later real success"
+    )
+    check = actions.add_parser("verify", help="check every receipt against git and the log")
+    check.add_argument("--ref", default="HEAD", help="fixes must be reachable from here")
+    for action, handler in ((add, _log), (defer, _defer), (finish, _close), (check, _verify)):
+        options.add_log(action)
+        options.add_json(action)
+        action.set_defaults(handler=handler)
+
+
+def run(args: Namespace) -> int:
+    return int(args.handler(args, log.locate(args.log), date.today()))
+
+
+def _log(args: Namespace, path: Path, today: date) -> int:
+    text = options.text_or_stdin(args.text)
+    lesson = edits.add(path, args.kind, args.subject, text, today, args.date or today)
+    trailer = f"{history.TRAILER}: {lesson.key}"
+    output.warn(f"logged in {path}: {lesson.text}\nEnd the fix's commit message with:")
+    output.report(args.json, {"key": lesson.key, "trailer": trailer, "log": path}, trailer)
+    return 0
+
+
+def _defer(args: Namespace, path: Path, today: date) -> int:
+    lesson = edits.defer(path, args.key, today)
+    since = lesson.deferred or today
+    output.report(
+        args.json, {"key": lesson.key, "deferred": since}, f"{lesson.key}: deferred since {since}"
+    )
+    return 0
+
+
+def _close(args: Namespace, path: Path, today: date) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the gate's tree is cleared
+    done = close(path, args.key, args.gate, today, fix=args.fix, win=args.win)
+    code = f" (exit {done.exit_code})" if done.exit_code else ""
+    output.report(
+        args.json, done._asdict(), f"{done.key}: fix {done.commit[:9]}, {done.result}{code}"
+    )
+    if done.exit_code is not None:
+        output.warn("Commit the log and audit/ together.")
+    return int(bool(done.exit_code))
+
+
+def _verify(args: Namespace, path: Path, today: date) -> int:
+    result = verify(path, args.ref, today)
+    problems = [output.finding_json(problem) for problem in result.problems]
+    lines = [output.without_secrets(str(problem)) for problem in result.problems]
+    verdict = output.count(len(problems), "problem") if problems else "all verified"
+    lines.append(f"{output.count(result.receipts, 'receipt')}: {verdict}")
+    output.report(args.json, {"receipts": result.receipts, "problems": problems}, "\n".join(lines))
+    return int(bool(problems))

@@ -1,0 +1,82 @@
+"""Merge learnings files lesson by lesson.
+
+Git runs `merge BASE OURS THEIRS [NAME]` as the driver that `wire` sets up. In a clone
+without the driver, run `merge --resolve` after git stops on a conflict.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..base import files, git
+from ..base.errors import LoopError, Refusal
+from ..base.locks import locked
+from ..lessons.merge import merge, resolve
+from ..skills.skill import LESSON_FILES, RAW, REVIEWS
+from . import output
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="*",
+        help="BASE OURS THEIRS [NAME]; with --resolve, where to look",
+    )
+    parser.add_argument(
+        "--resolve", action="store_true", help="settle and stage conflicted learnings files"
+    )
+
+
+def run(args: Namespace) -> int:
+    if args.resolve:
+        return _resolve([Path(name).resolve() for name in args.files])
+    if len(args.files) not in (3, 4):
+        raise LoopError("give BASE OURS THEIRS [NAME], or --resolve after a conflict")
+    base, ours, theirs, name, *_ = map(Path, [*args.files, RAW])
+    files.write(ours, merge(name, files.read(base), files.read(ours), files.read(theirs)))
+    return 0
+
+
+def _resolve(places: list[Path]) -> int:
+    root = git.root_of(places[0] if places else Path.cwd())
+    if root is None:
+        raise LoopError("this is not a git repository; run it where git stopped")
+    stages: dict[str, set[str]] = {}
+    for row in filter(
+        None, git.ask(root, "ls-files", "--unmerged", "-z", "--", *map(str, places)).split("\0")
+    ):
+        details, _, name = row.partition("\t")
+        if Path(name).name.lower() in (*LESSON_FILES, REVIEWS):
+            stages.setdefault(name, set()).add(details.split()[2])
+    failed = False
+    for name, present in stages.items():
+        try:
+            _resolve_file(root, name, present)
+            output.say(f"resolved and staged {name}")
+        except LoopError as error:
+            output.warn(f"error: {error}")
+            failed = True
+    if not failed:
+        output.say(
+            "Go on with the merge or rebase." if stages else "No learnings file is in conflict."
+        )
+    return int(failed)
+
+
+def _resolve_file(root: Path, name: str, present: set[str]) -> None:
+    path = root / name
+    if not present >= {"2", "3"}:
+        raise Refusal(
+            f"{path}: one side deleted it; keep it with `git add`, or drop it with `git rm`"
+        )
+    base, ours, theirs = (
+        files.decode(path, git.output(root, "cat-file", "--filters", f":{stage}:{name}"))
+        if stage in present
+        else ""
+        for stage in "123"
+    )
+    with locked(path):
+        files.write(path, resolve(path, files.read(path), base, ours, theirs))
+    git.ask(root, "--literal-pathspecs", "add", "--", name)

@@ -1,0 +1,54 @@
+"""List the routing lessons that block a release.
+
+Exit 1 if any is open or awaits a result. Exit 2 for an invalid date or a missing log.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from datetime import date
+
+from ..redaction import clean
+from ..routing import log, queue
+from . import options, output
+
+_TITLES = {queue.OPEN: "OPEN", queue.DEFERRED: "DEFERRED", queue.AWAITING: "AWAITING RESULT"}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    options.add_queue(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    today = date.today()
+    found = log.read(log.locate(args.log), today)
+    groups = queue.by_state(found, today, args.days)
+    blocked = int(bool(groups[queue.OPEN] or groups[queue.AWAITING]))
+    if args.json:
+        listed = {state: [_as_json(one, today) for one in groups[state]] for state in _TITLES}
+        counts = {state: len(groups[state]) for state in (queue.CLOSED, queue.RECENT)}
+        output.as_json({"log": found.path, **listed, **counts, "other_lines": found.others})
+        return blocked
+    for state, title in _TITLES.items():
+        if groups[state]:
+            output.say(f"{title} ({len(groups[state])})", "bold")
+            output.say("".join(_line(lesson, today) for lesson in groups[state]))
+    if recent := len(groups[queue.RECENT]):
+        output.say(f"{output.count(recent, 'lesson')} from the last {args.days} days, not due yet")
+    if found.others:
+        output.say(f"passed over {output.count(found.others, 'line')} of other classes")
+    sizes = [len(groups[state]) for state in _TITLES]
+    output.say("{} open, {} deferred, {} awaiting result".format(*sizes))
+    return blocked
+
+
+def _line(lesson: log.Lesson, today: date) -> str:
+    age = output.count((today - (lesson.deferred or lesson.day)).days, "day")
+    waited = f"waiting {age}" if lesson.deferred else f"{age} old"
+    return f"  line {lesson.line}: {clean(lesson.text)} ({waited})\n"
+
+
+def _as_json(lesson: log.Lesson, today: date) -> dict[str, object]:
+    days = (today - (lesson.deferred or lesson.day)).days
+    return {"key": clean(lesson.key), "line": lesson.line, "text": clean(lesson.text), "days": days}
