@@ -1,7 +1,5 @@
 """The expected failures. `cli` prints them and turns them into exit codes."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Ask git, without a shell."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
@@ -17,8 +15,12 @@ class GitError(LoopError):
 
 def root_of(path: Path) -> Path | None:
     """The top of the work tree that really holds `path`."""
-    real = Path(os.path.realpath(path))
-    return next((folder for folder in (real, *real.parents) if (folder / ".git").exists()), None)
+    folder = os.path.realpath(path)
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return Path(folder)
 
 
 def project_root() -> Path:

@@ -1,7 +1,5 @@
 """Folders outside any project. They follow the environment at run time."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """JSON Lines files that we own: one object a line."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path

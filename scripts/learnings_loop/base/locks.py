@@ -1,7 +1,5 @@
 """Locks across processes. The system drops them when the holder dies, so none goes stale."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -1,7 +1,6 @@
 """Lines, and which of them are headings, code or comments."""
 
-from __future__ import annotations
-
+import io
 import re
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ class Document(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Split after LF, CRLF and CR alone. `str.splitlines` also splits at form feeds and more."""
-    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def newline_of(text: str) -> str:

@@ -3,8 +3,6 @@
 Exit 0: saved, or already there. Exit 1: refused. Exit 2: unusable input, or the cap.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from datetime import date
 
@@ -13,7 +11,6 @@ from ..lessons import sections
 from ..lessons.append import Appended, Request, append, closest
 from ..lessons.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
 from ..lessons.memory import RAW_CAP, RAW_WARNING
-from ..matching.verdict import CONFLICT
 from ..redaction import clean
 from ..skills import discovery
 from ..skills.skill import Skill
@@ -49,9 +46,7 @@ def run(args: Namespace) -> int:
     related = closest(result.memory, result.entry)
     _advise(skill, result)
     if args.json:
-        close = [
-            {**output.entry_json(e), "verdict": v.kind, "reason": v.reason} for e, v in related
-        ]
+        close = [{**output.entry_json(e), "conflict": reason or None} for e, reason in related]
         entry = output.entry_json(result.entry)
         output.as_json(
             {
@@ -68,8 +63,8 @@ def run(args: Namespace) -> int:
         output.say(
             "Close earlier lessons (link one with --confirms, --conflicts or --supersedes ID):"
         )
-    for other, verdict in related:
-        mark = f"  <- CONFLICT: {verdict.reason}" if verdict.kind == CONFLICT else ""
+    for other, reason in related:
+        mark = f"  <- CONFLICT: {reason}" if reason else ""
         output.say(f"  {output.entry_line(other)}{mark}")
     return 0
 

@@ -3,8 +3,6 @@
 They stay there word for word, and still count as history. Previews unless given --apply.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from datetime import date

@@ -3,8 +3,6 @@
 Exit 1 unless every skill is ok. Notes fail nothing.
 """
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter

@@ -3,8 +3,6 @@
 Exit 1 if some entry could not be read for certain.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from datetime import date
@@ -12,7 +10,7 @@ from datetime import date
 from ..base.errors import LoopError
 from ..lessons import proposals
 from ..lessons.entry import render
-from ..lessons.memory import CONSOLIDATED_CAP, Memory
+from ..lessons.memory import AGE_OUT_DAYS, CONSOLIDATED_CAP, Memory
 from ..lessons.proposals import AGE_OUT, PROMOTE, PROMOTE_OUT, Proposal, Standing
 from ..redaction import clean
 from ..skills import discovery
@@ -90,7 +88,7 @@ def _print(report: Report, *, listing: bool) -> None:
             proposal_text.show(memory.skill, proposal)
     if aged and not listing:
         output.say(
-            f"AGE OUT: seen once, over {proposals.AGE_OUT_DAYS} days ago (--age-outs lists them)",
+            f"AGE OUT: seen once, over {AGE_OUT_DAYS} days ago (--age-outs lists them)",
             "bold",
         )
         import textwrap

@@ -6,8 +6,6 @@ lesson close csv-import -- python3 -m pytest
 lesson verify
 """
 
-from __future__ import annotations
-
 import signal
 from argparse import ArgumentParser, Namespace
 from datetime import date

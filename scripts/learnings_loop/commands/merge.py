@@ -4,8 +4,6 @@ Git runs `merge BASE OURS THEIRS [NAME]` as the driver that `wire` sets up. In a
 without the driver, run `merge --resolve` after git stops on a conflict.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

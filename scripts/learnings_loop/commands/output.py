@@ -1,7 +1,5 @@
 """Printing. Results go to stdout, diagnostics to stderr, and stored text stays text."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
@@ -36,7 +34,7 @@ def warn(text: str) -> None:
 
 def without_secrets(message: str) -> str:
     """For messages that quote input. Paths keep their user name, or they could not be opened."""
-    return redact(message, keep={USER}).text
+    return redact(message, keep=(USER,)).text
 
 
 def as_json(value: object) -> None:

@@ -1,9 +1,8 @@
 """How a proposal reads, the same in the report, the review and the page."""
 
-from __future__ import annotations
-
 from ..lessons import proposals
 from ..lessons.entry import Entry
+from ..lessons.memory import AGE_OUT_DAYS
 from ..lessons.proposals import Proposal
 from ..skills.skill import Skill
 from . import output
@@ -26,7 +25,7 @@ def why(proposal: Proposal) -> str:
         proposals.RELATED: "one lesson in other words? Approve to merge",
         proposals.PROMOTE_OUT: "stable for three weeks; make it a check or a reference, then "
         "approve to retire it",
-        proposals.AGE_OUT: f"seen once, over {proposals.AGE_OUT_DAYS} days ago",
+        proposals.AGE_OUT: f"seen once, over {AGE_OUT_DAYS} days ago",
     }[proposal.kind]
 
 

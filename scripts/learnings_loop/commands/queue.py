@@ -3,8 +3,6 @@
 Exit 1 if any is open or awaits a result. Exit 2 for an invalid date or a missing log.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from datetime import date
 

@@ -1,7 +1,5 @@
 """Print a skill's lessons within a budget: approved ones first, or the closest to a query."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from ..lessons.memory import Memory

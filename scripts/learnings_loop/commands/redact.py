@@ -1,7 +1,5 @@
 """Mask secrets and personal data, from stdin to stdout, one line out for each line in."""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 

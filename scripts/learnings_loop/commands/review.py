@@ -4,8 +4,6 @@ An ID is a proposal's, from `learnings consolidate`, or an entry's. Several entr
 after --approve become one lesson. Only a person decides: an agent runs this when told to.
 """
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 from datetime import date

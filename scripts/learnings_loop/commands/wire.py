@@ -3,8 +3,6 @@
 Previews unless given --apply. Exit 1 if some skill could not be read or written.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 

@@ -1,14 +1,12 @@
 """Add one lesson to a skill's raw history."""
 
-from __future__ import annotations
-
 import os
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from ..base import dates, files
 from ..base.errors import LoopError, Refusal
-from ..matching import similarity, verdict
+from ..matching import similarity
 from ..skills.skill import LOCAL, MANIFEST, RAW, Skill
 from . import editing, sections, wording
 from .entry import SEEN_AGAIN, Entry, Link, Marks, identify, render, split_date, split_marks
@@ -68,19 +66,23 @@ def append(skill: Skill, request: Request, today: date) -> Appended:
         return Appended(saved, True, kinds, len(after.entries), memory)
 
 
-def closest(memory: Memory, entry: Entry) -> list[tuple[Entry, verdict.Verdict]]:
-    """The earlier lessons that `entry` may repeat or contradict, best first."""
+def closest(memory: Memory, entry: Entry) -> list[tuple[Entry, str]]:
+    """The earlier lessons closest to `entry`, best first, each with any reason for a conflict."""
     linked = (entry.id, entry.marks.link.target if entry.marks.link else "")
     # One of each wording, the approved one if there is one.
     earlier = list({e.text: e for e in memory.by_id.values() if e.id not in linked}.values())
     ranking = similarity.rank(entry.text, [e.text for e in earlier])
     close = [earlier[i] for score, i in ranking[:CLOSEST] if score >= similarity.RELATED_SCORE]
-    return [(other, verdict.compare(other.text, entry.text)) for other in close]
+    if not close:
+        return []
+    from ..matching.verdict import compare  # most appends never pay for loading the guards
+
+    return [(other, compare(other.text, entry.text).reason) for other in close]
 
 
 def _require_skill(skill: Skill) -> None:
     occupied = set(os.listdir(skill.folder)) - {files.STAGING}
-    if occupied and not skill.manifest.exists() and not skill.has_lessons_file():
+    if occupied and not skill.manifest.exists() and not skill.stored():
         raise Refusal(
             f"{os.path.abspath(skill.folder)}: this is not a skill: it has no {MANIFEST} and "
             "no learnings file. Name the skill's folder."

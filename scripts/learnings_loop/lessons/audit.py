@@ -1,8 +1,7 @@
 """The monthly check of wired skills."""
 
-from __future__ import annotations
-
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
@@ -15,10 +14,9 @@ from ..redaction.spans import PERSONAL
 from ..skills import addendum
 from ..skills.skill import ARCHIVE, CONSOLIDATED, LESSON_FILES, LOCAL, MANIFEST, RAW, REVIEWS, Skill
 from . import sections
-from .entry import MAX_LENGTH
+from .entry import MAX_LENGTH, Entry
 from .file import LessonFile
-from .memory import CONSOLIDATED_CAP, RAW_CAP, RAW_WARNING, Memory
-from .proposals import AGE_OUT_DAYS, Standing
+from .memory import AGE_OUT_DAYS, CONSOLIDATED_CAP, RAW_CAP, RAW_WARNING, Memory
 
 SILENT_DAYS = 60
 OK, WARN, ORPHAN = "ok", "warn", "orphan"
@@ -74,8 +72,8 @@ def _audit(skill: Skill, today: date) -> Audit | None:
         findings += _secrets(file.path, file.document.lines)
         if file.path.name.lower() != ARCHIVE:  # it keeps entries as they were written
             findings += [*_form(file, today), *_headings(file)]
-    for path in skill.files(REVIEWS):
-        if not any(problem.file == path for problem in memory.problems):
+    for name, path in memory.paths:
+        if name == REVIEWS and not any(problem.file == path for problem in memory.problems):
             findings += _secrets(path, files.read(path).split("\n"))
     return Audit(memory, wired, sorted(findings), list(_notes(memory, today)))
 
@@ -150,12 +148,26 @@ def _notes(memory: Memory, today: date) -> Iterator[Finding]:
         yield Finding(
             path, 1, "near-cap", f"{len(memory.raw)} of {RAW_CAP} raw lessons; review soon"
         )
-    if any(e.date and (today - e.date).days > AGE_OUT_DAYS for e in memory.raw):
-        if old := Standing(memory).old_singles(today):
-            message = f"{len(old)} seen once, over {AGE_OUT_DAYS} days ago"
-            yield Finding(path, old[0].face.line, "old-single", message)
+    if old := _old_singles(memory, today):
+        message = f"{len(old)} over {AGE_OUT_DAYS} days old, and never confirmed or reviewed"
+        yield Finding(path, old[0].line, "old-single", message)
     if long := [entry for entry in memory.raw if len(entry.text) > MAX_LENGTH]:
         yield Finding(path, long[0].line, "long", f"{len(long)} over {MAX_LENGTH} characters")
+
+
+def _old_singles(memory: Memory, today: date) -> list[Entry]:
+    """Only exact repeats count here. Comparing wordings is the weekly pass's job, and slow."""
+    known = {one for decision in memory.decisions for one in decision.entries}
+    for entry in memory.by_id.values():
+        if entry.marks.link:
+            known |= {entry.id, entry.marks.link.target}
+    copies = Counter(entry.text for entry in memory.by_id.values())
+    return [
+        entry
+        for entry in memory.raw
+        if entry.date and (today - entry.date).days > AGE_OUT_DAYS
+        if entry.id not in known and copies[entry.text] == 1
+    ]
 
 
 def _check_repository(root: Path, results: list[Audit]) -> None:

@@ -1,7 +1,5 @@
 """The record of reviews: one JSON object a decision, only ever appended."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Add and remove whole bullets in the text of a learnings file. Other bytes stay as they are."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 

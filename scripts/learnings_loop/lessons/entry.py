@@ -1,9 +1,7 @@
 """One lesson: its date, its text and the marks that follow the text."""
 
-from __future__ import annotations
-
-import hashlib
 import re
+import zlib
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +51,8 @@ class Entry(NamedTuple):
 
 
 def short_hash(*parts: str) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:7]
+    """Ids name things and guard nothing, so CRC-32 does, and spares an append loading OpenSSL."""
+    return format(zlib.crc32("\n".join(parts).encode()), "08x")[:7]
 
 
 def identify(day: date | None, body: str) -> str:

@@ -1,7 +1,5 @@
 """Read a learnings file as people write it, and insert into it without changing a byte."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -75,7 +73,7 @@ def _places(document: Document) -> dict[int, Place]:
     for number, (level, title) in document.headings.items():
         while stack[-1].level >= level:
             stack.pop()
-        found = re.search(dates.PATTERN, title) if sum(map(str.isdigit, title)) > 3 else None
+        found = re.search(dates.PATTERN, title) if re.search(r"\d{4}|\d/\d", title) else None
         own = sections.of_heading(title.replace(found[0], "") if found else title)
         if level == 1 and not places and not own and not (found and found.start() < 2):
             place = Place(level)  # the file's title

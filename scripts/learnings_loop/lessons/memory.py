@@ -1,10 +1,9 @@
 """Everything that one skill has stored."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base import files
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from .decisions import Decision
 
 RAW_CAP, RAW_WARNING, CONSOLIDATED_CAP = 150, 135, 60
+AGE_OUT_DAYS = 90
 
 
 class Memory:
@@ -28,9 +28,10 @@ class Memory:
         self.files: dict[str, list[LessonFile]] = {name: [] for name in LESSON_FILES}
         self.decisions: list[Decision] = []
         self.problems: list[Finding] = []
-        for name in (*LESSON_FILES, REVIEWS):
+        self.paths = skill.stored()
+        for name, path in self.paths:
             try:
-                self._load(name)
+                self._load(name, path)
             except UnreadableFile as error:
                 self.problems.append(error.finding)
         self.raw, self.consolidated, self.local, self.archived = (
@@ -43,17 +44,16 @@ class Memory:
         # An entry in two files, as an interrupted `archive` leaves it, counts once.
         self.by_id = {e.id: e for e in (*self.local, *self.archived, *self.raw, *self.consolidated)}
 
-    def _load(self, name: str) -> None:
-        for path in self.skill.files(name):
-            if name == REVIEWS:
-                from . import decisions  # needs json, which most appends never load
+    def _load(self, name: str, path: Path) -> None:
+        if name == REVIEWS:
+            from . import decisions  # needs json, which most appends never load
 
-                found, problems = decisions.load(path)
-                self.decisions += found
-            else:
-                self.files[name].append(parse(path, files.read(path)))
-                problems = self.files[name][-1].problems
-            self.problems += problems
+            found, problems = decisions.load(path)
+            self.decisions += found
+        else:
+            self.files[name].append(parse(path, files.read(path)))
+            problems = self.files[name][-1].problems
+        self.problems += problems
 
     def current_id(self, entry_id: str) -> str:
         """The id today of an entry whose text `tidy` may have masked since."""

@@ -1,7 +1,5 @@
 """What a person should decide about a skill's lessons, given what they decided before."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
@@ -10,14 +8,13 @@ from ..skills.skill import CONSOLIDATED, RAW
 from . import decisions, sections
 from .entry import Entry, short_hash
 from .groups import Group, Pair, by_age, gather
-from .memory import Memory, is_in
+from .memory import AGE_OUT_DAYS, Memory, is_in
 
 RELAPSE, PROMOTE, CONFLICT = "relapse", "promote", "conflict"
 RELATED, PROMOTE_OUT, AGE_OUT = "related", "promote-out", "age-out"
 KINDS = (RELAPSE, PROMOTE, CONFLICT, RELATED, PROMOTE_OUT, AGE_OUT)  # most urgent first
 SUPERSEDED = "superseded"  # the reason of a conflict whose answer is to replace an approved lesson
 
-AGE_OUT_DAYS = 90
 STABLE_DAYS = 21  # three weekly cycles
 MOST_RELATED = 15
 # One day's lessons come from one task, so they share its words without repeating each other.
@@ -101,9 +98,6 @@ class Standing:
             for pair in self.grouping.conflicts
             if any(ids & pair.earlier.ids and ids & pair.later.ids for ids in kept)
         ]
-
-    def old_singles(self, today: date) -> list[Group]:
-        return [p.merged for p in self.proposals(today) if p.kind == AGE_OUT]
 
     def proposals(self, today: date) -> list[Proposal]:
         contested = {one for a, b in self.disputes() for one in a.ids | b.ids}

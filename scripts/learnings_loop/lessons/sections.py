@@ -1,6 +1,7 @@
 """The five sections, and the ways that people name them."""
 
-from __future__ import annotations
+import re
+from functools import lru_cache
 
 from ..base.errors import LoopError
 
@@ -16,9 +17,10 @@ _BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
 
 
 def _key(title: str) -> str:
-    return " ".join("".join(c if c.isalpha() else " " for c in title.lower()).split())
+    return " ".join(re.findall(r"[^\W\d_]+", title.lower()))
 
 
+@lru_cache(maxsize=64)
 def of_heading(title: str) -> str | None:
     """The section that a heading names, whatever its case, numbering or decoration."""
     return _BY_KEY.get(_key(title))

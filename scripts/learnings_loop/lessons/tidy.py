@@ -1,7 +1,5 @@
 """Rewrite a learnings file in the canonical form, keeping every word and guessing nothing."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ..base.errors import Finding

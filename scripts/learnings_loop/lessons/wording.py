@@ -1,7 +1,5 @@
 """What the text of a new lesson has to be: one redacted line with one insight."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

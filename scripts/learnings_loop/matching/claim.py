@@ -1,7 +1,5 @@
 """What one lesson asserts: its terms in order, which are negated, and its numbers."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,8 +9,8 @@ from .words import fold, pieces, plain, stem
 
 CJK_NOT = "¬"  # these languages put it on either side of the verb, so it is counted, not scoped
 _LONGEST = 1000
-_TOKEN = r"\d+(?:[._,]\d+)*|\w+(?:[./]\w+)*|[;:,(¬]|\.(?= )"
-_AGAIN = ("again", "confirmed", "still true", "second time", "encore", "a nouveau", "reminder")
+_TOKEN = r"\d+(?:[._,]\d+)*|[^\W_]\w*(?:[./]\w+)*|[;:,(¬]|\.(?= )"
+_AGAIN = ("again", "confirmed", "still true", "second time", "encore", "a nouveau", "reminder", " too)", " as well)")
 _CORRECTION_CUES = (
     "correct supersed erratum rectifi update edit actually obsolete outdated earlier previous "
     "更正 訂正 정정"
@@ -78,7 +76,7 @@ def _without_remark(text: str) -> str:
     """Drop "Confirmed again:" and "(hit this again)": they tell of the sighting, not the lesson."""
     if not any(word in text.lower() for word in _AGAIN):
         return text
-    remark = rf"[^:;()]{{0,40}}(?:{'|'.join(_AGAIN)})\b[^:;()]{{0,40}}"
+    remark = rf"[^:;()]{{0,40}}(?:{'|'.join(word.rstrip(')') for word in _AGAIN)})\b[^:;()]{{0,40}}"
     return re.sub(rf"(?i)^{remark}: | ?\({remark}\)|; (?=seen|hit|bit|happened){remark}$", "", text)
 
 
@@ -90,7 +88,7 @@ def _walk(tokens: list[str], names: set[str]) -> tuple[list[Term], list[Amount]]
     for position, (token, following) in enumerate(zip(tokens, [*tokens[1:], ""], strict=False), 1):
         if is_unit:
             is_unit = False
-        elif token in ";:,(." or token in lexicon.CONNECTIVES:
+        elif token in (";", ":", ",", "(", ".") or token in lexicon.CONNECTIVES:
             negation = 0
             if terms and token not in lexicon.CONDITIONS:
                 in_lead, introduced = in_lead and introduced, False

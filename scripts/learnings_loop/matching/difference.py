@@ -1,10 +1,8 @@
 """How the terms of two claims differ: by opposites, by replacement or by addition."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from . import lexicon
@@ -89,12 +87,25 @@ def _beside(claim: Claim, at: int) -> set[str]:
 
 def _lone(a: Claim, b: Claim) -> set[str]:
     spare = b.stems - a.stems
+    spelled_apart = _compounds(a, b) | _compounds(b, a)
     return {
         term.stem
         for term in a.terms
         if term.stem not in b.stems
         and term.stem not in _GRAMMAR
+        and term.stem not in spelled_apart
         and (term.is_name or not any(_variant(term.stem, other) for other in spare))
+    }
+
+
+def _compounds(a: Claim, b: Claim) -> set[str]:
+    """The stems of `time-out` in `a` and of `timeout` in `b`."""
+    words = a.wording.split()[:200]
+    return {
+        stem(word)
+        for pair in pairwise(words)
+        if stem("".join(pair)) in b.stems
+        for word in (*pair, "".join(pair))
     }
 
 

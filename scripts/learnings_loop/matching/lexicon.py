@@ -110,6 +110,8 @@ folder directory
 calculate compute
 exceed over above beyond
 fix solve resolve
+wait await
+skip omit
 happen occur
 allow permit
 """
@@ -166,6 +168,9 @@ UNITS = {
         ("b", 2**10, "kb kib ko"),
         ("b", 2**20, "mb mib mi mo"),
         ("b", 2**30, "gb gib gi go"),
+        ("m", 0.001, "mm millimetre millimetres millimeter millimeters"),
+        ("m", 0.01, "cm centimetre centimetres centimeter centimeters"),
+        ("px", 1, "px pixel pixels"),
         ("", 1000, "k thousand"),
         ("", 1000000, "million"),
     )

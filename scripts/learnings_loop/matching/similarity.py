@@ -1,13 +1,11 @@
 """Rank texts by TF-IDF cosine over stems and character 4-grams."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from .words import content_words, grams, stem
+from .words import concept, content_words, grams
 
 RELATED_SCORE = 0.17  # from here up, a pair is worth a guard's time and a person's look
 
@@ -41,7 +39,7 @@ class Index:
 
     def __init__(self, texts: Sequence[str]) -> None:
         words = [content_words(text[:_LONGEST_TEXT]) for text in texts]
-        self._stems = _Space([set(map(stem, one)) for one in words])
+        self._stems = _Space([set(map(concept, one)) for one in words])
         self._grams = _Space([set(chain.from_iterable(map(grams, one))) for one in words])
 
     def score(self, a: int, b: int) -> float:

@@ -4,8 +4,6 @@ SequenceMatcher alone calls "Always X" and "Never X" the same, and two lessons a
 different subjects in one sentence frame too. So the guards run first, and it runs last.
 """
 
-from __future__ import annotations
-
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
@@ -71,7 +69,7 @@ def _reversal(a: Claim, b: Claim, diff: Difference) -> str:
     negated = _polarity_differs(
         a, b, lead_only=diff.overlap < 0.9 or len(diff.only_a + diff.only_b) > 2
     )
-    if _swapped(a, b):
+    if _swapped(a, b) and (diff.overlap >= 0.9 or _framed_alike(a, b)):
         cancelled = negated or any(x.stem in _PIVOTS for x, _ in opposed)
         return "" if cancelled else "swapped order"
     if not _framed_alike(a, b):

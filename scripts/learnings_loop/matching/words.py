@@ -1,12 +1,10 @@
 """Turn a sentence into words, stems and terms."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache
 
-from .lexicon import NEGATIONS, STOP_WORDS
+from .lexicon import NEGATIONS, STOP_WORDS, SYNONYMS
 
 _ENDINGS = (
     "ations",
@@ -37,7 +35,6 @@ _PHRASES = (
     ("plutot que", "pas"),
     ("no longer", "not"),
     ("'s ", " "),
-    ("e-mail", "email"),
     ("ization", "isation"),
     ("ize", "ise"),
 )
@@ -73,6 +70,18 @@ def stem(word: str) -> str:
     if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
         word = word[:-1]
     return word[:-2] if word.endswith("at") and len(word) > 6 else word
+
+
+_CONCEPTS = {
+    stem(word): stem(line.split()[0])
+    for line in reversed(SYNONYMS.strip().splitlines())
+    for word in line.split()
+}
+
+
+def concept(word: str) -> str:
+    """The stem, or one stem for a whole set of everyday synonyms."""
+    return _CONCEPTS.get(stem(word), stem(word))
 
 
 def pieces(word: str) -> list[str]:

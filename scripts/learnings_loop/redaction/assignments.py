@@ -1,9 +1,8 @@
 """Values given to a credential's name: `NAME=value`, `name: value` and `--name value`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from . import shapes
 from .spans import SECRET, Span
@@ -11,13 +10,18 @@ from .values import Value, value_at
 
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "passwort", "requirepass")
 _SECRETS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
+_SHORT = frozenset({"pass", "pw", "pin", "psk", "mnemonic", "cvv", "cvc"})
 # These also name harmless things, so the value has to look the part.
 _DOUBTFUL = frozenset(
     """key keys auth authorization credential credentials creds pat cookie session sessionid sid
     sessid phpsessid jsessionid sig signature hmac salt pepper seed jwt bearer tokens secrets
-    passwords code license nonce otp""".split()
+    passwords code license otp""".split()
 )
-_SHORT = frozenset({"pass", "pw", "pin", "psk", "mnemonic", "cvv", "cvc"})
+# Every name above holds one of these.
+_NEEDLES = (
+    "pass pw secret token key auth cred pat pin psk cookie sess sid sig hmac salt pepper seed jwt "
+    "bearer code mnemonic cvv cvc licen otp"
+).split()
 _SECRET_KEYS = frozenset(
     """api secret private access signing encryption master license licence account auth client app
     shared preshared subscription admin service deploy session crypto hmac jwt webhook consumer
@@ -26,65 +30,57 @@ _SECRET_KEYS = frozenset(
 PLAIN_KEYS = frozenset(
     """primary foreign sort partition cache idempotency public pub object row hash range dedup
     routing lookup map index unique composite group shard message i18n translation project issue
-    host gpg pgp kms s3 site publishable lock redis""".split()
+    host gpg pgp kms s3 site publishable lock""".split()
 )
 _PLAIN_TOKENS = frozenset(
     "pad eos bos unk sep cls mask stop start end next page continuation cancellation per design "
-    "unexpected max min num first last special has is show require allow use skip".split()
+    "unexpected max min num first last special has is show require allow use skip no ask".split()
 )
 _SUFFIXES = frozenset(
-    "prod production dev staging stage test live old new value base b64 base64 hex data hash "
-    "plain raw str string v primary secondary backup".split()
+    "prod production dev staging stage test live old new value base b hex data hash plain raw str "
+    "string v primary secondary backup".split()
 )
-_NEEDLES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pat", "pin", "psk", "cookie")
-_MORE_NEEDLES = ("sess", "sid", "sig", "hmac", "salt", "pepper", "seed", "jwt", "bearer", "code")
-_RARE_NEEDLES = ("mnemonic", "cvv", "cvc", "licen", "otp")
+_SIGN = r":=|=>|===?|[=:：]"
 _ASSIGNMENT = (
     r"(?<![\w.-])([\w.-]{2,80})(?:\\?[\"'`\]*]{1,2})?(?:: ?(?:str|string|String)(?= ?=))?"
-    r"(?:([ \t]{0,40}(?::=|=>|===?|[=:：])[ \t]{0,40})|[ \t]{1,40})"
+    rf"(?:([ \t]{{0,40}}(?:{_SIGN})[ \t]{{0,40}})|[ \t]{{1,40}})"
 )
 
 CERTAIN, LIKELY, DOUBTFUL = 3, 2, 1
 
 
 def find(text: str) -> Iterator[Span]:
-    lower = text.lower()
-    if not any(needle in lower for needle in _NEEDLES + _MORE_NEEDLES + _RARE_NEEDLES):
+    if not any(map(f" {text}".__contains__, ("=", ":", "：", " -", "_", "Pass"))):
         return
-    if not any(sign in text for sign in ("=", ":", "：", " -", "_", "Pass")) and text[0] != "-":
+    if not any(map(text.lower().__contains__, _NEEDLES)):
         return
     done = 0
     for match in re.finditer(_ASSIGNMENT, text, re.ASCII):
-        name, sign = match[1], match[2]
-        if match.end() < done or not (sign or name[0] == "-" or "_" in name or "Pass" in name):
+        name, sign = match.groups()
+        if not (sign or name[0] == "-" or "_" in name or "Pass" in name) or match.end() < done:
             continue
-        if not (strength := _strength(name)):
+        if not (strength := _strength(name)) or (sign and _is_empty(text, match)):
             continue
-        before = text[match.start() - 1 : match.start()]
-        if sign and _is_empty(text, match):
-            continue
-        value = value_at(text, match.end(), "&#" if before in ("?", "&") and before else "")
-        value = _up_to_next_field(value)
+        in_query = text[match.start() - 1 : match.start()] in ("?", "&")
+        value = _up_to_next_field(value_at(text, match.end(), "&#" if in_query else ""))
         done = value.end if len(value.text) > 200 else 0  # never scan a long value twice
-        if not value.text or shapes.is_stand_in(value.text):
-            continue
-        if _is_secret(text, match, strength, value):
+        if value.text and not shapes.is_stand_in(value.text) and _is_secret(match, strength, value):
             done = value.end
             yield Span(value.start, value.end, SECRET)
 
 
-def _words(name: str) -> list[str]:
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    while len(words) > 1 and (words[-1] in _SUFFIXES or words[-1] == "b"):
+@lru_cache(maxsize=1024)
+def _words(name: str) -> tuple[str, ...]:
+    words = shapes.name_words(name)
+    while len(words) > 1 and words[-1] in _SUFFIXES:
         words.pop()
-    return words
+    return tuple(words)
 
 
 def _strength(name: str) -> int:
     """How surely `name` names a credential; 0 if it does not."""
-    *qualifiers, last = _words(name) or [""]
-    previous = qualifiers[-1] if qualifiers else ""
-    if previous in _PLAIN_TOKENS or previous in ("no", "ask") or name in ("PWD", "OLDPWD"):
+    previous, last = ("", "", *_words(name))[-2:]
+    if previous in _PLAIN_TOKENS or name in ("PWD", "OLDPWD"):
         return DOUBTFUL if name == "PWD" or last in _PASSWORDS else 0
     if last.endswith(_PASSWORDS):
         return CERTAIN
@@ -96,11 +92,11 @@ def _strength(name: str) -> int:
 
 
 def _is_empty(text: str, match: re.Match[str]) -> bool:
-    """`PASSWORD= line` assigns nothing, nor does the `"` that closes `"PASSWORD=" is`."""
-    sign, rest = match[2], text[match.end() : match.end() + 2]
-    if sign.startswith("=") and sign.endswith(" "):
-        return not shapes.is_password_like(value_at(text[match.end() :][:80], 0).text)
-    closes = rest[:1] in ("`", '"', "'") and rest[1:] in ("", " ", ",", ".", ")")
+    """`PASSWORD= line` assigns nothing, nor does the quote that closes `"PASSWORD=" is`."""
+    sign, rest = match[2], text[match.end() : match.end() + 80]
+    if sign.startswith("= "):
+        return not shapes.is_password_like(value_at(rest, 0).text)
+    closes = rest[:1] in ("`", '"', "'") and rest[1:2] in ("", " ", ",", ".", ")")
     return closes or (sign == ":" and rest[:1] in (":", "/"))
 
 
@@ -114,45 +110,43 @@ def _up_to_next_field(value: Value) -> Value:
     return value._replace(end=value.start + field.start(), text=value.text[: field.start()])
 
 
-def _is_secret(text: str, match: re.Match[str], strength: int, value: Value) -> bool:
+def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
     name, sign, word = match[1], (match[2] or "").strip(), value.text
     last = _words(name)[-1]
     random = shapes.is_password_like(word) or shapes.is_uuid(word)
     if strength == DOUBTFUL:
-        if last in ("code", "nonce", "seed", "license"):
-            return sign == "=" and last != "nonce" and shapes.is_random(word)
-        if name in ("key", "keys") and sign != "=":
-            return shapes.is_random(word)
-        return random and len(word) >= 8 and not (sign == "" and name[0] != "-")
+        if last in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
+            return bool(sign) and shapes.is_random(word)
+        return random and len(word) >= 8 and (bool(sign) or name[0] == "-")
     if shapes.is_keyword(word) or (word.isupper() and "_" in word and shapes.is_wordy(word)):
         return False
-    if last in _SHORT and last == name.lower().lstrip("-") and not name.isupper():
-        return (
-            (random and not shapes.is_hex(word))
-            or (word.isdigit() and len(word) >= 3)
-            or (value.quoted and sign != "")
-        )
+    if name.lstrip("-").lower() in _SHORT and not name.isupper():  # "second pass: ...", "pin: 1.2"
+        number = word.isdigit() and len(word) >= 3
+        return number or (random and not shapes.is_hex(word)) or (value.quoted and bool(sign))
     if not sign:  # a flag, or a setting's name followed by a space
         if word.startswith(("id=", "type=", "src=", "source=")):  # says where the secret is
             return False
-        if name[0] != "-" or word[0] == "-":
-            return random
-        return random or value.quoted or not _is_prose(word)
+        is_flag = name[0] == "-" and word[0] != "-"
+        return random or (is_flag and (value.quoted or not _is_prose(word)))
     if sign in (":", "：") and not value.quoted and not random:
-        compound = len(_words(name)) > 1 or name.isupper()
-        ends = not text[value.end : value.end + 3].strip(" .`'\"}),;")
-        if last.endswith("secret") and compound and "-" in word and shapes.is_wordy(word):
-            return not name.startswith(("existing", "imagePull", "tls"))  # these name an object
-        sentence = text[max(0, match.start() - 12) : match.start()].lower().split()[-1:]
-        if sentence and sentence[0] in _PLAIN_TOKENS | {"the", "a", "any", "invalid"}:
-            return False
-        return (compound or strength == CERTAIN or ends) and not shapes.is_ordinary(word)
+        return _is_field(match, strength, value)
     return True
 
 
+def _is_field(match: re.Match[str], strength: int, value: Value) -> bool:
+    """Tell `password: swordfish` in YAML from "for the token: see the docs" in a sentence."""
+    text, name = match.string, match[1]
+    before = text[max(0, match.start() - 12) : match.start()].lower().split()[-1:]
+    compound = len(_words(name)) > 1 or name.isupper()
+    if name.startswith(("existing", "imagePull", "tls")):  # these name an object that holds it
+        return False
+    if before and before[0] in ("the", "a", "any", "invalid", "unexpected") and not compound:
+        return False
+    ends = not text[value.end : value.end + 3].strip(" .`'\"}),;")
+    return (compound or strength == CERTAIN or ends) and not shapes.is_ordinary(value.text)
+
+
 def _is_prose(word: str) -> bool:
-    return (
-        shapes.is_ordinary(word)
-        or word in ("flag", "option", "argument", "switch")
-        or (word.isalpha() and (word.endswith("s") or word.isupper()))
-    )
+    if word in ("flag", "option", "argument", "switch") or shapes.is_ordinary(word):
+        return True
+    return word.isalpha() and (word.endswith("s") or word.isupper())

@@ -1,7 +1,5 @@
 """Secrets with a published shape: private keys, JWTs, webhooks, password hashes, vendor keys."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -9,9 +7,9 @@ from . import shapes
 from .spans import API_KEY, HASH, PRIVATE_KEY, TOKEN, WEBHOOK, Span
 from .vendors import VENDORS
 
-_PREFIXES = [
-    (prefix, kind, least) for kind, least, names in VENDORS.values() for prefix in names.split()
-]
+_PREFIXES = {
+    prefix: (kind, least) for kind, least, names in VENDORS.values() for prefix in names.split()
+}
 _BEGIN = r"-*BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-*"
 _END = r"-*END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-*"
 _KEY_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment):"
@@ -21,6 +19,7 @@ _SHAPES = (
     ("eyJ", r"(?<![A-Za-z0-9])(eyJ[\w-]{8,}(?:\.[\w-]*){1,4}(?<!\.)|eyJ[\w+/-]{24,}=*)", TOKEN),
     (":AA", r"(?<!\d)(\d{6,12}:AA[\w-]{30,})", TOKEN),
     ("-us", r"(?<!\w)([0-9a-f]{32}-us\d\d?)\b", API_KEY),
+    ("pat", r"\b(pat[A-Za-z0-9]{14}\.[0-9a-f]{64})", TOKEN),
     (".atlasv1.", r"(?<!\w)(\w+\.atlasv1\.[\w=-]{20,})", TOKEN),
     ("MII", r"(?<![\w+/])(MII[A-Za-z0-9+/]{40,}=*)", PRIVATE_KEY),
     ("hooks.slack.com/", r"hooks\.slack\.com/\w+/(T\w+/\w+/[\w/]{8,})", WEBHOOK),
@@ -44,14 +43,15 @@ def find(text: str) -> Iterator[Span]:
         if needle in text and (needle != "$" or text.count("$") > 1):
             for match in re.finditer(pattern, text, re.ASCII):
                 yield Span(*match.span(1), kind)
-    present = [row for row in _PREFIXES if row[0] in text]
-    if present:
-        yield from _vendor_keys(text, present)
+    yield from _vendor_keys(text)
 
 
-def _vendor_keys(text: str, rows: list[tuple[str, str, int]]) -> Iterator[Span]:
+def _vendor_keys(text: str) -> Iterator[Span]:
     for run in re.finditer(r"[A-Za-z0-9_.+/=~-]{14,}", text):
-        for prefix, kind, least in rows:
+        if shapes.is_lower_name(run[0]):
+            continue
+        for prefix in filter(run[0].__contains__, _PREFIXES):
+            kind, least = _PREFIXES[prefix]
             start = _word_start(run[0], prefix)
             if start < 0:
                 continue
@@ -72,11 +72,11 @@ def _word_start(run: str, prefix: str) -> int:
 
 
 def _private_keys(text: str) -> Iterator[Span]:
-    gap = r"(?:\s|\\+[nr])*"
+    gap = r"(?:\s|\\{1,4}[nr]){0,8}"
     chunk = rf"{gap}(?:{_KEY_HEADER} ?[\w,-]+|[A-Za-z0-9+/=]{{16,}})"
     tail = rf"(?:{gap}[A-Za-z0-9+/=]{{0,15}}{gap}{_END})?"
     pattern = rf"(?<!-){_BEGIN}(?:(?:{chunk})+{tail}|{gap}[A-Za-z0-9+/=]{{4,15}}{gap}{_END})"
-    for match in re.finditer(pattern.replace(")*", "){0,8}"), text):
+    for match in re.finditer(pattern, text):
         yield Span(*match.span(), PRIVATE_KEY)
 
 

@@ -1,7 +1,5 @@
 """Personal data: e-mail addresses, phone and card numbers, IBANs and home-folder names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -19,7 +17,11 @@ _HOME = (
     r"|(?i:wsl(?:\$|\.localhost)[\\/]{1,2}[\w.-]{1,40}[\\/]{1,2}home[\\/]{1,2})|(?<!\w)\\Users\\)"
     r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])|\w[\w.@-]*)"
 )
-_ENCODED_HOME = r"(?<![\w-])(?:[A-Z]-|-mnt-[a-z])?-(?:home|Users)-(\w+)"
+_HOMES = (
+    (("/home/", "/users/", "\\home\\", "\\users\\"), _HOME),
+    (("-home-", "-users-"), r"(?<![\w-])(?:[A-Z]-|-mnt-[a-z])?-(?:home|Users)-(\w+)"),
+    (("%2f", "%5c"), r"(?:%2[Ff]|%5[Cc])(?:home|Users)(?:%2[Ff]|%5[Cc])(\w[\w.-]*)"),
+)
 
 
 def find(text: str) -> Iterator[Span]:
@@ -55,10 +57,9 @@ def _emails(text: str) -> Iterator[Span]:
 
 
 def _home_names(text: str) -> Iterator[Span]:
-    for pattern in (_HOME, _ENCODED_HOME):
-        if pattern is _ENCODED_HOME and "-home-" not in text and "-Users-" not in text:
-            continue
-        if pattern is _HOME and "/" not in text and "\\" not in text:
+    lower = text.lower()
+    for needles, pattern in _HOMES:
+        if not any(map(lower.__contains__, needles)):
             continue
         for match in re.finditer(pattern, text):
             name = match[1].rstrip(".-")

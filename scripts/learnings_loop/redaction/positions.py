@@ -1,13 +1,11 @@
 """Places that only a credential takes: headers, URLs, client flags, calls and markup."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
 from . import shapes
 from .spans import BEARER, SECRET, Span
-from .values import value_at
+from .values import Value, value_at
 
 _FLAGS = r"(?: +[^\s|;&]{1,200}){0,12}? +"
 _NAME = r"[\w.-]{0,30}(?:password|passwd|secret|token|api[_-]?key)"
@@ -17,7 +15,10 @@ _LEAD_INS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)\w{{0,9}}{_FLAGS}-p(?=\S)"),
     (("sshpass", "mongo", " login"), rf"\b(?:sshpass|mongo\w{{0,9}}|\w+ login){_FLAGS}-p ?"),
     (("redis-cli", "valkey-cli"), rf"\b(?:redis|valkey)-cli{_FLAGS}-a +"),
-    (("sqlcmd", "bcp ", "mosquitto", "zip "), rf"\b(?:sqlcmd|bcp|mosquitto_\w+|(?:un)?zip){_FLAGS}-P +"),
+    (
+        ("sqlcmd", "bcp ", "mosquitto", "zip "),
+        rf"\b(?:sqlcmd|bcp|mosquitto_\w+|(?:un)?zip){_FLAGS}-P +",
+    ),
     (("ldap",), rf"\bldap[a-z]{{3,8}}{_FLAGS}-w +"),
     (("7z",), rf"\b7z[az]?{_FLAGS}-p(?=\S)"),
     (("htpasswd",), r"\bhtpasswd +-\w*b\w* +\S{1,200} +\S{1,80} +"),
@@ -27,11 +28,21 @@ _LEAD_INS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("identified",), r"(?i:\bidentified (?:with \w+ )?by +)(?=['\"])"),
     (("password '",), r"\bPASSWORD +(?=')"),
     (("securestring",), r"(?i:ConvertTo-SecureString +(?:-String +)?)(?=['\"])"),
-    (("auth=(", "auth = (", "auth(", "login("), r"(?i:auth ?= ?|auth|login)\( ?(['\"])[^'\"]{0,80}\1, ?(?=['\"])"),
-    (("password(", "secret(", "key(", "token("), r"\b(?:set|with|\.)_?(?i:password|secret|api_?key|token)\((?=['\"])"),
+    (
+        ("auth=(", "auth = (", "auth(", "login("),
+        r"(?i:auth ?= ?|auth|login)\( ?(['\"])[^'\"]{0,80}\1, ?(?=['\"])",
+    ),
+    (
+        ("password(", "secret(", "key(", "token("),
+        r"\b(?:set|with|\.)_?(?i:password|secret|api_?key|token)\((?=['\"])",
+    ),
     (("', '", '", "', "','", '","'), rf"(?i:\(['\"]{_NAME}['\"], ?)(?=['\"])"),
-    (("value",), rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)"),
-)  # fmt: skip
+    (
+        ("value=", "value:", 'value"'),
+        rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)",
+    ),
+)
+_BY_NEEDLE = {needle: pattern for needles, pattern in _LEAD_INS for needle in needles}
 
 
 def find(text: str) -> Iterator[Span]:
@@ -42,22 +53,26 @@ def find(text: str) -> Iterator[Span]:
         yield from _cookies(text)
     if "@" in text and (":" in text or "/" in text):
         yield from _url_credentials(text)
-    if "-u" in lower or "-a " in text:
+    if "-u" in lower or "-a " in text or "curl" in text:
         yield from _user_flags(text)
     if "</" in text:
         for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text):
             if not shapes.is_stand_in(match[1]):
                 yield Span(*match.span(1), SECRET)
-    for needles, pattern in _LEAD_INS:
-        if any(needle in lower for needle in needles):
-            done = 0
-            for match in re.finditer(pattern, text):
-                if match.end() >= done:
-                    value = value_at(text, match.end())
-                    done = value.end
-                    if _is_literal(value.text) and not value.text.isdigit() or value.quoted:
-                        if not shapes.is_stand_in(value.text):
-                            yield Span(value.start, value.end, SECRET)
+    for pattern in [_BY_NEEDLE[needle] for needle in filter(lower.__contains__, _BY_NEEDLE)]:
+        for value in _values_after(pattern, text):
+            plain = not value.quoted and (value.text.isdigit() or not _is_literal(value.text))
+            if not plain and not shapes.is_stand_in(value.text):
+                yield Span(value.start, value.end, SECRET)
+
+
+def _values_after(pattern: str, text: str) -> Iterator[Value]:
+    done = 0
+    for match in re.finditer(pattern, text):
+        if match.end() >= done:
+            value = value_at(text, match.end())
+            done = value.end
+            yield value
 
 
 def _is_literal(value: str) -> bool:
@@ -112,15 +127,10 @@ def _url_credentials(text: str) -> Iterator[Span]:
 
 
 def _user_flags(text: str) -> Iterator[Span]:
-    done = 0
-    for match in re.finditer(r"(?<![\w-])(?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])", text):
-        if match.end() < done:
-            continue
-        value = value_at(text, match.end())
-        done = value.end
+    for value in _values_after(r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])", text):
         user, _, password = value.text.partition(":")
         if not password or password.startswith("//") or not _is_literal(password):
             continue
-        client = re.search(r"curl|wget|https? ", text[max(0, match.start() - 300) : match.start()])
+        client = re.search(r"curl|wget|https? ", text[max(0, value.start - 300) : value.start])
         if (client and password not in ("pass", "password")) or shapes.is_password_like(password):
             yield Span(value.start + len(user) + 1, value.end, SECRET)

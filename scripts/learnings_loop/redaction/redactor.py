@@ -4,11 +4,10 @@ Detectors test for a cheap substring before they touch a regular expression: com
 them all would cost an append more than everything else it does. Each is linear in the text.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from . import assignments, formats, personal, positions, prose, tokens
@@ -32,7 +31,7 @@ class Redacted(NamedTuple):
     kinds: tuple[str, ...]
 
 
-def redact(text: str, keep: Container[str] = ()) -> Redacted:
+def redact(text: str, keep: tuple[str, ...] = ()) -> Redacted:
     """Replace secrets and personal data, except the kinds in `keep`. Line breaks stay put."""
     lines = list(redact_lines(text.split("\n"), keep))
     kinds = dict.fromkeys(kind for line in lines for kind in line.kinds)
@@ -44,11 +43,14 @@ def clean(text: str) -> str:
     return redact(text).text
 
 
-def redact_lines(lines: Iterable[str], keep: Container[str] = ()) -> Iterator[Redacted]:
+def redact_lines(lines: Iterable[str], keep: tuple[str, ...] = ()) -> Iterator[Redacted]:
     """One result for each line, remembering a private key that runs over several."""
     in_key = False
     for line in lines:
         body = line.rstrip("\r\n")
+        if not in_key and (not body or not _spans(body, keep)) and "KEY" not in body:
+            yield Redacted(line, ())
+            continue
         ending, kinds = line[len(body) :], []
         if in_key:
             material, in_key = formats.key_continuation(body)
@@ -80,7 +82,8 @@ def _visible(line: str) -> tuple[str, list[int] | None]:
     return "".join(line[i] for i in kept), kept
 
 
-def _spans(line: str, keep: Container[str]) -> list[Span]:
+@lru_cache(maxsize=256)  # headings and boilerplate recur in every file of a library
+def _spans(line: str, keep: tuple[str, ...]) -> list[Span]:
     """Findings in order, with overlapping ones joined so that no fragment is left."""
     text, origin = _visible(line)
     found = sorted(

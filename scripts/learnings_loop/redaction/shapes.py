@@ -1,7 +1,5 @@
 """What one value looks like: random, a password, a stand-in for one, or ordinary language."""
 
-from __future__ import annotations
-
 import re
 
 # For each letter, the letters that commonly follow it in English and in identifiers.
@@ -46,8 +44,19 @@ _TECHNICAL = (
 )
 
 
+def name_words(text: str) -> list[str]:
+    """The words of `clientSecret` or `DB_PASSWORD`, in lower case."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)]
+
+
 def is_hex(text: str) -> bool:
     return _HEX.issuperset(text)
+
+
+def is_lower_name(text: str) -> bool:
+    """A quick test for the commonest long strings: `some-file_name.md` and paths like it."""
+    words = text.replace("_", "-").replace("/", "-").replace(".", "-").split("-")
+    return text.islower() and max(map(len, words)) < 16 and "".join(words).isalpha()
 
 
 def is_uuid(text: str) -> bool:
@@ -134,7 +143,13 @@ def is_keyword(word: str) -> bool:
 
 def is_password_like(word: str) -> bool:
     """Tell whether `word` mixes characters in a way that words, names and versions do not."""
-    if len(word) < 6 or not word.isascii() or "REDACTED" in word or is_stand_in(word):
+    if (
+        len(word) < 6
+        or not word.isascii()
+        or (word.isalpha() and word[1:].islower() and len(word) < 12)
+    ):
+        return False
+    if "REDACTED" in word or is_stand_in(word):
         return False
     if re.fullmatch(_TECHNICAL, word) and len(word) < 20 and randomness(word) < 3:
         return False

@@ -1,7 +1,5 @@
 """Keys that no vendor table knows: random strings, unless their context names them harmless."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -9,7 +7,6 @@ from . import shapes
 from .assignments import PLAIN_KEYS
 from .spans import TOKEN, WEBHOOK, Span
 
-SHORTEST = 16
 # Words that make a random string a public name or a digest.
 _HARMLESS = frozenset(
     """sha md hash hashes hashed digest checksum checksums integrity fingerprint thumbprint etag
@@ -44,9 +41,9 @@ _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
 
 def find(text: str) -> Iterator[Span]:
-    if len(text) < SHORTEST:
-        return
     for word in re.finditer(r"[!-~]{16,}", text):
+        if shapes.is_lower_name(word[0].strip("`'\"(),.:;")):
+            continue
         is_url = "://" in word[0] or re.search(r"\.[a-z]{2,6}/", word[0]) is not None
         for run in re.finditer(r"[A-Za-z0-9_+/~-]{16,}(?:\.[\w-]{6,})*=*", word[0]):
             start = word.start() + run.start()
@@ -69,9 +66,8 @@ def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
 
 
 def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
-    if run.islower() and run.replace("-", "").replace("_", "").replace("/", "").isalpha():
-        if len(run) < 24 or not run.isalpha():
-            return
+    if shapes.is_lower_name(run):
+        return
     end = start + len(run) - (run.endswith("=") and text[start + len(run) :][:1].isalnum())
     prefix = re.split(r"[-_]", run[:12])[0]
     names = sum(
@@ -85,7 +81,7 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
     if len(run) >= 20 - 4 * (context == "credential") and shapes.is_random(run):
         if context == "credential" or not _is_public_id(run, prefix):
             yield Span(start, end, TOKEN)
-    elif hexes := re.search(r"(?<![0-9a-f])[0-9a-f]{32,}$|(?<![0-9A-F])[0-9A-F]{32,}$", run):
+    elif hexes := re.search(r"(?<![0-9a-f])[0-9a-f]{32,}(?:-[0-9a-f]{8,}){0,3}$|(?<![0-9A-F])[0-9A-F]{32,}$", run):
         lead = run[: hexes.start()].lower()
         if hexes[0].isdigit() or len(set(hexes[0])) < 6 or lead == "0x" and not context:
             return
@@ -113,8 +109,11 @@ def _is_public_id(run: str, prefix: str) -> bool:
 
 def _context(text: str, start: int) -> str:
     """What the nearest telling word before `start` calls the value: harmless or a credential."""
-    lead = re.sub(r"\[REDACTED[A-Z-]*\]", " ", text[max(0, start - 80) : start])
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", lead)][-8:]
+    lead = text[max(0, start - 80) : start]
+    if lead.rstrip("\"' ,:/").endswith(("TOKEN]", "KEY]")):  # the other half of a pair
+        return "credential"
+    lead = re.sub(r"\[REDACTED[A-Z-]*\]", " ", lead)
+    words = shapes.name_words(lead)[-8:]
     for distance, word in enumerate(reversed(words)):
         if word in _CREDENTIAL:
             plain = word.startswith("key") and PLAIN_KEYS & set(words[-distance - 2 :][:1])

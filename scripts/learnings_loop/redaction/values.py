@@ -1,7 +1,5 @@
 """Where an assigned value starts and ends."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -47,6 +45,8 @@ def _is_inner_quote(text: str, position: int) -> bool:
 
 def trim(word: str) -> str:
     """`word` without the punctuation and closing brackets of the sentence around it."""
+    if word[-1:].isalnum():
+        return word
     surplus = {close: word.count(close) - word.count(opener) for close, opener in _OPENERS.items()}
     end = len(word)
     while end and (word[end - 1] in _PUNCTUATION or surplus.get(word[end - 1], 0) > 0):

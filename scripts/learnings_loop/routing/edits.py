@@ -1,7 +1,5 @@
 """Add a line to the routing log, or change the end of one. No other byte moves."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from datetime import date

@@ -1,7 +1,5 @@
 """Run a gate command on a commit's files, away from the user's work tree."""
 
-from __future__ import annotations
-
 import shutil
 import subprocess
 import sys

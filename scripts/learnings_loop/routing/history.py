@@ -1,7 +1,5 @@
 """What git knows about fix commits: their trailers and their files."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import subprocess

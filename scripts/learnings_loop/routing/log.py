@@ -1,7 +1,5 @@
 """The routing log: one line an outcome, of which stalls and misroutes are lessons."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from pathlib import Path

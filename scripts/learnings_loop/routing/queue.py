@@ -1,7 +1,5 @@
 """Which routing lessons stand in the way of a release."""
 
-from __future__ import annotations
-
 from datetime import date
 
 from .log import FAILED, Lesson, Log

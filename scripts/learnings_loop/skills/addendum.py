@@ -1,7 +1,5 @@
 """The `## Learnings Loop` section of a host's SKILL.md. Pure functions of text."""
 
-from __future__ import annotations
-
 import re
 
 from ..base import markdown
@@ -30,7 +28,11 @@ def locate(document: Document) -> tuple[int, int] | None:
 
 
 def is_in(text: str) -> bool:
-    return TITLE in text.lower() and _heading(markdown.scan(text), TITLE) is not None
+    # An audit reads megabytes of SKILL.md for this, so scan the few lines that can matter first.
+    outline = re.findall(r"\n(?:## L|[-*+\d.) \t]*[`~]{3}).*", text)
+    if "<!--" not in text and _heading(markdown.scan("".join(outline)), TITLE) is not None:
+        return True
+    return _heading(markdown.scan(text), TITLE) is not None
 
 
 def add(document: Document, addendum: str) -> str:

@@ -1,7 +1,5 @@
 """Teach git about learnings files: ignore the local one, and merge the others by lesson."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys

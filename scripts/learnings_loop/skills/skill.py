@@ -1,7 +1,5 @@
 """One skill folder, and where its files are."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +20,7 @@ class Skill(NamedTuple):
     store: Path  # where lessons are written: the folder, unless an update would erase it
 
     @classmethod
-    def at(cls, folder: Path) -> Skill:
+    def at(cls, folder: Path) -> "Skill":
         return cls(folder, _outside_cache(folder) or folder)
 
     @property
@@ -37,30 +35,34 @@ class Skill(NamedTuple):
         """The file to write. It may not exist yet."""
         return _in_any_case(self.store, name)
 
-    def files(self, name: str) -> list[Path]:
-        """The existing files to read."""
-        places = (_in_any_case(place, name) for place in dict.fromkeys(self))
-        return [path for path in places if os.path.lexists(path)]
+    def stored(self) -> list[tuple[str, Path]]:
+        """The learnings files that exist, each with its standard name."""
+        places = [(place, _listing(place)) for place in dict.fromkeys(self)]
+        return [
+            (name, place / names[name])
+            for name in (*LESSON_FILES, REVIEWS)
+            for place, names in places
+            if name in names
+        ]
 
-    def has_lessons_file(self) -> bool:
-        return any(self.files(name) for name in LESSON_FILES)
+
+def _listing(folder: Path) -> dict[str, str]:
+    """Names by their lower case: `Learnings.md` from a Mac is the same file on Linux."""
+    try:
+        return {name.lower(): name for name in sorted(os.listdir(folder))}
+    except OSError:
+        return {}
 
 
 def _in_any_case(folder: Path, name: str) -> Path:
-    """A file saved as `Learnings.md` on a Mac is the same file on Linux."""
-    try:
-        names = os.listdir(folder)
-    except OSError:
-        names = []
-    if name not in names:
-        name = next((other for other in sorted(names) if other.lower() == name.lower()), name)
-    return folder / name
+    path = folder / name
+    return path if os.path.lexists(path) else folder / _listing(folder).get(name.lower(), name)
 
 
 def _outside_cache(folder: Path) -> Path | None:
     """For `plugins/cache/MARKET/PLUGIN/VERSION/REST`, a store keyed without the version."""
-    parts = Path(os.path.realpath(folder)).parts
+    parts = os.path.realpath(folder).split(os.sep)
     for i in range(len(parts) - 4):
-        if parts[i : i + 2] == ("plugins", "cache"):
+        if parts[i : i + 2] == ["plugins", "cache"]:
             return homes.agents().joinpath("learnings", *parts[i + 2 : i + 4], *parts[i + 5 :])
     return None

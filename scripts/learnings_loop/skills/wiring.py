@@ -1,7 +1,5 @@
 """Plan what wiring changes in one skill."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Callable, Sequence
@@ -115,7 +113,7 @@ def wire(skill: Skill, command: str) -> list[Change]:
 
     seeding = (
         []
-        if skill.files(CONSOLIDATED)
+        if CONSOLIDATED in dict(skill.stored())
         else [Change(skill.file(CONSOLIDATED), lambda text: text or seed_text(skill))]
     )
     return [Change(skill.manifest, with_addendum), *seeding]
