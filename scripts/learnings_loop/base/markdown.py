@@ -109,6 +109,11 @@ def scan(text: str) -> Document:
     return Document(bom, lines, kinds, headings, opened)
 
 
+def literal(line: str) -> str:
+    """One line of someone's text, kept from opening a heading, fence, rule or comment."""
+    return "\\" + line if line.startswith(("#", "```", "~~~", "<", "---", "===")) else line
+
+
 def indent_of(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
 

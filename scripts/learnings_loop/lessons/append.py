@@ -37,7 +37,8 @@ def append(skill: Skill, request: Request, today: date) -> Appended:
     text, spelled, link, kinds = "", request.date, request.link, tuple[str, ...]()
     if request.text is not None:
         text, in_text, marks = _unwrap(wording.one_line(request.text))
-        spelled, link = spelled or in_text, link or marks.link
+        if not request.auto:  # a model's text may not date itself or supersede a lesson
+            spelled, link = spelled or in_text, link or marks.link
         text, kinds = wording.prepare(text)
     day = _date(spelled, today)
     name = LOCAL if request.local else RAW

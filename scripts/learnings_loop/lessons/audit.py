@@ -88,7 +88,10 @@ def _orphan(skill: Skill, stored: Path) -> Finding:
 def _caps(memory: Memory) -> Iterator[Finding]:
     raw = [entry for entry in memory.raw if entry.file.parent == memory.skill.store]
     if len(raw) >= RAW_CAP:
-        message = f"{len(raw)} raw lessons, and appends stop at the cap of {RAW_CAP}; review, then archive"
+        message = (
+            f"{len(raw)} raw lessons, and appends stop at the cap of {RAW_CAP}; review, "
+            "then archive"
+        )
         yield Finding(raw[-1].file, raw[-1].line, "cap", message)
     if len(approved := memory.consolidated) > CONSOLIDATED_CAP:
         message = (
@@ -102,7 +105,10 @@ def _secrets(path: Path, lines: list[str]) -> Iterator[Finding]:
         if result.kinds:
             kinds = ", ".join(kind.lower() for kind in result.kinds)
             if PERSONAL.issuperset(result.kinds):
-                message = f"personal data ({kinds}); `learnings tidy` masks it. If it is a secret, rotate it"
+                message = (
+                    f"personal data ({kinds}); `learnings tidy` masks it. If it is a "
+                    "secret, rotate it"
+                )
             else:
                 message = (
                     f"a secret ({kinds}); rotate it, since git keeps it, then run `learnings tidy`"

@@ -14,7 +14,8 @@ from .entry import Entry, identify, split_date, split_marks, split_trailing_date
 
 CONFLICT_MARKERS = "conflict-markers"
 _PLACEHOLDERS = frozenset(
-    "none|none yet|none so far|nothing yet|nothing here yet|no entries|no entries yet|no lessons yet"
+    "none|none yet|none so far|nothing yet|nothing here yet|no entries|no entries yet"
+    "|no lessons yet"
     "|no learnings yet|empty|n/a|tbd|todo|".split("|")
 )
 
@@ -164,10 +165,19 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
     canonical = lines[0].rstrip().startswith(f"- [{day}] ") and content == f"[{day}] {body}"
     file.entries.append(
         Entry(
-            identify(day, body), day, block.place.section, text, marks, body,
-            file.path, block.start + 1, block.end, block.place.title, canonical and not wrapped,
+            identify(day, body),
+            day,
+            block.place.section,
+            text,
+            marks,
+            body,
+            file.path,
+            block.start + 1,
+            block.end,
+            block.place.title,
+            canonical and not wrapped,
         )
-    )  # fmt: skip
+    )
 
 
 def is_plain(file: LessonFile, start: int, end: int) -> bool:

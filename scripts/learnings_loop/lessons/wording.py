@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from ..base.errors import Refusal
 from ..redaction import Redacted, redact
@@ -58,7 +59,7 @@ def prepare(text: str) -> Redacted:
 def count_sentences(text: str) -> int:
     count, in_code = 1, False
     words = text.split()
-    for word, following in zip(words, words[1:], strict=False):
+    for word, following in pairwise(words):
         in_code ^= word.count("`") % 2 == 1
         bare = word.rstrip("\"')”’")
         name = bare.rstrip(".!?").lstrip("(").lower()

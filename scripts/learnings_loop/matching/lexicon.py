@@ -15,8 +15,8 @@ STOP_WORDS = frozenset(
     toujours tous tout toute toutes tu un une utiliser vos votre vous y""".split()
 )
 NEGATIONS = frozenset(
-    """not no never  none nor neither avoid avoids avoiding without unnecessary rarely seldom refrain
-    pas jamais aucun aucune eviter evitez evite sans""".split()
+    """not no never  none nor neither avoid avoids avoiding without unnecessary rarely seldom
+    refrain pas jamais aucun aucune eviter evitez evite sans""".split()
 )
 # These end the reach of a negation and start a new clause.
 CONNECTIVES = frozenset(
@@ -29,7 +29,10 @@ INTRODUCTIONS = frozenset(
 )
 # Stop words that stay in a claim, because they have an opposite or fix a direction.
 TELLING = frozenset("on keep then than to into from puis".split())
-CJK_NEGATIONS = "不要|不能|不会|不必|无需|无法|禁止|避免|没有|切勿|不|勿|ない|ません|않|금지|마세요|없|(?<!\\S)안(?= )"
+CJK_NEGATIONS = (
+    "不要|不能|不会|不必|无需|无法|禁止|避免|没有|切勿|不|勿|ない|ません|않|금지|마세요|없"
+    "|(?<!\\S)안(?= )"
+)
 
 # One line, two sides. Any word of one side is opposed to any word of the other.
 OPPOSITES = """

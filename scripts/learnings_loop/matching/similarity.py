@@ -63,7 +63,7 @@ class Index:
                 for b in posting[-_LONGEST_POSTING:]:
                     shared[b] = shared.get(b, 0.0) + weight
                 posting.append(a)
-            best = sorted(shared, key=lambda b: shared[b] / space.norms[b])[-most:]  # noqa: B023
+            best = sorted(shared, key=lambda b: shared[b] / space.norms[b])[-most:]
             neighbours.append(sorted(((self.score(a, b), b) for b in best), reverse=True))
         return neighbours
 

@@ -28,7 +28,10 @@ def find(text: str) -> Iterator[Span]:
     if "@" in text or "%40" in text:
         yield from _emails(text)
     if "at]" in text or "at)" in text:
-        spelled = r"(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]{2,63})+"
+        spelled = (
+            r"(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}(?:(?:\."
+            r"| ?[\[(]dot[\])] ?)[\w-]{2,63})+"
+        )
         yield from (Span(*match.span(), EMAIL) for match in re.finditer(spelled, text))
     if "home" in text or "users" in text.lower():
         yield from _home_names(text)

@@ -127,7 +127,9 @@ def _url_credentials(text: str) -> Iterator[Span]:
 
 
 def _user_flags(text: str) -> Iterator[Span]:
-    for value in _values_after(r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])", text):
+    for value in _values_after(
+        r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])", text
+    ):
         user, _, password = value.text.partition(":")
         if not password or password.startswith("//") or not _is_literal(password):
             continue

@@ -1,6 +1,7 @@
 """What one value looks like: random, a password, a stand-in for one, or ordinary language."""
 
 import re
+from itertools import pairwise
 
 # For each letter, the letters that commonly follow it in English and in identifiers.
 _FOLLOWERS = (
@@ -72,7 +73,7 @@ def randomness(text: str) -> float:
     The result is the best sum over any stretch, so a wordy prefix hides nothing.
     """
     best = total = 0.0
-    for left, right in zip(text, text[1:], strict=False):
+    for left, right in pairwise(text):
         if left.isalpha() and right.isalpha():
             if left.islower() and right.isupper():
                 total += 1.0

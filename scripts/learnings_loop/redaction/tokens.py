@@ -81,9 +81,11 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
     if len(run) >= 20 - 4 * (context == "credential") and shapes.is_random(run):
         if context == "credential" or not _is_public_id(run, prefix):
             yield Span(start, end, TOKEN)
-    elif hexes := re.search(r"(?<![0-9a-f])[0-9a-f]{32,}(?:-[0-9a-f]{8,}){0,3}$|(?<![0-9A-F])[0-9A-F]{32,}$", run):
+    elif hexes := re.search(
+        r"(?<![0-9a-f])[0-9a-f]{32,}(?:-[0-9a-f]{8,}){0,3}$|(?<![0-9A-F])[0-9A-F]{32,}$", run
+    ):
         lead = run[: hexes.start()].lower()
-        if hexes[0].isdigit() or len(set(hexes[0])) < 6 or lead == "0x" and not context:
+        if hexes[0].isdigit() or len(set(hexes[0])) < 6 or (lead == "0x" and not context):
             return
         branded = bool(lead) and "/" not in lead and not _HARMLESS & set(re.findall("[a-z]+", lead))
         branded = (
@@ -102,8 +104,8 @@ def _is_public_id(run: str, prefix: str) -> bool:
     if prefix in _OBJECT_IDS and len(run) < 40:
         return prefix != "re" or run.count("_") == 1
     ulid_or_ipfs = r"0[0-9A-Z]{25}|Qm\w{44}|baf[a-z2-7]{50,}|age1\w{58}"
-    return (
-        prefix.startswith("sha") and prefix in _OBJECT_IDS or bool(re.fullmatch(ulid_or_ipfs, run))
+    return (prefix.startswith("sha") and prefix in _OBJECT_IDS) or bool(
+        re.fullmatch(ulid_or_ipfs, run)
     )
 
 

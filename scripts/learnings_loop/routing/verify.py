@@ -97,7 +97,10 @@ class _Checker:
                     f"it was probably squashed or rebased into {carriers[0][:9]}; close it again"
                 )
             else:
-                cause = "it was squashed, or never merged; add the trailer to a commit and close it again"
+                cause = (
+                    "it was squashed, or never merged; add the trailer to a commit and "
+                    "close it again"
+                )
             yield (
                 "unreachable",
                 f"fix_commit {commit[:9]} is not reachable from {self.ref}: {cause}",

@@ -1,0 +1,1 @@
+"""Stream what happened in an agent run, whichever client wrote the transcript."""

@@ -1,0 +1,65 @@
+"""The one event type, and the record stream that both readers share."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..base import jsonl
+from ..base.files import MEGABYTE
+from ..base.jsonl import Record
+
+PROMPT, CORRECTION, ASSISTANT, SKILL, OUTCOME = (
+    "prompt",
+    "correction",
+    "assistant",
+    "skill",
+    "outcome",
+)
+LONGEST_LINE = 8 * MEGABYTE  # only a tool's output or an image is longer
+
+
+class Event(NamedTuple):
+    kind: str
+    text: str = ""  # for an outcome, the task that the sub-agent was given
+    skill: str = ""
+    folder: str = ""
+    agent: str = ""  # the sub-agent's type, if this happened in one
+    succeeded: bool = True  # it finished, which does not mean that it was right
+
+
+def records(path: Path) -> Iterator[Record]:
+    """Each line that is a JSON object. A damaged, half-written or huge line is skipped."""
+    with open(path, "rb", buffering=MEGABYTE) as lines:
+        while line := lines.readline(LONGEST_LINE):
+            if len(line) == LONGEST_LINE:
+                while line and not line.endswith(b"\n"):
+                    line = lines.readline(MEGABYTE)
+            elif (record := jsonl.loads(line)) is not None:
+                yield record
+
+
+def field(record: Record, key: str) -> Record:
+    """The object under `key`. The formats are internal, so any other shape reads as empty."""
+    value = record.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def string(record: Record, key: str) -> str:
+    value = record.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def text_of(content: Any) -> str:
+    """A message's text, whether it is a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(filter(None, (string(block, "text") for block in objects(content))))
+
+
+def skill_use(folder: str, agent: str = "") -> Event:
+    name = folder.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return Event(SKILL, skill=name, folder=folder, agent=agent)
