@@ -72,3 +72,13 @@ def add_audit(parser: _ActionsContainer) -> None:
         "--format", choices=("text", "github"), default="text", help="github prints annotations"
     )
     parser.add_argument("--html", metavar="FILE", help="write a self-contained review page")
+
+
+def add_skills(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--skills",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="the existing skills (default: the project's and yours)",
+    )

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..base.errors import Finding
@@ -30,6 +31,11 @@ def say(text: str = "", style: str = "") -> None:
 
 def warn(text: str) -> None:
     print(harmless(text), file=sys.stderr)
+
+
+def warn_all(problems: Iterable[Finding]) -> None:
+    for problem in problems:
+        warn(without_secrets(str(problem)))
 
 
 def without_secrets(message: str) -> str:

@@ -1,0 +1,1 @@
+"""From experience to new or better skills. Commands count and check; the agent judges."""

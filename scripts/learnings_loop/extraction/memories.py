@@ -1,0 +1,105 @@
+"""Read feedback memories: what an agent was told to do differently, and why."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base import files, homes, markdown
+from ..base.errors import Finding, LoopError, UnreadableFile
+from ..redaction import clean
+from ..skills import frontmatter
+
+INDEX = "memory.md"
+_LABEL = (
+    r"(?im)(?:^[ \t#>*-]*|\*\*)(why|how to apply|이유|적용 방법)(?:\*\*)?[ \t]*(?::|$)(?:\*\*)?"
+)
+
+
+class Feedback(NamedTuple):
+    source: str
+    summary: str
+    why: str
+    how: str
+
+    @property
+    def point(self) -> str:
+        return f"{self.why} {self.how}".strip() or self.summary
+
+
+def read(place: Path, problems: list[Finding]) -> list[Feedback]:
+    """The distinct memories of a project, or of any folder or file of them."""
+    if not place.exists():
+        raise LoopError(f"{place}: no such folder; name a project or a folder of memories")
+    paths = sorted(set(_paths(place)))
+    distinct: dict[str, Feedback] = {}
+    for path in paths:
+        try:
+            text = files.read(path)
+        except UnreadableFile as error:
+            problems.append(error.finding)
+            continue
+        is_index = path.name.lower() == INDEX
+        for memory in (
+            _in_index(path, text, {p.name for p in paths})
+            if is_index
+            else _in_file(path, text, problems)
+        ):
+            distinct.setdefault(" ".join(memory[1:]).lower(), memory)  # a copy is no recurrence
+    return [memory for memory in distinct.values() if memory.point]
+
+
+def _paths(place: Path) -> Iterator[Path]:
+    own = (
+        homes.claude() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(place.resolve())) / "memory"
+    )
+    is_project = (place / ".claude").is_dir() or (place / ".git").exists() or own.is_dir()
+    folders = [*place.glob(".claude/agent-memory*"), own] if is_project else [place]
+    yield from (path for folder in folders for path in folder.rglob("*.[mM][dD]") if path.is_file())
+    yield from (
+        path for path in (place, place / "MEMORY.md", place / ".claude/MEMORY.md") if path.is_file()
+    )
+
+
+def _in_file(path: Path, text: str, problems: list[Finding]) -> Iterator[Feedback]:
+    head = frontmatter.parse(text)
+    if path.name.lower().startswith("feedback") or head.text("type").lower() == "feedback":
+        problems += [Finding(path, line, "frontmatter", message) for line, message in head.warnings]
+        yield _feedback(str(path), head.body, head.text("description") or head.text("name"))
+
+
+def _in_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
+    """Each bullet or subsection under a Feedback heading, unless it only points to a memory."""
+    document = markdown.scan(text)
+    level, in_subsection = 0, False
+    items: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(document.lines):
+        if heading := document.headings.get(number):
+            in_subsection = bool(level) and heading.level > level
+            if in_subsection:
+                items.append((number, [heading.title + "\n"]))
+            else:
+                level = heading.level if re.search("feedback|피드백", heading.title.lower()) else 0
+        elif level and document.kinds[number] == markdown.TEXT:
+            if (
+                not in_subsection
+                and re.match(r"[-*+] |\d+\. ", line)
+                and not re.match(_LABEL, line)
+            ):
+                items.append((number, [line.partition(" ")[2]]))
+            elif items:
+                items[-1][1].append(line)
+    for number, lines in items:
+        body = "".join(lines)
+        if known.isdisjoint(re.findall(r"[\w.-]+\.md", body)):
+            yield _feedback(f"{path}:{number + 1}", body, "")
+
+
+def _feedback(source: str, body: str, title: str) -> Feedback:
+    summary, *parts = re.split(_LABEL, clean(body[:20_000].replace("\r\n", "\n")))
+    labelled = {label.lower(): text for label, text in zip(parts[0::2], parts[1::2], strict=False)}
+    why = labelled.get("why") or labelled.get("이유", "")
+    how = labelled.get("how to apply") or labelled.get("적용 방법", "")
+    return Feedback(
+        source, *(" ".join(text.split()) for text in (summary.strip() or clean(title), why, how))
+    )

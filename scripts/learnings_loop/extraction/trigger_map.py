@@ -1,0 +1,66 @@
+"""A skill's `triggers`, and whether a prompt fires them.
+
+A map is matched as roo-extensions does: keywords by substring, then exact words, then
+patterns. A list or comma text is matched as Oh-My-Link does, on word boundaries.
+"""
+
+import re
+import warnings
+from typing import NamedTuple
+
+from ..skills.frontmatter import Value, strings
+
+_LONGEST_PROMPT = 2000
+
+
+class Triggers(NamedTuple):
+    keywords: tuple[str, ...] = ()
+    exact: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    whole_words: bool = False
+
+    @property
+    def every(self) -> tuple[str, ...]:
+        return self.keywords + self.exact + self.patterns
+
+    def match(self, prompt: str) -> str | None:
+        """The first trigger that `prompt` fires. Case is ignored and accents matter."""
+        text = prompt[:_LONGEST_PROMPT].lower()
+        words = {re.sub(r"\W", "", word) for word in text.split()}
+        fired = (
+            *(one for one in self.keywords if self.contains(text, one.lower())),
+            *(one for one in self.exact if one.lower() in (text if " " in one else words)),
+            *(one for one in self.patterns if _search(one, text)),
+        )
+        return fired[0] if fired and not text.startswith("/") else None
+
+    def contains(self, text: str, phrase: str) -> bool:
+        if phrase not in text:
+            return False
+        return (
+            not self.whole_words
+            or re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) is not None
+        )
+
+
+def read_triggers(value: Value | None) -> Triggers:
+    if not isinstance(value, dict):
+        return Triggers(tuple(strings(value)), whole_words=value is not None)
+    patterns = value.get("patterns")
+    return Triggers(
+        tuple(strings(value.get("keywords"))),
+        tuple(strings(value.get("exact"))),
+        tuple(strings([patterns] if isinstance(patterns, str) else patterns)),
+    )
+
+
+def _search(pattern: str, text: str) -> bool:
+    """The detector skips an invalid pattern. .NET names a group without Python's `P`."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return (
+                re.search(re.sub(r"\(\?<(?=\w)", "(?P<", pattern), text, re.IGNORECASE) is not None
+            )
+    except (re.error, OverflowError, RecursionError):
+        return False
