@@ -1,0 +1,49 @@
+"""What the detached worker does when a run ends or, in Codex, when a turn does."""
+
+from pathlib import Path
+
+from ..base.errors import LoopError
+from ..base.jsonl import Record
+from ..transcripts import events
+from ..transcripts.runs import open_run
+from . import candidates, state
+
+
+def run(event: Record) -> None:
+    with state.updating() as counters:
+        counters["last_run"] = state.now()
+    try:
+        _capture(event)
+    except (LoopError, OSError) as error:
+        state.log(str(error))
+
+
+def _capture(event: Record) -> None:
+    path = events.string(event, "transcript_path")
+    if not path:
+        raise LoopError("the event names no transcript, as with a run that is not saved")
+    transcript = open_run(Path(path))
+    if transcript.is_subagent:
+        return
+    skills: dict[str, str] = {}
+    corrections = 0
+    for one in transcript.events():
+        corrections += one.kind == events.CORRECTION
+        if one.kind == events.SKILL:
+            skills[one.folder] = one.skill
+    facts = {
+        "ts": state.now(),
+        "runtime": transcript.runtime,
+        "skills_used": list(dict.fromkeys(skills.values())),
+        "transcript_path": path,
+        "corrections": corrections,
+    }
+    record = candidates.update(events.string(event, "session_id") or transcript.id, lambda _: facts)
+    with state.updating() as counters:
+        counters["last_success"] = state.now()
+    if state.load(state.SETTINGS).get("reflect"):
+        from . import reflection
+
+        reflection.reflect(
+            transcript, record, list(skills), ended=event.get("hook_event_name") != "Stop"
+        )

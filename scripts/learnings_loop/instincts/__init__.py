@@ -1,0 +1,1 @@
+"""Instincts: one trigger and one action, for habits that belong to no skill."""
