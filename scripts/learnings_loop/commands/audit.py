@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
     if args.html:
         from . import audit_page
 
-        audit_page.write(Path(args.html), results, unwired, today)
+        audit_page.write(Path(args.html), results, total(results, unwired), today)
         output.warn(f"wrote {args.html}")
     if args.json:
         output.as_json({"skills": [_as_json(result) for result in results], "unwired": unwired})
@@ -98,7 +98,8 @@ def total(results: list[Audit], unwired: int) -> str:
     approved = sum(len(result.memory.consolidated) for result in results)
     return (
         f"{output.count(len(results), 'skill')}: {statuses[OK]} ok, {statuses[WARN]} warn, "
-        f"{statuses[ORPHAN]} orphan; {raw} raw and {approved} consolidated lessons; {unwired} with no loop"
+        f"{statuses[ORPHAN]} orphan; {raw} raw and {approved} consolidated lessons; "
+        f"{unwired} with no loop"
     )
 
 

@@ -63,10 +63,10 @@ def report(
         total = len(memory.consolidated) + sum(proposal.kind == PROMOTE for proposal in found)
         if total > CONSOLIDATED_CAP:
             output.warn(
-                f"warning: {memory.skill.name}: promotions would make {total}, past the cap of {CONSOLIDATED_CAP}"
+                f"warning: {memory.skill.name}: promotions would make {total}, past the "
+                f"cap of {CONSOLIDATED_CAP}"
             )
-        for problem in memory.problems:
-            output.warn(output.without_secrets(str(problem)))
+        output.warn_all(memory.problems)
     return int(any(memory.problems for memory in memories))
 
 
@@ -125,5 +125,6 @@ def _print_edits(report: Report, today: date) -> None:
                 output.say(render(today, consolidated_body(group, clean(group.face.text), today)))
             elif proposal.kind == PROMOTE_OUT:
                 output.say(
-                    f"\nOnce it is a check or a reference, delete {group.face.file}:{group.face.line}"
+                    "\nOnce it is a check or a reference, delete "
+                    f"{group.face.file}:{group.face.line}"
                 )

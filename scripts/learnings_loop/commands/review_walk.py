@@ -16,7 +16,9 @@ _MENUS = {
     proposals.PROMOTE: _WORDING,
     proposals.RELAPSE: "[a]pprove the new count  [e]dit  [r]eject",
     proposals.RELATED: "[m]erge  [e]dit and merge  [r]eject: not one lesson",
-    proposals.CONFLICT: "keep only [1] or [2]  [a]pprove as an open question  [e]dit it  [r]eject: no conflict",
+    proposals.CONFLICT: (
+        "keep only [1] or [2]  [a]pprove as an open question  [e]dit it  [r]eject: no conflict"
+    ),
     proposals.SUPERSEDED: "[a]pprove the replacement  [e]dit it  [r]eject",
     proposals.PROMOTE_OUT: "[a]pprove: retire it  [r]eject: keep it",
     proposals.AGE_OUT: "[a]pprove: age it out  [r]eject: keep it",
