@@ -31,8 +31,8 @@ class Cost(NamedTuple):
 
 
 class Bench:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, library):
+        self.folder, self.library = folder, library
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
         self.python = str(folder / "venv/bin/python")
         (folder / "home").mkdir()

@@ -47,7 +47,7 @@ def reflect(run: Run, record: Record, folders: list[str], *, ended: bool) -> Non
     skills = _wired(folders)
     done = events.field(record, "reflected")
     nothing_new = not ended and done.get("corrections") == record["corrections"]
-    if not skills or nothing_new or done.get("lessons", 0) >= MOST_LESSONS:
+    if not skills or nothing_new or len(done.get("lessons", [])) >= MOST_LESSONS:
         return
     try:
         # A lock of its own, in a folder of its own, so that candidates are recorded meanwhile.
@@ -85,11 +85,14 @@ def _reflect(run: Run, session: str, skills: dict[str, Skill]) -> None:
         model.count_outcome(worked=False)
         raise
     model.count_outcome(worked=True)
-    saved = done.get("lessons", 0)
+    saved: list[str] = done.get("lessons", [])
     for lesson in offered:
         name = events.string(lesson, "skill")
-        if saved < MOST_LESSONS and name in skills:
-            saved += _save(skills[name], lesson, known[name], excerpt)
+        if len(saved) < MOST_LESSONS and name in skills:
+            repeated = _repeated(lesson, known[name])
+            # Neither its own lesson nor one that it was shown is a new sighting.
+            if not (repeated and (repeated.id in saved or _is_quoted(repeated, excerpt))):
+                saved += _save(skills[name], lesson, repeated)
     progress = {"turns": excerpt.length, "lessons": saved, "corrections": record["corrections"]}
     candidates.update(session, lambda _: {"reflected": progress})
 
@@ -127,32 +130,29 @@ def _offered(reply: str) -> list[Record]:
     return events.objects(answer["lessons"])[:20]
 
 
-def _save(skill: Skill, lesson: Record, known: list[Entry], excerpt: _Excerpt) -> bool:
-    text, confirms = events.string(lesson, "text")[:2000], events.string(lesson, "confirms")
-    repeated = next((entry for entry in known if entry.id == confirms), None) or next(
-        (
-            entry
-            for entry in known
-            if text and verdict.compare(entry.text, text).kind == verdict.SAME
-        ),
-        None,
-    )
-    if repeated and _is_quoted(repeated, excerpt):
-        return False
+def _repeated(lesson: Record, known: list[Entry]) -> Entry | None:
+    text = events.string(lesson, "text")[:2000]
+    named = (entry for entry in known if entry.id == lesson.get("confirms"))
+    same = (e for e in known if text and verdict.compare(e.text, text).kind == verdict.SAME)
+    return next(named, None) or next(same, None)
+
+
+def _save(skill: Skill, lesson: Record, repeated: Entry | None) -> list[str]:
+    """The id of the entry that was written, if one was."""
+    text = events.string(lesson, "text")
     try:
-        section = (
-            repeated.section if repeated else sections.choose(events.string(lesson, "section"))
-        )
-        link = Link(CONFIRMS, repeated.id) if repeated else None
-        request = Request(text or (None if link else ""), section, link=link, auto=True)
-        return append(skill, request, date.today()).written
+        if repeated:
+            request = Request(text or None, link=Link(CONFIRMS, repeated.id), auto=True)
+        else:
+            request = Request(text, sections.choose(events.string(lesson, "section")), auto=True)
+        result = append(skill, request, date.today())
     except LoopError as error:
         state.log(f"a reflected lesson for {skill.name} was refused: {error}")
-        return False
+        return []
+    return [result.entry.id] if result.written else []
 
 
 def _is_quoted(entry: Entry, excerpt: _Excerpt) -> bool:
-    """An agent that repeats a lesson it was shown has not met the problem again."""
     words = keywords(entry.text)
     spoken = (turn for turn in excerpt.turns if turn["speaker"] == "assistant")
     return any(

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..base import homes
 from ..base.errors import Finding
 from ..lessons.entry import Entry
 from ..redaction import clean, redact
@@ -71,10 +72,11 @@ def diff(path: Path, before: str, after: str) -> None:
 
 
 def quoted(value: object) -> str:
-    """`value` as one word of a shell command."""
+    """`value` as one word of a shell command. `~` keeps the user's name out of a shared report."""
     import shlex
 
-    return shlex.quote(str(value))
+    home, text = f"{homes.home()}/", str(value)
+    return "~/" + shlex.quote(text[len(home) :]) if text.startswith(home) else shlex.quote(text)
 
 
 def invocation() -> str:

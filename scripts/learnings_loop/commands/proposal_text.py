@@ -14,7 +14,8 @@ def why(proposal: Proposal) -> str:
     group = proposal.merged
     if proposal.kind == proposals.PROMOTE:
         contested = "; another lesson contradicts it" if proposal.reason else ""
-        return f"seen {len(group.days)}x since {group.days[0]}{contested}"
+        drafted = "; drafted by a model" if group.face.marks.auto else ""
+        return f"seen {len(group.days)}x since {group.days[0]}{drafted}{contested}"
     if proposal.reason == proposals.SUPERSEDED:
         return "an approved lesson is superseded; approve to replace it"
     return {

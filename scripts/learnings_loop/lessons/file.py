@@ -183,10 +183,7 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
 def is_plain(file: LessonFile, start: int, end: int) -> bool:
     """Tell whether a bullet's further lines only wrap its sentence."""
     lines, kinds = file.document.lines, file.document.kinds
-    return all(
-        kinds[i] == TEXT and not _is_bullet(lines[i]) and "-->" not in lines[i]
-        for i in range(start + 1, end)
-    )
+    return all(kinds[i] == TEXT and not _is_bullet(lines[i]) for i in range(start + 1, end))
 
 
 def _damage(file: LessonFile) -> Iterator[Finding]:

@@ -162,17 +162,19 @@ def _compare_wordings(
             wordings.setdefault(entry.text, []).append(entry)
     firsts = [copies[0] for copies in wordings.values()]
     compared = []
-    neighbours = Index(list(wordings)).earlier_neighbours(_NEIGHBOURS) if len(firsts) > 1 else []
-    for later, close in zip(firsts, neighbours, strict=False):
+    index = Index(list(wordings))
+    for at, close in enumerate(index.earlier_neighbours(_NEIGHBOURS)):
         for rank, (score, position) in enumerate(close):
-            if score >= RELATED_SCORE:
-                earlier = firsts[position]
-                judged = verdict.compare(earlier.text, later.text)
-                if rank and judged.reason == verdict.CORRECTION:
-                    continue  # a correction is about one lesson: the closest
-                compared.append((earlier, later, score, judged))
-                if judged.kind == verdict.CONFLICT:
-                    sets.oppose(earlier.id, later.id)
+            # The words of a lesson that was logged very often are too common to score.
+            if score < RELATED_SCORE and (rank or index.overlap(at, position) < 0.6):
+                continue
+            earlier, later = firsts[position], firsts[at]
+            judged = verdict.compare(earlier.text, later.text)
+            if rank and judged.reason == verdict.CORRECTION:
+                continue  # a correction is about one lesson: the closest
+            compared.append((earlier, later, score, judged))
+            if judged.kind == verdict.CONFLICT:
+                sets.oppose(earlier.id, later.id)
     for copies in wordings.values():
         for copy in copies[1:]:
             sets.join(copies[0].id, copy.id, by_wording=True)

@@ -129,7 +129,8 @@ class Standing:
     def _about(self, group: Group, today: date, *, contested: bool) -> Iterator[Proposal]:
         days = group.days
         if not group.approved:
-            if len(days) > 1:
+            # A model's lesson is held back from recall, so it gets its review at once.
+            if len(days) > 1 or (days and all(entry.marks.auto for entry in group.entries)):
                 yield Proposal(PROMOTE, (group,), "contested" if contested else "")
             elif days and (today - days[0]).days > AGE_OUT_DAYS and not contested:
                 if any(is_in(entry, RAW) for entry in group.entries):

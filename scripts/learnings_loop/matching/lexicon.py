@@ -14,6 +14,7 @@ STOP_WORDS = frozenset(
     par peut peux pour puis qu quand que qui s sa se ses si sinon soit son sont stp sur ta tes ton
     toujours tous tout toute toutes tu un une utiliser vos votre vous y""".split()
 )
+FILLERS = frozenset("a an the always please toujours".split())
 NEGATIONS = frozenset(
     """not no never  none nor neither avoid avoids avoiding without unnecessary rarely seldom
     refrain pas jamais aucun aucune eviter evitez evite sans""".split()

@@ -46,6 +46,11 @@ class Index:
         """From 0, nothing shared, to 1."""
         return (self._stems.cosine(a, b) + self._grams.cosine(a, b)) / 2
 
+    def overlap(self, a: int, b: int) -> float:
+        """The share of their stems that both have, however common those are."""
+        first, second = self._stems.features[a], self._stems.features[b]
+        return len(first & second) / max(1, len(first | second))
+
     def ranking(self, a: int) -> list[tuple[float, int]]:
         """Every other text with its score against `a`, best first."""
         others = (b for b in range(len(self._stems.features)) if b != a)

@@ -164,5 +164,9 @@ def _agree(a: Claim, b: Claim, diff: Difference) -> bool:
 
 def _near(a: Claim, b: Claim) -> bool:
     # With autojunk, every common letter of a text over 200 characters would be ignored.
-    matcher = SequenceMatcher(None, a.wording[:1000], b.wording[:1000], autojunk=False)
+    first, second = (
+        " ".join(word for word in claim.wording[:1000].split() if word not in lexicon.FILLERS)
+        for claim in (a, b)
+    )
+    matcher = SequenceMatcher(None, first, second, autojunk=False)
     return matcher.real_quick_ratio() >= SAME_RATIO and matcher.ratio() >= SAME_RATIO

@@ -103,8 +103,8 @@ def pieces(word: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    """The words that carry the subject, with identifiers split into their parts."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", fold(text))
+    """The words that carry the subject, with identifiers split. A date is no subject."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\d{4}-\d\d-\d\d", " ", fold(text))
     words = re.findall(r"[^\W_]+", plain(spaced))
     if not text.isascii():
         words = [piece for word in words for piece in pieces(word)]

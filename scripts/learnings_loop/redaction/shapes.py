@@ -31,7 +31,7 @@ _ORDINARY = frozenset(
 )
 _STAND_IN = (
     r"\$\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$env:\w+|\$\d|%\w+%|%\(?\w*\)?s|[{#%]?\{.*\}|<.*>"
-    r"|[*•.…xX#_?-]+|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})|\[(?i:redacted|masked|filtered|hidden).*"
+    r"|[*•.…#_?-]+|[xX]{3}[xX-]*|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})|\[(?i:redacted|masked|filtered|hidden).*"
     r"|(?i:(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
     r"|(?:os|process|env|ENV|import|System|secrets|settings|config|var|vars|local|self|this|args"
     r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*|[A-Za-z_][A-Za-z_.:]*\((?:.*\)|[\"'].*)?"
@@ -73,8 +73,11 @@ def randomness(text: str) -> float:
     The result is the best sum over any stretch, so a wordy prefix hides nothing.
     """
     best = total = 0.0
+    seen = set()
     for left, right in pairwise(text):
-        if left.isalpha() and right.isalpha():
+        if left + right in seen:  # `xxxx` and `abab` are no evidence
+            total -= 0.2
+        elif left.isalpha() and right.isalpha():
             if left.islower() and right.isupper():
                 total += 1.0
             elif (left + right).lower() in _COMMON_PAIRS:
@@ -87,6 +90,7 @@ def randomness(text: str) -> float:
             total += 0.9
         else:
             total -= 0.7
+        seen.add(left + right)
         total = max(total, 0.0)
         best = max(best, total)
     return best

@@ -178,5 +178,5 @@ def _scalar(text: str) -> str:
 def _unescape(match: re.Match[str]) -> str:
     if match[4] is None:
         return chr(int(match[1] or match[2] or match[3], 16))
-    known = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\", "/": "/"}
+    known = dict(zip('bfnrt"\\/', '\b\f\n\r\t"\\/', strict=True))
     return known.get(match[4], match[0])

@@ -24,7 +24,8 @@ from .events import (
 # There is no skill tool: the model reads SKILL.md through the shell.
 _READS_SKILL = re.compile(
     r"\b(?:cat|sed -n|head|tail|nl|less|bat|Get-Content)\b[^|;&>\n]{0,300}?"
-    r"""(?:'([^'\n]{0,300})|"([^"\n]{0,300})|(?<=\s)([^\s'"]{0,300}))[/\\]SKILL\.md"""
+    r"""\s(?:'([^'\n]{0,300})[/\\]SKILL\.md'|"([^"\n]{0,300})[/\\]SKILL\.md\"|"""
+    r"""([^\s'"]{0,300})[/\\]SKILL\.md)"""
 )
 
 

@@ -1,0 +1,59 @@
+"""How much the redactor catches, how much it damages, and how its time grows."""
+
+import json
+import random
+from pathlib import Path
+
+from learnings_loop.redaction import clean
+from tests.benchmarks import redaction_cases
+from tests.benchmarks.harness import best_time
+from tests.benchmarks.redaction_scoring import score
+
+SETS = ("dev", "second", "third")
+AWKWARD = (
+    *("a", "A1b2", "0", "1 ", "-", '"', "'a", "@", "a@", "a@b.", "a.", "/home/", "+1 ", "\u200ba"),
+    *("password=", 'token="', "password is ", "--token ", "://a:", "Bearer ", "eyJ", "sk-", "$2b$"),
+    *(
+        "Cookie: a=b; ",
+        "mysql -x ",
+        "key=a,",
+        "DE12 ",
+        "(",
+        "-----BEGIN PRIVATE KEY-----",
+        "<token>",
+    ),
+)
+
+
+def cases(name, seeds):
+    if name == "dev":
+        return [case for seed in range(seeds) for case in redaction_cases.generate(seed)]
+    lines = (Path(__file__).parent / f"data/redaction_{name}.jsonl").read_text("utf-8").splitlines()
+    return [
+        redaction_cases._fill(row["kind"], row["template"], rng)
+        for rng in map(random.Random, range(seeds))
+        for row in map(json.loads, lines)
+    ]
+
+
+def report(_bench):
+    for name in SETS:
+        result = score(cases(name, seeds=5), clean)
+        yield (
+            f"{name} set, five seeds",
+            (
+                f"credentials {result.credential_recall}, personal {result.recall('pii.')}, "
+                f"harmless changed {result.benign_damage}"
+            ),
+        )
+    slowest = max(AWKWARD, key=lambda unit: _seconds(unit, 64_000))
+    small, large = (_seconds(slowest, size) for size in (6_400, 64_000))
+    yield (
+        f"slowest of {len(AWKWARD)} awkward inputs ({slowest!r})",
+        f"6.4 KB {small:.3f} s, 64 KB {large:.3f} s",
+    )
+
+
+def _seconds(unit, size):
+    texts = iter([(unit * size)[:size] + " " * run for run in range(3)])  # each misses the cache
+    return best_time(lambda: clean(next(texts)))

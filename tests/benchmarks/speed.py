@@ -1,0 +1,154 @@
+"""Whole commands, at the usual size and at ten times that."""
+
+import json
+import random
+import shutil
+import time
+from functools import partial
+
+from learnings_loop.routing import receipts
+from tests.benchmarks import matching
+from tests.support import ROOT, SAMPLES, Repo, ago, lessons, make_skill, write
+
+SCALES = (1, 10)
+
+
+def real_length_lessons(count, seed=0):
+    """About 220 characters, which is the median in a real library."""
+    texts = [
+        row["text"]
+        for name in matching.SETS
+        for row in matching.rows(name)
+        if row["text"].isascii()
+    ]
+    rng = random.Random(seed)
+    return [
+        (rng.randrange(200), " ".join(rng.sample(texts, 3))[:220].rstrip()) for _ in range(count)
+    ]
+
+
+def library(folder, count):
+    """Shaped like a real one: 22 KB of SKILL.md and two or three lessons a skill."""
+    for i in range(count):
+        rows = real_length_lessons(100, seed=i)
+        body = "".join(f"## Part {n}\n\n- {text}\n" for n, (_, text) in enumerate(rows[3:]))
+        skill = make_skill(folder / f"skill-about-{i}x", json.dumps(rows[3][1][:160]), body=body)
+        lessons(skill, *rows[: 2 + (i % 3 == 0)])
+        shutil.copy(ROOT / "assets/learnings.template.md", skill / "learnings.consolidated.md")
+    return folder
+
+
+def core(bench):
+    skill = make_skill(bench.folder / "one")
+    for size, text in (
+        (30, "Send the webhook signature in the header, not the body."),
+        (149, "Use tabs."),
+    ):
+        reset = partial(lessons, skill, *real_length_lessons(size))
+        cost = bench.learnings(
+            "append", skill, "--section", "mistakes", "--text", text, before=reset, runs=25
+        )
+        yield f"append to {size} lessons", cost
+    for scale in SCALES:
+        lessons(skill, *real_length_lessons(150 * scale))
+        yield f"dry run on {150 * scale} lessons", bench.learnings("consolidate", skill)
+    libraries = {
+        f"{139 * n} skills": library(bench.folder / f"library{n}", 139 * n) for n in SCALES
+    }
+    for name, folder in (
+        libraries | ({"--library": bench.library} if bench.library else {})
+    ).items():
+        for verb in ("audit", "consolidate", "check"):
+            runs = 3 if name.startswith("1390") else 15
+            yield f"{verb}, {name}", bench.learnings(verb, folder, ok=(0, 1), runs=runs)
+
+
+def routing(bench):
+    closed = " → fix 1a2b3c4d5 → result verifier passed"
+    for scale in SCALES:
+        rows = (
+            f"- {ago(i % 400)} {'WIN' if i % 2 else 'STALL'} skill-{i} — wrong "
+            f"delimiter{closed * (i % 20 > 0)}\n"
+            for i in range(10_000 * scale)
+        )
+        log = write(bench.folder / "log.md", "".join(rows))
+        yield (
+            f"queue, {10_000 * scale} lines",
+            bench.learnings("queue", "--log", log, ok=(1,), runs=2),
+        )
+    for scale in SCALES:
+        root = _closed_lessons(bench.folder / f"repository{scale}", 20 * scale)
+        yield (
+            f"verify, {20 * scale} receipts",
+            bench.learnings("lesson", "verify", cwd=root, runs=2),
+        )
+
+
+def _closed_lessons(root, count):
+    repo, lines = Repo(root), []
+    for i in range(count):
+        key = f"{ago(30)} STALL skill-{i}"
+        digests = {f"src/{i}/{n}.py": receipts.sha256(f"{i} {n}".encode()) for n in range(5)}
+        for n, name in enumerate(digests):
+            write(root / name, f"{i} {n}")
+        commit = repo.commit(f"Fix\n\nLesson-Ref: {key}")
+        receipts.record(root.resolve(), key, commit, digests, ["true"], 0)
+        lines.append(f"- {key} — stalled → fix {commit[:9]} → result verifier passed\n")
+    return write(root / "routing-log.md", "".join(lines)).parent
+
+
+def capture(bench):
+    bench.learnings("hook", runs=1)
+    launcher = bench.folder / "home/.agents/hooks/learnings_capture.py"
+    for runtime, pattern in (
+        ("Claude Code", "claude-2.1.358/interactive/*.jsonl"),
+        ("Codex", "codex-0.177.4/interactive/*"),
+    ):
+        sample = min(SAMPLES.glob(pattern)).read_bytes()
+        for scale in SCALES:
+            path = write(bench.folder / "run.jsonl", sample * (20_000_000 * scale // len(sample)))
+            event = json.dumps({"session_id": "s", "transcript_path": str(path)})
+            cost = bench.measure(launcher, "--work", event, runs=2)
+            if launcher.with_name("learnings-capture.log").exists():
+                raise RuntimeError("the worker failed")
+            yield (
+                f"read a {20 * scale} MB {runtime} transcript",
+                f"{cost}, {20 * scale / cost.seconds:.0f} MB/s",
+            )
+    # Each call leaves a worker running, which would slow the next on a small machine.
+    yield (
+        "hook returns",
+        bench.measure(launcher, stdin=b'{"session_id": "s"}', before=partial(time.sleep, 0.3)),
+    )
+    time.sleep(1)
+
+
+def mining(bench):
+    for scale in SCALES:
+        records = (
+            {
+
+                    "timestamp": "2026-03-02T10:00:00Z",
+                    "agent_type": f"agent-{i % 20}",
+                    "model": "sonnet"
+                ,
+
+                    "outcome": "success" if i % 11 else "failure",
+                    "pattern_used": "sequential",
+                    "skill": f"skill-{i % 7}"
+                ,
+
+                    "description": f"Load vendor list {i}",
+                    "error_summary": "",
+                    "duration_seconds": 15
+                ,
+            }
+            for i in range(10_000 * scale)
+        )
+        path = write(
+            bench.folder / "outcomes", "".join(json.dumps(r, indent=2) + "\n" for r in records)
+        )
+        yield (
+            f"mine {10_000 * scale} outcomes",
+            bench.learnings("mine", "outcomes", path, runs=2, cwd=bench.folder),
+        )

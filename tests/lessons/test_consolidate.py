@@ -1,0 +1,131 @@
+import pytest
+
+from tests.support import (
+    ago,
+    append,
+    lessons,
+    make_skill,
+    proposals,
+    read,
+    run,
+    snapshot,
+    token,
+    unrelated,
+    write,
+)
+
+LONG = (
+    "Collect the frames of each file in a list and concatenate them once at the end, "
+    "because doing so "
+    "inside the loop copies all accumulated rows on every pass and made the monthly "
+    "import quadratic in time."
+)
+
+
+def kinds(skill):
+    return [proposal["kind"] for proposal in proposals(skill)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([(9, "Quote paths in scripts."), (2, "Always quote the paths in scripts.")], ["promote"]),
+        ([(9, LONG), (2, LONG.replace("because", "since").replace("every", "each"))], ["promote"]),
+        ([(2, "Quote paths in scripts."), (2, "Always quote the paths in scripts.")], []),
+        ([(90, "Quote paths.")], []),
+        ([(91, "Quote paths.")], ["age-out"]),
+        ([(200, "Always retry uploads."), (100, "Never retry uploads.")], ["conflict"]),
+        ([(9, "Wait 30 s for the lock."), (2, "Wait 300 s for the lock.")], ["conflict"]),
+        (
+            [(9, "Rotate the staging key weekly."), (2, "Rotate the production key weekly.")],
+            ["related"],
+        ),
+    ],
+)
+def test_what_is_proposed(skill, rows, expected):
+    lessons(skill, *rows)
+    assert kinds(skill) == expected
+
+
+def test_a_lesson_in_between_does_not_join_two_that_conflict(skill):
+    lessons(
+        skill,
+        (9, "Set the upload timeout for the worker to 30 s."),
+        (5, "Set the upload timeout for the worker."),
+        (2, "Set the upload timeout for the worker to 60 s."),
+    )
+    assert "conflict" in kinds(skill)
+    for proposal in proposals(skill, "promote"):
+        assert sum(" s." in entry["text"] for entry in proposal["entries"]) < 2
+
+
+def test_off_form_lessons_across_sections_give_the_same_proposals(skill):
+    write(
+        skill / "learnings.md",
+        f"## Open Questions\n- [{ago(9)}] Use tabs.\n## Domain Knowledge\n- [{ago(2)}] Use tabs.\n",
+    )
+    clean = proposals(skill)
+    write(
+        skill / "learnings.md",
+        f"\ufeff## OPEN QUESTIONS\r\n* **{ago(9)}**: Use tabs.\r\n## domain "
+        f"knowledge\r\n+ Use tabs. ({ago(2)})",
+    )
+    assert proposals(skill) == clean
+    assert clean[0]["kind"] == "promote"
+
+
+def test_promote_out_waits_three_cycles_and_for_peace(skill):
+    for days, expected in ((20, []), (21, ["promote-out"])):
+        lessons(skill, (days, "Cache the token."), name="learnings.consolidated.md")
+        assert kinds(skill) == expected
+    append(skill, "Do not cache the token.")
+    assert kinds(skill) == ["conflict"]
+
+
+def test_apply_prints_lines_that_work_when_pasted_and_writes_nothing(skill):
+    lessons(skill, (9, "Use tabs."), (2, "Use tabs."))
+    before = snapshot(skill)
+    line = f"- [{ago(0)}] Use tabs. (seen 2x since {ago(9)})"
+    assert line in run(skill, "--apply", script="consolidate.py").stdout.splitlines()
+    assert snapshot(skill) == before
+    write(skill / "learnings.consolidated.md", f"## Mistakes to Avoid\n{line}\n")
+    assert kinds(skill) == []
+
+
+def test_it_warns_when_promotions_would_pass_the_cap(skill):
+    lessons(skill, *unrelated(60), name="learnings.consolidated.md")
+    lessons(skill, (9, "Use tabs."), (2, "Use tabs."))
+    assert "past the cap of 60" in run("consolidate", skill).stderr
+
+
+def test_a_damaged_entry_is_named_and_the_rest_reported(skill):
+    path = lessons(skill, (9, "Use tabs."), (2, "Use tabs."))
+    write(path, read(path) + "- [2026-13-01] Broken.\n")
+    done = run("consolidate", skill, code=1)
+    assert "PROMOTE" in done.stdout
+    assert f"{path}:7: invalid date" in done.stderr
+
+
+def test_a_library_report_puts_decisions_first_and_counts_age_outs(work):
+    lessons(make_skill(work / "lib/a"), (200, "Ancient advice."))
+    lessons(
+        make_skill(work / "lib/deep/b"),
+        (9, f"Use {token()}\x1b[2J now."),
+        (2, f"Use {token()}\x1b[2J now."),
+    )
+    text = run("consolidate", work / "lib").stdout
+    assert text.startswith("PROMOTE")
+    assert "a=1" in text
+    assert not any(hidden in text for hidden in ("Ancient", token(), "\x1b"))
+    assert "Ancient" in run("consolidate", work / "lib", "--age-outs").stdout
+
+
+def test_many_alike_lessons_give_a_bounded_report(skill):
+    lessons(
+        skill,
+        *(
+            (i % 80, f"The {text[:7]} exporter drops rows when the buffer is full.")
+            for i, (_, text) in enumerate(unrelated(150))
+        ),
+    )
+    assert kinds(skill) == ["related"] * 15

@@ -1,0 +1,81 @@
+import pytest
+
+from tests.support import append, lessons, make_skill, read, report, run, write
+
+
+def by_section(skill):
+    return sorted((entry["section"], entry["text"]) for entry in report("recall", skill)["entries"])
+
+
+def diverge(repo, skill, *, driver, existing):
+    run("wire", repo.root, "--apply")
+    if not driver:
+        repo.git("config", "--remove-section", "merge.learnings")
+    if existing:
+        append(skill, "Base.", section="open", days=9)
+    repo.commit()
+    repo.git("branch", "side")
+    for branch, word in (("main", "Apple"), ("side", "Birch")):
+        repo.git("checkout", "-q", branch)
+        append(skill, f"{word}.")
+        append(skill, f"{word[::-1]}.", section="patterns" if branch == "main" else "domain")
+        repo.commit()
+
+
+@pytest.mark.parametrize("existing", [True, False], ids=["both append", "both create"])
+@pytest.mark.parametrize("driver", [True, False], ids=["driver", "resolve"])
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+@pytest.mark.parametrize(("ours", "theirs"), [("main", "side"), ("side", "main")])
+def test_both_lessons_survive_in_their_own_sections(
+    repo, skill, existing, driver, verb, ours, theirs
+):
+    diverge(repo, skill, driver=driver, existing=existing)
+    repo.git("checkout", "-q", ours)
+    repo.git(verb, theirs, code=0 if driver else 1)
+    if not driver:
+        run("merge", "--resolve")
+        repo.git(verb, "--continue")
+    assert by_section(skill) == [
+        ("Domain Knowledge", "hcriB."),
+        ("Mistakes to Avoid", "Apple."),
+        ("Mistakes to Avoid", "Birch."),
+        *[("Open Questions", "Base.")] * existing,
+        ("Patterns That Work", "elppA."),
+    ]
+    assert repo.git("status", "--porcelain") == ""
+    run("audit", skill)
+
+
+def test_archiving_and_reviewing_on_both_branches(repo, work):
+    skill = make_skill(work / "odd name's")
+    lessons(skill, (200, "Ancient."))
+    run("wire", work, "--apply")
+    repo.commit()
+    repo.git("branch", "side")
+    run("review", skill, "--approve", append(skill, "Apple."))
+    run("archive", skill, "--apply")
+    repo.commit()
+    repo.git("checkout", "-q", "side")
+    run("review", skill, "--approve", append(skill, "Birch."))
+    repo.commit()
+    repo.git("merge", "main")
+    assert "Ancient." not in read(skill / "learnings.md")
+    assert "Ancient." in read(skill / "learnings.archive.md")
+    assert [entry["approved"] for entry in report("recall", skill)["entries"]] == [True, True]
+    assert len(read(skill / "learnings.reviews.jsonl").splitlines()) == 2
+
+
+def test_resolve_does_not_overwrite_an_edit_made_since(repo, skill):
+    diverge(repo, skill, driver=False, existing=True)
+    repo.git("merge", "main", code=1)
+    path = write(skill / "learnings.md", read(skill / "learnings.md") + "- [2026-01-01] By hand.\n")
+    assert "edited since" in run("merge", "--resolve", code=1).stderr
+    assert "By hand." in read(path)
+
+
+def test_a_driver_that_has_moved_leaves_both_sides_in_the_file(repo, skill):
+    diverge(repo, skill, driver=True, existing=True)
+    driver = repo.git("config", "merge.learnings.driver")
+    repo.git("config", "merge.learnings.driver", driver.replace("learnings.py", "gone.py"))
+    repo.git("merge", "main", code=1)
+    assert all(word in read(skill / "learnings.md") for word in ("Apple.", "Birch.", "<<<<<<<"))

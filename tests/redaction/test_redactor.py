@@ -1,0 +1,141 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learnings_loop.redaction import clean, redact
+from learnings_loop.redaction.vendors import VENDORS
+from tests.benchmarks import redaction
+from tests.benchmarks.redaction_cases import generate
+from tests.benchmarks.redaction_scoring import leaks, score
+from tests.support import ROOT, run, token
+
+EDGE = "-----{} RSA PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize("name", redaction.SETS)
+def test_each_set_meets_the_targets(name):
+    result = score(redaction.cases(name, seeds=5), clean)
+    assert result.credential_recall.value >= 0.99
+    assert result.recall("pii.").value >= 0.99
+    assert result.benign_damage.value <= 0.01
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Set DB_PASSWORD=x.", "Set DB_PASSWORD=§."),
+        ("Set password=hunter, then go.", "Set password=§, then go."),
+        ("(use clientSecret: abc)", "(use clientSecret: §)"),
+        ('password="two words" works', 'password="§" works'),
+        ('password="a \\" b" works', 'password="§" works'),
+        ("secret = 'left open to the end", "secret = '§"),
+        ('{\\"api_key\\": \\"abc\\"}', '{\\"api_key\\": \\"§\\"}'),
+        ("Pwd=a;b1;Database=crm;", "Pwd=§;Database=crm;"),
+        ("token=a(b)c!d&e", "token=§"),
+        ("GET /x?token=abc&page=2", "GET /x?token=§&page=2"),
+        ("redis://:p@ss/w0rd@cache:6379", "redis://:§@cache:6379"),
+        ("mysql -u root -pswordfish db", "mysql -u root -p§ db"),
+        ("Cookie: theme=dark; sid=a1b2c3d4e5", "Cookie: theme=dark; sid=§"),
+        ("The password is swordfish.", "The password is §."),
+        ("Le mot de passe est Soleil2024 ici.", "Le mot de passe est § ici."),
+        ("数据库密码是Abc12345，不要改。", "数据库密码是§，不要改。"),
+        ("<password>abc</password>", "<password>§</password>"),
+    ],
+)
+def test_a_value_goes_whole_and_its_sentence_stays(text, expected):
+    assert clean(text) == expected.replace("§", "[REDACTED-SECRET]")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        (token("sk-"), "API-KEY"),
+        (token("AKIA", 16).upper(), "AWS-KEY"),
+        (token("Bearer "), "BEARER-TOKEN"),
+        (token("acme_live_"), "TOKEN"),
+        ("casey@example.org", "EMAIL"),
+        ("C:\\Users\\casey\\x", "USER"),
+    ],
+    ids=lambda value: value[:5],
+)
+def test_the_placeholders_that_existing_files_hold(text, kind):
+    assert redact(text).kinds == (kind,)
+    assert f"[REDACTED-{kind}]" in clean(text)
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+def test_every_vendor_row_catches_its_keys(vendor):
+    kind, least, prefixes = VENDORS[vendor]
+    for prefix in prefixes.split():
+        assert clean(f"Try {token(prefix, least + 4)}.") == f"Try [REDACTED-{kind}]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rotate the password monthly.",
+        "Keep 👩\u200d💻 as is.",
+        "password=$DB_PASSWORD",
+        "max_tokens=4096",
+    ],
+)
+def test_harmless_text_is_untouched(text):
+    assert redact(text) == (text, ())
+
+
+def test_the_filter_keeps_lines_and_follows_a_key_over_them():
+    body = token("", 64)
+    lines = ["a\udcff", EDGE.format("BEGIN"), body, "AbC=", EDGE.format("END"), "after", "", "last"]
+    masked = run("redact", stdin="\n".join(lines)).stdout.split("\n")
+    assert masked == [*lines[:2], "[REDACTED-PRIVATE-KEY]", "[REDACTED-PRIVATE-KEY]", *lines[4:]]
+
+
+def test_no_token_shaped_literal_is_committed():
+    prefixes = [
+        prefix for _, _, names in VENDORS.values() for prefix in names.split() if len(prefix) > 3
+    ]
+    for folder in ("scripts", "assets", "references", "tests"):
+        for path in (ROOT / folder).rglob("*"):
+            if path.is_file() and path.suffix != ".pyc" and "samples" not in path.parts:
+                words = [w.strip("\"'`,.") for w in path.read_text("utf-8").split()]
+                found = [
+                    w
+                    for w in words
+                    if w.startswith(tuple(prefixes)) and "{" not in w and redact(w).kinds
+                ]
+                assert not found, path
+
+
+CASES = generate()
+FRAGMENTS = st.sampled_from([case["text"] for case in CASES]).flatmap(
+    lambda text: st.sampled_from(text.split())
+)
+PUNCTUATION = st.text("\"'`()[]{}<>*_-.,;:!?=/\\|@#&+~ —“”。", max_size=3)
+
+
+@given(
+    st.lists(FRAGMENTS | PUNCTUATION | st.text(max_size=4), max_size=10), st.sampled_from(["", " "])
+)
+def test_redaction_is_idempotent(pieces, glue):
+    once = clean(glue.join(pieces))
+    assert redact(once) == (once, ())
+
+
+@given(
+    PUNCTUATION,
+    PUNCTUATION,
+    st.sampled_from(["ghp_", "sk-ant-", "xoxb-", "acme_", ""]),
+    st.integers(0, 50),
+)
+def test_no_secret_survives_any_punctuation(before, after, prefix, seed):
+    secret = token("", 40, seed)
+    assert not leaks(secret, clean(f"Use {before}{prefix}{secret}{after} now"))
+
+
+@given(
+    st.integers(1, 30),
+    st.sampled_from("\u200b\u200c\u200d\u2060\ufeff\u00ad\ufe0f"),
+    st.sampled_from([token(), "password=" + "hunter" * 5]),
+)
+def test_zero_width_characters_hide_nothing(at, hidden, text):
+    assert not leaks(text[-12:], clean(text[:at] + hidden + text[at:]).replace(hidden, ""))

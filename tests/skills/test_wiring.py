@@ -1,0 +1,119 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learnings_loop.base.errors import LoopError
+from learnings_loop.skills import addendum, wiring
+from learnings_loop.skills.skill import Skill
+from tests.strategies import documents
+from tests.support import ROOT, lessons, make_skill, read, recalled, report, run, snapshot, write
+
+
+def wire(*arguments, **options):
+    return run(*arguments, script="bulk_wire.py", **options)
+
+
+def copy_toolkit(to):
+    for name in ("scripts", "assets"):
+        shutil.copytree(ROOT / name, to / name)
+    shutil.copy(ROOT / "SKILL.md", to)
+    return to
+
+
+def test_it_previews_then_wires_once(repo, work):
+    skill = make_skill(work / "lib/a", body="Body.\n\n## See Also\n\n- b\n", wired=False)
+    before = snapshot(work)
+    assert "+## Learnings Loop" in wire(work / "lib").stdout
+    assert snapshot(work) == before
+    assert "merge.learnings" not in repo.git("config", "--list")
+    assert (
+        "will not resolve"
+        in wire(work / "lib", "--apply", env={"PATH": "/usr/bin:/bin", "HOME": str(work)}).stderr
+    )
+    text = read(skill / "SKILL.md")
+    assert text.index("Body.") < text.index("## Learnings Loop") < text.index("## See Also")
+    assert sorted(snapshot(skill)) == ["SKILL.md", "learnings.consolidated.md"]
+    assert (
+        repo.git("check-ignore", "lib/a/learnings.local.md", "lib/a/learnings.md")
+        == "lib/a/learnings.local.md"
+    )
+    wired = snapshot(work)
+    assert "already wired" in wire(work / "lib", "--apply").stdout
+    assert snapshot(work) == wired
+    run("audit", work)
+
+
+def test_skips_have_reasons_and_one_bad_skill_stops_nothing(work):
+    for name in ("router-x", "x-router", "x-routing", "legacy-1", "fine"):
+        make_skill(work / name, wired=False)
+    copy_toolkit(work / "loop")
+    write(work / "broken/SKILL.md", b"\xff")
+    rows = report("wire", work, "--apply", "--exclude", "legacy-*", code=1)["skills"]
+    assert {
+        row["name"]: row["reason"] if row["action"] == "skip" else row["action"] for row in rows
+    } == {
+        **dict.fromkeys(("router-x", "x-router", "x-routing"), "a router"),
+        "legacy-1": "excluded by legacy-*",
+        "loop": "this toolkit",
+        "broken": "failed",
+        "fine": "wire",
+    }
+    assert report("wire", work / "router-x")["skills"][0]["action"] == "wire"
+
+
+@pytest.mark.parametrize("place", ["lib/learnings loop", "tools/loop"])
+def test_an_agent_succeeds_from_the_addendum_alone(repo, work, place):
+    skill = make_skill(work / "lib/group/a", wired=False)
+    script = copy_toolkit(work / place) / "scripts/bulk_wire.py"
+    assert run(work / "lib", "--apply", script=script).stderr == ""
+    text = read(skill / "SKILL.md").partition("## Learnings Loop")[2]
+    assert str(work) not in text
+    assert 80 <= len(text.split()) <= 120
+    subprocess.run(re.search(r"```sh\n(.*)\n", text)[1], shell=True, cwd=skill, check=True)
+    assert recalled(skill) == ["Your lesson."]
+
+
+def test_command_overrides_but_is_never_absolute(work):
+    skill = make_skill(work / "a", wired=False)
+    assert "absolute" in wire(skill, "--command", "python3 /opt/learnings.py", code=2).stderr
+    wire(skill, "--apply", "--command", "uv run learnings")
+    assert "\nuv run learnings append . --section" in read(skill / "SKILL.md")
+
+
+def test_refresh_and_remove_keep_the_owners_text_and_the_lessons(skill):
+    write(skill / "SKILL.md", read(skill / "SKILL.md") + "\nAsk Legal before a launch.\n")
+    lessons(skill, (1, "Kept."))
+    assert "-Read `learnings.consolidated.md` first." in wire(skill, "--refresh", "--apply").stdout
+    assert "up to date" in wire(skill, "--refresh").stdout
+    wire(skill, "--remove", "--apply")
+    assert read(skill / "SKILL.md").endswith("---\n\nDo it.\n\nAsk Legal before a launch.\n")
+    assert recalled(skill) == ["Kept."]
+
+
+def test_a_heading_in_a_fence_is_no_heading(work):
+    body = "```md\n## Learnings Loop\n## See Also\n```\n"
+    skill = make_skill(work / "a", body=body, wired=False)
+    wire(skill, "--apply")
+    assert f"{body}\n## Learnings Loop\n" in read(skill / "SKILL.md")
+    left_open = make_skill(work / "b", body="```\ncode\n", wired=False)
+    assert "SKILL.md:6: a code fence" in wire(left_open, "--apply", code=1).stderr
+    assert list(snapshot(left_open)) == ["SKILL.md"]
+
+
+@given(documents, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
+def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text, newline, bom):
+    text = bom + ("# Skill\n" + text).replace("\n", newline)
+    skill = Skill.at(work)
+    add, remove = wiring.wire(skill, "learnings")[0].apply, wiring.unwire(skill)[0].apply
+    try:
+        wired = add(text)
+    except LoopError as error:
+        assert "never closes" in str(error)
+        return
+    assert addendum.is_in(wired)
+    assert add(wired) == wired
+    assert remove(wired) == text
