@@ -1,4 +1,4 @@
-"""Score the weekly proposals against labelled lessons, one file a skill, as `consolidate` reads it."""
+"""Score the weekly proposals against model-labelled lessons, one file a skill."""
 
 import json
 from collections import Counter

@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import count
 from pathlib import Path
 
 from learnings_loop.redaction import clean
@@ -10,6 +11,7 @@ from tests.benchmarks.harness import best_time
 from tests.benchmarks.redaction_scoring import score
 
 SETS = ("dev", "second", "third")
+_RUNS = count()  # makes each text new to the redactor's cache
 AWKWARD = (
     *("a", "A1b2", "0", "1 ", "-", '"', "'a", "@", "a@", "a@b.", "a.", "/home/", "+1 ", "\u200ba"),
     *("password=", 'token="', "password is ", "--token ", "://a:", "Bearer ", "eyJ", "sk-", "$2b$"),
@@ -55,5 +57,5 @@ def report(_bench):
 
 
 def _seconds(unit, size):
-    texts = iter([(unit * size)[:size] + " " * run for run in range(3)])  # each misses the cache
-    return best_time(lambda: clean(next(texts)))
+    text = (unit * size)[:size]
+    return best_time(lambda: clean(f"{next(_RUNS)} {text}"))

@@ -127,21 +127,15 @@ def mining(bench):
     for scale in SCALES:
         records = (
             {
-
-                    "timestamp": "2026-03-02T10:00:00Z",
-                    "agent_type": f"agent-{i % 20}",
-                    "model": "sonnet"
-                ,
-
-                    "outcome": "success" if i % 11 else "failure",
-                    "pattern_used": "sequential",
-                    "skill": f"skill-{i % 7}"
-                ,
-
-                    "description": f"Load vendor list {i}",
-                    "error_summary": "",
-                    "duration_seconds": 15
-                ,
+                "timestamp": "2026-03-02T10:00:00Z",
+                "agent_type": f"agent-{i % 20}",
+                "model": "sonnet",
+                "outcome": "success" if i % 11 else "failure",
+                "pattern_used": "sequential",
+                "skill": f"skill-{i % 7}",
+                "description": f"Load vendor list {i}",
+                "error_summary": "",
+                "duration_seconds": 15,
             }
             for i in range(10_000 * scale)
         )

@@ -37,8 +37,12 @@ def test_one_private_record_a_run_with_no_text(hook, skill, work):
     record = json.loads(read(stored))
     assert record.pop("ts")
     assert record == {
-        "schema_version": 1, "session_id": "run-1", "runtime": "claude", "corrections": 1,
-        "skills_used": ["webhooks"], "transcript_path": str(path),
+        "schema_version": 1,
+        "session_id": "run-1",
+        "runtime": "claude",
+        "corrections": 1,
+        "skills_used": ["webhooks"],
+        "transcript_path": str(path),
     }
     assert stored.stat().st_mode & 0o777 == 0o600
 

@@ -1,4 +1,4 @@
-"""A stand-in `claude` records its call and gives a scripted reply. tests/external has the real one."""
+"""A stand-in `claude` records its call and gives a set reply. tests/external has the real one."""
 
 import json
 import os

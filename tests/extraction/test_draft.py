@@ -27,9 +27,15 @@ STAGE = (
     "Compare headers before loading",
 )
 FULL = {
-    "inputs": ["A file"], "preconditions": "A backup", "output": "A table", "verification": "Counts match",
-    "failure_handling": "Roll back", "triggers": ["header mismatch", "csv import"], "example": "```\n---\n", "anti_patterns": "Guessing",
-}  # fmt: skip
+    "inputs": ["A file"],
+    "preconditions": "A backup",
+    "output": "A table",
+    "verification": "Counts match",
+    "failure_handling": "Roll back",
+    "triggers": ["header mismatch", "csv import"],
+    "example": "```\n---\n",
+    "anti_patterns": "Guessing",
+}
 
 
 def test_from_the_ledger_to_an_active_skill(work):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ..base import markdown
 from ..base.errors import Finding
 from ..matching.similarity import Index
-from ..matching.words import keywords
 from ..skills.frontmatter import strings
 from .catalog import Card, by_name
 
@@ -122,7 +121,7 @@ def _cycles(needs: dict[str, set[str]]) -> Iterator[list[str]]:
 
 
 def _same_body(a: Card, b: Card) -> bool:
-    first, second = (keywords(card.head.body[:20_000]) for card in (a, b))
+    first, second = (set(card.head.body[:8000].lower().split()) for card in (a, b))
     return 2 * len(first & second) > len(first | second)
 
 

@@ -22,6 +22,7 @@ from .events import (
 
 _SKILL_LOADED = "Base directory for this skill: "
 _NOTIFICATION = "<task-notification>"
+_NEEDLES = (b'"user"', b'"assistant"', b"queued_command")
 _NOT_TYPED = ("<command-", "<local-command-", "<bash-", "<system-reminder>", "[Request interrupted")
 
 
@@ -43,7 +44,7 @@ class _Reader:
         self.answered = False
 
     def events(self, path: Path) -> Iterator[Event]:
-        for record in records(path):
+        for record in records(path, _NEEDLES):
             kind = record.get("type")
             if kind == "assistant":
                 yield from self._assistant(record)

@@ -21,6 +21,10 @@ from .events import (
     text_of,
 )
 
+_NEEDLES = (
+    *(b'"item_completed"', b'"call_id"', b'"agent_message"', b'"user_message"'),
+    *(b'"session_meta"', b'"turn_context"', b"</skill>", b"subagent_notification"),
+)
 # There is no skill tool: the model reads SKILL.md through the shell.
 _READS_SKILL = re.compile(
     r"\b(?:cat|sed -n|head|tail|nl|less|bat|Get-Content)\b[^|;&>\n]{0,300}?"
@@ -44,9 +48,9 @@ class _Reader:
         self.threads: dict[str, str] = {}
 
     def events(self) -> Iterator[Event]:
-        for position, record in enumerate(records(self.path)):
+        for position, record in enumerate(records(self.path, _NEEDLES)):
             kind, payload = record.get("type"), field(record, "payload")
-            ordinal = record.get("ordinal", position)
+            ordinal = record.get("ordinal")
             if kind == "session_meta" and position == 0:
                 self.is_subagent = payload.get("thread_source") == "subagent"
                 start = payload.get("subagent_history_start_ordinal")

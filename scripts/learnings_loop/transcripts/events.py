@@ -27,14 +27,17 @@ class Event(NamedTuple):
     succeeded: bool = True  # it finished, which does not mean that it was right
 
 
-def records(path: Path) -> Iterator[Record]:
-    """Each line that is a JSON object. A damaged, half-written or huge line is skipped."""
+def records(path: Path, needles: tuple[bytes, ...] = (b"{",)) -> Iterator[Record]:
+    """Each line that is a JSON object. A damaged, half-written or huge line is skipped.
+
+    So is a line with none of `needles`. They only save parsing: a match proves nothing.
+    """
     with open(path, "rb", buffering=MEGABYTE) as lines:
         while line := lines.readline(LONGEST_LINE):
             if len(line) == LONGEST_LINE:
                 while line and not line.endswith(b"\n"):
                     line = lines.readline(MEGABYTE)
-            elif (record := jsonl.loads(line)) is not None:
+            elif any(map(line.__contains__, needles)) and (record := jsonl.loads(line)):
                 yield record
 
 
