@@ -1,4 +1,4 @@
-"""JSON Lines files that we own: one object a line."""
+"""JSON Lines files, one object a line, and the fields of objects whose shape is not certain."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -18,6 +18,21 @@ def loads(text: str | bytes) -> Record | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def field(record: Record, key: str) -> Record:
+    """The object under `key`. Other tools change their formats, so any other shape is empty."""
+    value = record.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def string(record: Record, key: str) -> str:
+    value = record.get(key)
+    return value if isinstance(value, str) else ""
 
 
 def parse(path: Path, text: str) -> tuple[list[tuple[int, Record]], list[Finding]]:

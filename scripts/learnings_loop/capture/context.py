@@ -5,12 +5,11 @@ import os
 from pathlib import Path
 
 from ..base import homes
-from ..base.jsonl import Record
+from ..base.jsonl import Record, field, string
 from ..lessons.memory import Memory
 from ..lessons.recall import BUDGET, recall
 from ..skills import discovery, wiring
 from ..skills.skill import Skill
-from ..transcripts.events import field, string
 from . import state
 
 _REMEMBERED = 500  # loads, across the latest runs

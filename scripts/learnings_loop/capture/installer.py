@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 
 from ..base import files, homes, markdown
 from ..base.errors import Refusal
-from ..base.jsonl import Record
+from ..base.jsonl import Record, field, objects, string
 from ..base.locks import locked
-from ..transcripts.events import field, objects, string
 from . import state
 
 BACKUP_SUFFIX = ".before-learnings"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..base import homes, jsonl
 from ..base.errors import LoopError
-from ..base.jsonl import Record
+from ..base.jsonl import Record, field, objects, string
 from ..base.locks import locked
 from ..lessons import sections
 from ..lessons.append import Request, append
@@ -45,7 +45,7 @@ class _Excerpt(NamedTuple):
 def reflect(run: Run, record: Record, folders: list[str], *, ended: bool) -> None:
     """Codex reports every turn, so until the run ends only a new correction earns another call."""
     skills = _wired(folders)
-    done = events.field(record, "reflected")
+    done = field(record, "reflected")
     nothing_new = not ended and done.get("corrections") == record["corrections"]
     if not skills or nothing_new or len(done.get("lessons", [])) >= MOST_LESSONS:
         return
@@ -68,7 +68,7 @@ def _wired(folders: list[str]) -> dict[str, Skill]:
 
 def _reflect(run: Run, session: str, skills: dict[str, Skill]) -> None:
     record = candidates.update(session, lambda _: {})  # as it is now that the lock is ours
-    done = events.field(record, "reflected")
+    done = field(record, "reflected")
     excerpt = _excerpt(run, done.get("turns", 0))
     if not excerpt.turns:
         return
@@ -87,7 +87,7 @@ def _reflect(run: Run, session: str, skills: dict[str, Skill]) -> None:
     model.count_outcome(worked=True)
     saved: list[str] = done.get("lessons", [])
     for lesson in offered:
-        name = events.string(lesson, "skill")
+        name = string(lesson, "skill")
         if len(saved) < MOST_LESSONS and name in skills:
             repeated = _repeated(lesson, known[name])
             # Neither its own lesson nor one that it was shown is a new sighting.
@@ -118,20 +118,19 @@ def _excerpt(run: Run, skip: int) -> _Excerpt:
 
 def _known(skill: Skill) -> list[Entry]:
     faces = [group.face for group in Standing(Memory(skill)).live]
-    return sorted(faces, key=lambda entry: (bool(entry.marks.since), entry.date or date.min))[
-        -MOST_KNOWN:
-    ]
+    faces.sort(key=lambda entry: (bool(entry.marks.since), entry.date or date.min))
+    return faces[-MOST_KNOWN:]
 
 
 def _offered(reply: str) -> list[Record]:
     answer = jsonl.loads(reply[reply.find("{") : reply.rfind("}") + 1])
     if answer is None or not isinstance(answer.get("lessons"), list):
         raise LoopError("the reply was not the JSON that was asked for")
-    return events.objects(answer["lessons"])[:20]
+    return objects(answer["lessons"])[:20]
 
 
 def _repeated(lesson: Record, known: list[Entry]) -> Entry | None:
-    text = events.string(lesson, "text")[:2000]
+    text = string(lesson, "text")[:2000]
     named = (entry for entry in known if entry.id == lesson.get("confirms"))
     same = (e for e in known if text and verdict.compare(e.text, text).kind == verdict.SAME)
     return next(named, None) or next(same, None)
@@ -139,12 +138,12 @@ def _repeated(lesson: Record, known: list[Entry]) -> Entry | None:
 
 def _save(skill: Skill, lesson: Record, repeated: Entry | None) -> list[str]:
     """The id of the entry that was written, if one was."""
-    text = events.string(lesson, "text")
+    text = string(lesson, "text")
     try:
         if repeated:
             request = Request(text or None, link=Link(CONFIRMS, repeated.id), auto=True)
         else:
-            request = Request(text, sections.choose(events.string(lesson, "section")), auto=True)
+            request = Request(text, sections.choose(string(lesson, "section")), auto=True)
         result = append(skill, request, date.today())
     except LoopError as error:
         state.log(f"a reflected lesson for {skill.name} was refused: {error}")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..base.errors import LoopError
-from ..base.jsonl import Record
+from ..base.jsonl import Record, string
 from ..transcripts import events
 from ..transcripts.runs import open_run
 from . import candidates, state
@@ -19,7 +19,7 @@ def run(event: Record) -> None:
 
 
 def _capture(event: Record) -> None:
-    path = events.string(event, "transcript_path")
+    path = string(event, "transcript_path")
     if not path:
         raise LoopError("the event names no transcript, as with a run that is not saved")
     transcript = open_run(Path(path))
@@ -38,7 +38,7 @@ def _capture(event: Record) -> None:
         "transcript_path": path,
         "corrections": corrections,
     }
-    record = candidates.update(events.string(event, "session_id") or transcript.id, lambda _: facts)
+    record = candidates.update(string(event, "session_id") or transcript.id, lambda _: facts)
     with state.updating() as counters:
         counters["last_success"] = state.now()
     if state.load(state.SETTINGS).get("reflect"):

@@ -19,15 +19,13 @@ from ..redaction import clean
 from . import output, proposal_text
 
 _MONTHS = 18
+_MAX_BYTES = 256 * files.MEGABYTE
 _GENERATOR = '<meta name="generator" content="learnings-loop">'
 
 
 def write(path: Path, results: list[Audit], summary: str, today: date) -> None:
-    if (
-        (old := files.read(path, 32 * files.MAX_BYTES))
-        and _GENERATOR not in old
-        and path.suffix != ".html"
-    ):
+    old = files.read(path, _MAX_BYTES)
+    if old and _GENERATOR not in old and path.suffix != ".html":
         raise Refusal(f"{path} exists and is not an HTML page; name another file")
     rows = [(result, Standing(result.memory).proposals(today)) for result in results]
     found = sorted(
@@ -61,7 +59,7 @@ def write(path: Path, results: list[Audit], summary: str, today: date) -> None:
         + _group("Skills with lessons to age out", aged)
         or '<p class="muted">Nothing is waiting.</p>',
     )
-    files.write(path, page, limit=32 * files.MAX_BYTES)
+    files.write(path, page, limit=_MAX_BYTES)
 
 
 def _text(value: object) -> str:

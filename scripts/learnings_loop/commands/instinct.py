@@ -58,9 +58,8 @@ def _list(args: Namespace, today: date) -> int:
     found = [one for one in found if not args.domain or one.domain.lower() == args.domain.lower()]
     found.sort(key=lambda one: -one.confidence(today))
     if args.active:
-        found = [one for one in found if one.confidence(today) >= confidence.ACTIVE][
-            : confidence.MOST_ACTIVE
-        ]
+        trusted = [one for one in found if one.confidence(today) >= confidence.ACTIVE]
+        found = trusted[: confidence.MOST_ACTIVE]
     output.warn_all(problems)
     text = "\n".join(_line(one, today) for one in found) or "No instincts."
     output.report(args.json, {"instincts": [_as_json(one, today) for one in found]}, text)

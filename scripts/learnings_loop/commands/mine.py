@@ -94,9 +94,8 @@ def _outcomes(args: Namespace, problems: list[Finding]) -> Result:
             yield outcome
 
     found = outcomes.propose(counted(), catalog.load(args.skills, problems), args.threshold)
-    return {"outcomes": total, "proposals": [p._asdict() for p in found]}, mine_text.outcomes(
-        found, total
-    )
+    report = {"outcomes": total, "proposals": [proposal._asdict() for proposal in found]}
+    return report, mine_text.outcomes(found, total)
 
 
 def _failures(args: Namespace, problems: list[Finding]) -> Result:
@@ -104,10 +103,8 @@ def _failures(args: Namespace, problems: list[Finding]) -> Result:
     found = failures.propose(known, catalog.load(args.skills, problems))
     text = mine_text.failures(found, len(known))
     if args.output:
-        if (
-            not files.read(args.output).startswith(mine_text.FAILURES_TITLE)
-            and args.output.exists()
-        ):
+        is_ours = files.read(args.output).startswith(mine_text.FAILURES_TITLE)
+        if args.output.exists() and not is_ours:
             raise Refusal(f"{args.output} exists and is no earlier report; name another file")
         files.write(args.output, clean(text) + "\n")
     return {"memories": len(known), "proposals": [candidate._asdict() for candidate in found]}, text
@@ -124,9 +121,8 @@ def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
 
 
 def _triggers(args: Namespace, problems: list[Finding]) -> Result:
-    cards = list(
-        catalog.by_name(catalog.require(catalog.load(args.skills, problems), args.skills)).values()
-    )[::-1]
+    every = catalog.require(catalog.load(args.skills, problems), args.skills)
+    cards = list(catalog.by_name(every).values())[::-1]
     recent = runs.recent(args.transcripts or [], date.today(), triggers.DAYS, triggers.MOST_RUNS)
     said = triggers.prompts(recent)
     found = triggers.propose(cards, said)

@@ -49,9 +49,8 @@ def run(args: Namespace) -> int:
     job.set_up_git()
     for command in job.unresolved:
         output.warn(
-            f"warning: agents are told to run `{command}`, which will not resolve here. "
-            "Install the "
-            "toolkit (`pipx install PATH`), put a clone of it in the library, or pass --command."
+            f"warning: agents are told to run `{command}`, which will not resolve here. Install "
+            "the toolkit (`pipx install PATH`), put a clone of it in the library, or pass --command"
         )
     actions = [row["action"] for row in job.rows]
     if args.json:

@@ -14,24 +14,8 @@ FOLDER = ".oh-my-link"
 BUDGET = 12_000
 MOST_FILES = 20
 # A pattern cannot find every secret in files that hold nothing else.
-_PRIVATE = (
-    ".env*",
-    "*.env",
-    "*.pem",
-    "*.key",
-    "id_*",
-    "*credentials*",
-    "*secrets*",
-    ".*rc",
-    "*.tfvars",
-)
-_TASK_FIELDS = (
-    "description",
-    "acceptance_criteria",
-    "locked_decisions",
-    "file_scope",
-    "completion_report",
-)
+_PRIVATE = ".env* *.env *.pem *.key id_* *credentials* *secrets* .*rc *.tfvars".split()
+_TASK_FIELDS = "description acceptance_criteria locked_decisions file_scope completion_report"
 
 
 class Part(NamedTuple):
@@ -115,7 +99,7 @@ class _Reader:
                 continue
             values = {
                 key: task[key] if isinstance(task[key], list) else [task[key]]
-                for key in _TASK_FIELDS
+                for key in _TASK_FIELDS.split()
                 if task.get(key)
             }
             lines = [

@@ -42,14 +42,9 @@ def read(path: Path, name: str) -> Card:
 def load(places: Sequence[str], problems: list[Finding]) -> list[Card]:
     """The skills under `places`; by default this project's, then this user's."""
     root = git.project_root()
-    found: list[tuple[Path, str]] = []
-    if places:
-        found = [one for place in places for one in _under(place)]
-    else:
-        own = [
-            str(root / folder) for folder in (FULL_FOLDER, FLAT_FOLDER) if (root / folder).is_dir()
-        ]
-        found = [one for place in own for one in _under(place)]
+    own = [str(root / folder) for folder in (FULL_FOLDER, FLAT_FOLDER) if (root / folder).is_dir()]
+    found = [one for place in places or own for one in _under(place)]
+    if not places:
         found += [(skill.manifest, skill.name) for skill in discovery.installed()]
     cards: dict[Path, Card] = {}
     for path, name in found:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..base.errors import LoopError
+from ..base.jsonl import field, string
 from ..redaction import clean
 
 QUESTIONS = {
@@ -28,22 +29,12 @@ def read(given: object) -> list[Answer]:
     )
     found = []
     for gate, question in QUESTIONS.items():
-        answer = answers.get(gate)
-        score, reason = (
-            (answer.get("score"), answer.get("reason"))
-            if isinstance(answer, dict)
-            else (None, None)
-        )
-        if (
-            type(score) is not int
-            or not 1 <= score <= 5
-            or not isinstance(reason, str)
-            or not reason.strip()
-        ):
+        answer = field(answers, gate)
+        score, reason = answer.get("score"), string(answer, "reason")
+        if type(score) is not int or not 1 <= score <= 5 or not reason.strip():
             raise LoopError(
-                f"the gate '{gate}' has no answer. {question} Give a score from 1 (no) "
-                "to 5 (surely) "
-                f"and a reason: --gate '{gate}=4:REASON'"
+                f"the gate '{gate}' has no answer. {question} Give a score from 1 (no) to 5 "
+                f"(surely) and a reason: --gate '{gate}=4:REASON'"
             )
         found.append(Answer(gate, score, " ".join(clean(reason).split())))
     return sorted(found, key=lambda answer: answer.score)

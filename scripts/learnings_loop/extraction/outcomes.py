@@ -72,10 +72,9 @@ def _proposal(tally: _Tally, cards: Sequence[Card]) -> Proposal:
     named = [card for card in cards if card.name.lower() == skill.rpartition(":")[2].lower()]
     owner = next(iter(named + overlap), None)
     rate = tally.successes / (tally.successes + tally.failures)
+    coined = names.slug(skill) or names.slug(" ".join(shared[:3]) or agent)
     return Proposal(
-        name=owner.name
-        if owner
-        else names.slug(skill) or names.slug(" ".join(shared[:3]) or agent),
+        name=owner.name if owner else coined,
         agent_type=agent,
         skill=skill,
         successes=tally.successes,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import Finding
+from ..base.jsonl import string
 from ..transcripts import events
 from ..transcripts.runs import Run
 
@@ -69,11 +70,11 @@ def _chunks(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _outcome(record: object, source: str) -> Outcome:
-    result = events.string(record, "outcome").strip().lower() if isinstance(record, dict) else ""
+    result = string(record, "outcome").strip().lower() if isinstance(record, dict) else ""
     if not isinstance(record, dict) or result not in ("success", "failure"):
         raise ValueError("no outcome")
     agent, skill, description = (
-        events.string(record, key).strip() for key in ("agent_type", "skill", "description")
+        string(record, key).strip() for key in ("agent_type", "skill", "description")
     )
     return Outcome(agent or "unknown", skill, result == "success", description, source)
 

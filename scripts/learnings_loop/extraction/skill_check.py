@@ -46,16 +46,11 @@ def findings(card: Card, document: markdown.Document) -> Iterator[Finding]:
         if not stated and not any(one.startswith(title.lower()) for one in titles):
             yield Finding(card.path, 1, "section", f"the {layout} layout needs a '{title}' section")
     for at, line in enumerate(document.lines):
-        if ("TODO" in line or "TBD" in line or "FIXME" in line or "{" in line) and document.kinds[
-            at
-        ] == markdown.TEXT:
+        suspect = "TODO" in line or "TBD" in line or "FIXME" in line or "{" in line
+        if suspect and document.kinds[at] == markdown.TEXT:
             if re.fullmatch(_PLACEHOLDER, line.strip()):
-                yield Finding(
-                    card.path,
-                    card.head.body_line + at,
-                    "placeholder",
-                    "a placeholder is left; fill it in",
-                )
+                number = card.head.body_line + at
+                yield Finding(card.path, number, "placeholder", "a placeholder is left; fill it in")
 
 
 def _frontmatter(card: Card) -> Iterator[str]:
@@ -92,22 +87,18 @@ def prompt_findings(
 
 
 def version(card: Card) -> str:
-    stated = (
-        re.search(r"(?im)^(?:#+ |\**)version\W{0,8}(\d+\.\d+[.\d]*)", card.head.body)
-        if not card.head.text("version")
-        else None
-    )
-    return stated[1] if stated else card.head.text("version")
+    if declared := card.head.text("version"):
+        return declared
+    stated = re.search(r"(?im)^(?:#+ |\**)version\W{0,8}(\d+\.\d+[.\d]*)", card.head.body)
+    return stated[1] if stated else ""
 
 
 def blockers(
     card: Card, document: markdown.Document, found: Sequence[Finding], should: int, should_not: int
 ) -> list[str] | None:
     """What keeps a candidate from being active. None if it is not a candidate."""
-    if not version(card).startswith("0.") and card.head.text("status").lower() not in (
-        "candidate",
-        "draft",
-    ):
+    unfinished = card.head.text("status").lower() in ("candidate", "draft")
+    if not unfinished and not version(card).startswith("0."):
         return None
     titles = " ".join(headings(document))
     needs = {

@@ -32,8 +32,8 @@ class Instinct(NamedTuple):
 def parse(path: Path, text: str, scope: str) -> tuple[list[Instinct], list[Finding]]:
     # A rule in the body is also `---`, so a block opens only where a known key follows.
     opening = (
-        r"(?im)(?:^|(?<=\A\ufeff))---[ \t]*[\r\n]+(?=(?:id|trigger|confidence|domain|scope"
-        r"|source)\w*:)"
+        r"(?im)(?:^|(?<=\A\ufeff))---[ \t]*[\r\n]+"
+        r"(?=(?:id|trigger|confidence|domain|scope|source)\w*:)"
     )
     starts = [match.start() for match in re.finditer(opening, text)]
     found, problems = [], []
@@ -120,10 +120,10 @@ def amended(text: str, fields: dict[str, str], evidence: str) -> str:
     _, end = markdown.frontmatter_span(lines) or (0, 0)
     for key, value in fields.items():
         at = next((i for i in range(end) if lines[i].lower().startswith(f"{key}:")), None)
-        lines[end if at is None else at : end if at is None else at + 1] = [
-            f"{key}: {value}{newline}"
-        ]
-        end += at is None
+        if at is None:
+            lines.insert(end, "")
+            at, end = end, end + 1
+        lines[at] = f"{key}: {value}{newline}"
     text = "".join(lines)
     if span := _section_span(text, "evidence"):
         return span[0].splice(span[2], span[2], [f"- {evidence}"])

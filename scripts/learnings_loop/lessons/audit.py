@@ -89,8 +89,7 @@ def _caps(memory: Memory) -> Iterator[Finding]:
     raw = [entry for entry in memory.raw if entry.file.parent == memory.skill.store]
     if len(raw) >= RAW_CAP:
         message = (
-            f"{len(raw)} raw lessons, and appends stop at the cap of {RAW_CAP}; review, "
-            "then archive"
+            f"{len(raw)} raw lessons; the cap of {RAW_CAP} stops appends, so review and archive"
         )
         yield Finding(raw[-1].file, raw[-1].line, "cap", message)
     if len(approved := memory.consolidated) > CONSOLIDATED_CAP:
@@ -104,15 +103,11 @@ def _secrets(path: Path, lines: list[str]) -> Iterator[Finding]:
     for number, result in enumerate(redact_lines(lines), 1):
         if result.kinds:
             kinds = ", ".join(kind.lower() for kind in result.kinds)
-            if PERSONAL.issuperset(result.kinds):
-                message = (
-                    f"personal data ({kinds}); `learnings tidy` masks it. If it is a "
-                    "secret, rotate it"
-                )
-            else:
-                message = (
-                    f"a secret ({kinds}); rotate it, since git keeps it, then run `learnings tidy`"
-                )
+            message = (
+                f"personal data ({kinds}); `learnings tidy` masks it. If it is a secret, rotate it"
+                if PERSONAL.issuperset(result.kinds)
+                else f"a secret ({kinds}); rotate it, since git keeps it, then run `learnings tidy`"
+            )
             yield Finding(path, number, "secret", message)
 
 
@@ -178,16 +173,11 @@ def _old_singles(memory: Memory, today: date) -> list[Entry]:
 
 def _check_repository(root: Path, results: list[Audit]) -> None:
     """Three calls to git for a whole library."""
-    watched = {
-        Path(os.path.realpath(skill.folder), skill.file(name).name): (
-            result,
-            name,
-            skill.file(name),
-        )
-        for result in results
-        for skill in [result.memory.skill]
-        for name in (RAW, CONSOLIDATED, LOCAL)
-    }
+    watched = {}
+    for result in results:
+        for name in (RAW, CONSOLIDATED, LOCAL):
+            path = result.memory.skill.file(name)
+            watched[Path(os.path.realpath(path.parent), path.name)] = result, name, path
     ignored = git.ignored(root, list(watched))
     only = ("--", ":(glob,icase)**/learnings*.md")
     tracked = {root / name for name in git.ask(root, "ls-files", "-z", *only).split("\0")}

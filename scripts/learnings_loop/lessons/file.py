@@ -1,4 +1,4 @@
-"""Read a learnings file as people write it, and insert into it without changing a byte."""
+"""Read a learnings file as people write it."""
 
 import re
 from collections.abc import Iterator
@@ -15,8 +15,7 @@ from .entry import Entry, identify, split_date, split_marks, split_trailing_date
 CONFLICT_MARKERS = "conflict-markers"
 _PLACEHOLDERS = frozenset(
     "none|none yet|none so far|nothing yet|nothing here yet|no entries|no entries yet"
-    "|no lessons yet"
-    "|no learnings yet|empty|n/a|tbd|todo|".split("|")
+    "|no lessons yet|no learnings yet|empty|n/a|tbd|todo|".split("|")
 )
 
 

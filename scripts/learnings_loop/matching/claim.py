@@ -10,16 +10,8 @@ from .words import fold, pieces, plain, stem
 CJK_NOT = "¬"  # these languages put it on either side of the verb, so it is counted, not scoped
 _LONGEST = 1000
 _TOKEN = r"\d+(?:[._,]\d+)*|[^\W_]\w*(?:[./]\w+)*|[;:,(¬]|\.(?= )"
-_AGAIN = (
-    "again",
-    "confirmed",
-    "still true",
-    "second time",
-    "encore",
-    "a nouveau",
-    "reminder",
-    " too)",
-    " as well)",
+_AGAIN = ("again|confirmed|still true|second time|encore|a nouveau|reminder| too)| as well)").split(
+    "|"
 )
 _CORRECTION_CUES = (
     "correct supersed erratum rectifi update edit actually obsolete outdated earlier previous "

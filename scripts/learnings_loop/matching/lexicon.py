@@ -16,7 +16,7 @@ STOP_WORDS = frozenset(
 )
 FILLERS = frozenset("a an the always please toujours".split())
 NEGATIONS = frozenset(
-    """not no never  none nor neither avoid avoids avoiding without unnecessary rarely seldom
+    """not no never none nor neither avoid avoids avoiding without unnecessary rarely seldom
     refrain pas jamais aucun aucune eviter evitez evite sans""".split()
 )
 # These end the reach of a negation and start a new clause.
@@ -120,43 +120,12 @@ happen occur
 allow permit
 """
 
-NUMBER_WORDS = dict(
-    zip(
-        """two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
-        fifty sixty ninety hundred twice deux trois quatre cinq sept huit dix trente""".split(),
-        (
-            2,
-            3,
-            4,
-            5,
-            6,
-            7,
-            8,
-            9,
-            10,
-            11,
-            12,
-            15,
-            20,
-            30,
-            40,
-            50,
-            60,
-            90,
-            100,
-            2,
-            2,
-            3,
-            4,
-            5,
-            7,
-            8,
-            10,
-            30,
-        ),
-        strict=True,
-    )
-)
+NUMBER_WORDS = {
+    pair.partition("=")[0]: int(pair.partition("=")[2])
+    for pair in """two=2 twice=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11
+    twelve=12 fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90 hundred=100
+    deux=2 trois=3 quatre=4 cinq=5 sept=7 huit=8 dix=10 trente=30""".split()
+}
 # A unit's size in its family's base unit, so that 300 seconds equals 5 minutes.
 UNITS = {
     name: (family, size)

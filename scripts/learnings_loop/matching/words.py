@@ -6,23 +6,7 @@ from functools import lru_cache
 
 from .lexicon import NEGATIONS, STOP_WORDS, SYNONYMS
 
-_ENDINGS = (
-    "ations",
-    "ation",
-    "ments",
-    "ment",
-    "ings",
-    "ing",
-    "ies",
-    "ied",
-    "ers",
-    "ed",
-    "er",
-    "es",
-    "ly",
-    "s",
-    "ez",
-)
+_ENDINGS = "ations ation ments ment ings ing ies ied ers ed er es ly s ez".split()
 _PHRASES = (
     ("can't", "can not"),
     ("cannot", "can not"),

@@ -17,6 +17,7 @@ _HOME = (
     r"|(?i:wsl(?:\$|\.localhost)[\\/]{1,2}[\w.-]{1,40}[\\/]{1,2}home[\\/]{1,2})|(?<!\w)\\Users\\)"
     r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])|\w[\w.@-]*)"
 )
+_LETTER_VALUES = {ord("A") + i: str(10 + i) for i in range(26)}  # in an IBAN's checksum
 _HOMES = (
     (("/home/", "/users/", "\\home\\", "\\users\\"), _HOME),
     (("-home-", "-users-"), r"(?<![\w-])(?:[A-Z]-|-mnt-[a-z])?-(?:home|Users)-(\w+)"),
@@ -29,8 +30,8 @@ def find(text: str) -> Iterator[Span]:
         yield from _emails(text)
     if "at]" in text or "at)" in text:
         spelled = (
-            r"(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}(?:(?:\."
-            r"| ?[\[(]dot[\])] ?)[\w-]{2,63})+"
+            r"(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}"
+            r"(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]{2,63})+"
         )
         yield from (Span(*match.span(), EMAIL) for match in re.finditer(spelled, text))
     if "home" in text or "users" in text.lower():
@@ -51,9 +52,7 @@ def _emails(text: str) -> Iterator[Span]:
             continue
         if match[1] in ("openssh.com", "libssh.org") and "-" in name:
             continue  # SSH algorithms are named like addresses
-        if text.endswith("://", 0, start) or re.search(
-            r"://[^\s/]*:$", lead[: len(lead) - len(name)]
-        ):
+        if re.search(r"://(?:[^\s/]*:)?$", lead[: len(lead) - len(name)]):
             continue  # a URL's login
         if not match[1][0].isdigit() or not re.match(r"\d+\.(?:\d|x\b)", match[1]):  # pkg@1.2.x
             yield Span(start, match.end(), EMAIL)
@@ -99,15 +98,14 @@ def _cards(text: str) -> Iterator[Span]:
 
 
 def _ibans(text: str) -> Iterator[Span]:
-    for match in re.finditer(
-        r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){11,30}))", text
-    ):
+    possible = r"(?<![A-Za-z0-9])(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]){11,30})(?![A-Za-z0-9]))"
+    for match in re.finditer(possible, text, re.ASCII):
         # The words after an IBAN match too, so try each place where it could end.
-        for end in range(match.end(1), match.start() + 14, -1):
-            code = text[match.start() : end].replace(" ", "").replace("-", "")
-            whole = text[end - 1].isalnum() and not text[end : end + 1].isalnum()
+        groups = match[1].replace("-", " ").split(" ")
+        while len(code := "".join(groups)) >= 15:
             cased = code.isupper() or (code.islower() and code[2:].isdigit())
-            if whole and cased and len(code) >= 15 and sum(map(str.isdigit, code)) >= 10:
-                if int("".join(str(int(c, 36)) for c in code[4:] + code[:4])) % 97 == 1:
-                    yield Span(match.start(), end, IBAN)
+            if cased and int((code[4:] + code[:4]).upper().translate(_LETTER_VALUES)) % 97 == 1:
+                if sum(map(str.isdigit, code)) >= 10:
+                    yield Span(match.start(), match.start() + len(code) + len(groups) - 1, IBAN)
                     break
+            groups.pop()

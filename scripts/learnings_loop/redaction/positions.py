@@ -115,11 +115,8 @@ def _url_credentials(text: str) -> Iterator[Span]:
     oracle = r"\b(?:sqlplus|sqlldr|expdp|impdp|rman target) +\w{1,40}/(\S{1,100})@"
     for match in re.finditer(f"{with_scheme}|{without}|{oracle}", text):
         group = match.lastindex or 0
-        if not shapes.is_stand_in(match[group]) and match[group] not in (
-            "password",
-            "pass",
-            "PASSWORD",
-        ):
+        is_example = match[group] in ("password", "pass", "PASSWORD")
+        if not is_example and not shapes.is_stand_in(match[group]):
             yield Span(*match.span(group), SECRET)
     for match in re.finditer(r"://([\w-]{16,300})(?::[\w-]{0,20})?@", text):
         if not shapes.is_wordy(match[1]):

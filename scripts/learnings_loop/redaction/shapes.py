@@ -61,9 +61,8 @@ def is_lower_name(text: str) -> bool:
 
 
 def is_uuid(text: str) -> bool:
-    return [len(part) for part in text.split("-")] == [8, 4, 4, 4, 12] and is_hex(
-        text.replace("-", "")
-    )
+    parts = text.split("-")
+    return list(map(len, parts)) == [8, 4, 4, 4, 12] and is_hex("".join(parts))
 
 
 def randomness(text: str) -> float:

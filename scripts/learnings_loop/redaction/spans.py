@@ -17,7 +17,6 @@ CARD = "CARD"
 IBAN = "IBAN"
 
 PERSONAL = frozenset({EMAIL, USER, PHONE, CARD, IBAN})
-MARK = "[REDACTED"
 
 
 class Span(NamedTuple):

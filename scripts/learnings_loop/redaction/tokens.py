@@ -25,18 +25,7 @@ _OBJECT_IDS = frozenset(
     po price prj proj prod py re req resp run seti si sub team thread toolu tr txn user usr we wf
     sha1 sha256 sha384 sha512 md5 h1 id trace span commit g v""".split()
 )
-_SECRET_PATHS = (
-    "hook",
-    "token",
-    "key",
-    "secret",
-    "invite",
-    "reset",
-    "trigger",
-    "ping",
-    "infura",
-    "alchemy",
-)
+_SECRET_PATHS = "hook token key secret invite reset trigger ping infura alchemy".split()
 _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
 

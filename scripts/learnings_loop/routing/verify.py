@@ -30,11 +30,8 @@ def verify(path: Path, ref: str, today: date) -> Verified:
     by_key: dict[str, Lesson] = {}
     for lesson in lessons:
         if (first := by_key.setdefault(normal_key(lesson.key), lesson)) is not lesson:
-            problems.append(
-                Finding(
-                    path, lesson.line, "duplicate", f"duplicate of the key on line {first.line}"
-                )
-            )
+            message = f"duplicate of the key on line {first.line}"
+            problems.append(Finding(path, lesson.line, "duplicate", message))
     seen: dict[str, int] = {}
     with history.objects(root) as objects:
         checker = _Checker(root, ref, objects)
@@ -93,23 +90,14 @@ class _Checker:
             if self.shallow:
                 cause = "this is a shallow clone, so run `git fetch --unshallow`"
             elif carriers:
-                cause = (
-                    f"it was probably squashed or rebased into {carriers[0][:9]}; close it again"
-                )
+                cause = f"probably squashed or rebased into {carriers[0][:9]}; close it again"
             else:
-                cause = (
-                    "it was squashed, or never merged; add the trailer to a commit and "
-                    "close it again"
-                )
-            yield (
-                "unreachable",
-                f"fix_commit {commit[:9]} is not reachable from {self.ref}: {cause}",
-            )
+                cause = "squashed, or never merged; add the trailer to a commit and close it again"
+            message = f"fix_commit {commit[:9]} is not reachable from {self.ref}: {cause}"
+            yield "unreachable", message
         elif commit not in carriers:
-            yield (
-                "trailer",
-                f"{commit[:9]} has no {history.TRAILER} trailer for it in its last block",
-            )
+            message = f"{commit[:9]} has no {history.TRAILER} trailer for it in its last block"
+            yield "trailer", message
 
     def _artifacts(self, commit: str, receipt: Record) -> Iterator[Problem]:
         names = receipt.get("artifacts")
@@ -124,18 +112,15 @@ class _Checker:
             # The format leaves open whether JSON escapes the letters of a non-ASCII path.
             valid = [receipts.artifact_digest(digests, escaped=form) for form in (True, False)]
             if missing := [name for name, digest in digests.items() if digest is None]:
-                yield (
-                    "artifacts",
-                    f"artifacts: not a regular file in that commit: {', '.join(missing)}",
-                )
+                listing = ", ".join(missing)
+                yield "artifacts", f"artifacts: not a regular file in that commit: {listing}"
             elif receipt.get("artifact_digest") not in valid:
                 yield "artifact-digest", "artifact_digest does not match the committed files"
 
     def _gate(self, receipt: Record) -> Iterator[Problem]:
         name = str(receipt.get("gate_path"))
-        if not receipts.is_inside(receipt.get("gate_path")) or not receipts.stays_inside(
-            self.root, name
-        ):
+        plain = receipts.is_inside(receipt.get("gate_path"))
+        if not plain or not receipts.stays_inside(self.root, name):
             yield "gate-path", "gate_path leaves the repository or is not a plain path"
             return
         try:
@@ -150,14 +135,13 @@ class _Checker:
             yield "gate-digest", f"gate_digest does not match: {name} has changed"
         gate = jsonl.loads(text.removeprefix(files.BOM)) or {}
         command = gate.get("command")
+        is_argv = isinstance(command, list) and set(map(type, command)) == {str}
         checks = {
+            f"{key} differs from the receipt's": gate.get(key) == receipt.get(key)
+            for key in ("fix_commit", "artifact_digest")
+        } | {
             "schema_version is not 1": _is_integer(gate.get("schema_version"), 1),
-            "fix_commit differs from the receipt's": gate.get("fix_commit")
-            == receipt.get("fix_commit"),
-            "artifact_digest differs from the receipt's": gate.get("artifact_digest")
-            == receipt.get("artifact_digest"),
-            "command is not a non-empty array of strings": isinstance(command, list)
-            and set(map(type, command)) == {str},
+            "command is not a non-empty array of strings": is_argv,
             "exit_code is not 0, so it failed or is pending": _is_integer(gate.get("exit_code"), 0),
             "result is not 'passed'": gate.get("result", "passed") == "passed",
         }

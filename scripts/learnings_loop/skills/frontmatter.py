@@ -61,12 +61,8 @@ def quote(text: str) -> str:
 def scalar(text: str) -> str:
     """`text` unquoted where every YAML reader would take it for that string."""
     plain = re.fullmatch(r"[A-Za-z](?:[\w ,./()]|-(?!-))*(?<! )", text, re.ASCII)
-    return (
-        text
-        if plain
-        and text.lower() not in ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
-        else quote(text)
-    )
+    typed = text.lower() in ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
+    return text if plain and not typed else quote(text)
 
 
 class _Reader:

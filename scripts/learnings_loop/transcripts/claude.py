@@ -4,21 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..base.jsonl import Record
+from ..base.jsonl import Record, field, objects, string
 from .corrections import classify
-from .events import (
-    ASSISTANT,
-    CORRECTION,
-    OUTCOME,
-    SKILL,
-    Event,
-    field,
-    objects,
-    records,
-    skill_use,
-    string,
-    text_of,
-)
+from .events import ASSISTANT, CORRECTION, OUTCOME, SKILL, Event, records, skill_use, text_of
 
 _SKILL_LOADED = "Base directory for this skill: "
 _NOTIFICATION = "<task-notification>"

@@ -6,20 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..base import jsonl
-from ..base.jsonl import Record
+from ..base.jsonl import Record, field, objects, string
 from .corrections import classify
-from .events import (
-    ASSISTANT,
-    OUTCOME,
-    SKILL,
-    Event,
-    field,
-    objects,
-    records,
-    skill_use,
-    string,
-    text_of,
-)
+from .events import ASSISTANT, OUTCOME, SKILL, Event, records, skill_use, text_of
 
 _NEEDLES = (
     *(b'"item_completed"', b'"call_id"', b'"agent_message"', b'"user_message"'),

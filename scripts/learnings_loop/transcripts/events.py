@@ -6,15 +6,10 @@ from typing import Any, NamedTuple
 
 from ..base import jsonl
 from ..base.files import MEGABYTE
-from ..base.jsonl import Record
+from ..base.jsonl import Record, objects, string
 
-PROMPT, CORRECTION, ASSISTANT, SKILL, OUTCOME = (
-    "prompt",
-    "correction",
-    "assistant",
-    "skill",
-    "outcome",
-)
+PROMPT, CORRECTION, ASSISTANT = "prompt", "correction", "assistant"
+SKILL, OUTCOME = "skill", "outcome"
 LONGEST_LINE = 8 * MEGABYTE  # only a tool's output or an image is longer
 
 
@@ -41,21 +36,6 @@ def records(path: Path, needles: tuple[bytes, ...] = (b"{",)) -> Iterator[Record
                 yield record
 
 
-def field(record: Record, key: str) -> Record:
-    """The object under `key`. The formats are internal, so any other shape reads as empty."""
-    value = record.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def objects(value: Any) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def string(record: Record, key: str) -> str:
-    value = record.get(key)
-    return value if isinstance(value, str) else ""
-
-
 def text_of(content: Any) -> str:
     """A message's text, whether it is a string or a list of blocks."""
     if isinstance(content, str):
@@ -63,6 +43,6 @@ def text_of(content: Any) -> str:
     return "\n".join(filter(None, (string(block, "text") for block in objects(content))))
 
 
-def skill_use(folder: str, agent: str = "") -> Event:
+def skill_use(folder: str) -> Event:
     name = folder.replace("\\", "/").rstrip("/").rpartition("/")[2]
-    return Event(SKILL, skill=name, folder=folder, agent=agent)
+    return Event(SKILL, skill=name, folder=folder)

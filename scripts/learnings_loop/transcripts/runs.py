@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ..base import dates, homes
 from ..base.errors import LoopError
+from ..base.jsonl import field
 from . import claude, codex
-from .events import Event, field, records
+from .events import Event, records
 
 CLAUDE, CODEX = "claude", "codex"
 
