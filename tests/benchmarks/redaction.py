@@ -10,7 +10,8 @@ from tests.benchmarks import redaction_cases
 from tests.benchmarks.harness import best_time
 from tests.benchmarks.redaction_scoring import score
 
-SETS = ("dev", "second", "third")
+TUNED_ON = ("dev", "second", "third")
+HELD_OUT = "held_out"  # its figure means something only while no rule is fitted to its sentences
 _RUNS = count()  # makes each text new to the redactor's cache
 AWKWARD = (
     *("a", "A1b2", "0", "1 ", "-", '"', "'a", "@", "a@", "a@b.", "a.", "/home/", "+1 ", "\u200ba"),
@@ -39,7 +40,7 @@ def cases(name, seeds):
 
 
 def report(_bench):
-    for name in SETS:
+    for name in (*TUNED_ON, HELD_OUT):
         result = score(cases(name, seeds=5), clean)
         yield (
             f"{name} set, five seeds",

@@ -12,7 +12,7 @@ from tests.support import ROOT, run, token
 EDGE = "-----{} RSA PRIVATE KEY-----"
 
 
-@pytest.mark.parametrize("name", redaction.SETS)
+@pytest.mark.parametrize("name", redaction.TUNED_ON)
 def test_each_set_meets_the_targets(name):
     result = score(redaction.cases(name, seeds=5), clean)
     assert result.credential_recall.value >= 0.99
@@ -39,6 +39,10 @@ def test_each_set_meets_the_targets(name):
         ("The password is swordfish.", "The password is §."),
         ("Le mot de passe est Soleil2024 ici.", "Le mot de passe est § ici."),
         ("数据库密码是Abc12345，不要改。", "数据库密码是§，不要改。"),
+        ("notary --password UgoD-dASq-phcu-wved runs", "notary --password § runs"),
+        ("GET /deploy?key=t-G-RCfUHYm now", "GET /deploy?key=§ now"),
+        ("POSTGRES_PASSWORD=password", "POSTGRES_PASSWORD=§"),
+        ("${DB_PASSWORD:-hunter22}", "${DB_PASSWORD:§}"),
         ("<password>abc</password>", "<password>§</password>"),
     ],
 )
@@ -77,10 +81,23 @@ def test_every_vendor_row_catches_its_keys(vendor):
         "Keep 👩\u200d💻 as is.",
         "password=$DB_PASSWORD",
         "max_tokens=4096",
+        "Call connect(user=user, password=password) once.",
+        "Write ${DB_PASSWORD:?unset} in the compose file.",
+        'Pass rev="da60d4a2474f91ee4c27eda7108c477d54173073" to pin it.',
+        "Ask for PBKDF2WithHmacSHA512 or OAEPWithSHA256AndMGF1Padding by name.",
+        "The tab at /home/settings/theme is lazy.",
+        "Shorten the token lifetime ([0dc6a9a](https://example.org/c/0dc6a9a30be4f1cd)).",
     ],
 )
 def test_harmless_text_is_untouched(text):
     assert redact(text) == (text, ())
+
+
+def test_a_dotted_key_goes_whole():
+    assert (
+        clean(f"Enrol with en1.{token('', 12)}.{token('', 32, 1)}.")
+        == "Enrol with [REDACTED-TOKEN]."
+    )
 
 
 def test_the_filter_keeps_lines_and_follows_a_key_over_them():

@@ -15,12 +15,12 @@ _SHORT = frozenset({"pass", "pw", "pin", "psk", "mnemonic", "cvv", "cvc"})
 _DOUBTFUL = frozenset(
     """key keys auth authorization credential credentials creds pat cookie session sessionid sid
     sessid phpsessid jsessionid sig signature hmac salt pepper seed jwt bearer tokens secrets
-    passwords code license otp""".split()
+    passwords code license otp appid""".split()
 )
 # Every name above holds one of these.
 _NEEDLES = (
     "pass pw secret token key auth cred pat pin psk cookie sess sid sig hmac salt pepper seed jwt "
-    "bearer code mnemonic cvv cvc licen otp"
+    "bearer code mnemonic cvv cvc licen otp appid"
 ).split()
 _SECRET_KEYS = frozenset(
     """api secret private access signing encryption master license licence account auth client app
@@ -29,7 +29,7 @@ _SECRET_KEYS = frozenset(
 )
 PLAIN_KEYS = frozenset(
     """primary foreign sort partition cache idempotency public pub object row hash range dedup
-    routing lookup map index unique composite group shard message i18n translation project issue
+    lookup map index unique composite group shard message i18n translation project issue
     host gpg pgp kms s3 site publishable lock""".split()
 )
 _PLAIN_TOKENS = frozenset(
@@ -57,7 +57,8 @@ def find(text: str) -> Iterator[Span]:
     done = 0
     for match in re.finditer(_ASSIGNMENT, text, re.ASCII):
         name, sign = match.groups()
-        if not (sign or name[0] == "-" or "_" in name or "Pass" in name) or match.end() < done:
+        is_setting = name[0] == "-" or "_" in name or ("Pass" in name and name != "Pass")
+        if not (sign or is_setting) or match.end() < done:
             continue
         if not (strength := _strength(name)) or (sign and _is_empty(text, match)):
             continue
@@ -97,7 +98,7 @@ def _is_empty(text: str, match: re.Match[str]) -> bool:
     if sign.startswith("= "):
         return not shapes.is_password_like(value_at(rest, 0).text)
     closes = rest[:1] in ("`", '"', "'") and rest[1:2] in ("", " ", ",", ".", ")")
-    return closes or (sign == ":" and rest[:1] in (":", "/"))
+    return closes or (sign == ":" and rest[:1] in (":", "/", "?"))  # `${NAME:?message}` too
 
 
 def _up_to_next_field(value: Value) -> Value:
@@ -114,7 +115,12 @@ def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
     name, sign, word = match[1], (match[2] or "").strip(), value.text
     last = _words(name)[-1]
     random = shapes.is_password_like(word) or shapes.is_uuid(word)
+    before = match.string[max(0, match.start() - 2) : match.start()]
+    if word == name and not value.quoted and before.endswith(("(", ", ")):
+        return False  # a keyword argument that passes on a variable
     if strength == DOUBTFUL:
+        if before.endswith(("?", "&")) and word not in (word.lower(), word.upper()):
+            random = random or shapes.randomness(word) >= 3
         if last in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
             return bool(sign) and shapes.is_random(word)
         return random and len(word) >= 8 and (bool(sign) or name[0] == "-")

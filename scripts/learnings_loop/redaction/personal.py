@@ -10,6 +10,10 @@ _NOT_DOMAINS = frozenset(
     "png jpg jpeg gif svg webp avif js ts css json yaml yml txt service socket timer target".split()
 )
 _SHARED_HOMES = frozenset({"shared", "public", "default", "all users", "linuxbrew"})
+_PAGES = frozenset(  # of an application whose start page is /home
+    """about account dashboard explore feed inbox index index.html login notifications overview
+    profile search settings""".split()
+)
 _STAND_INS = frozenset({"username", "yourname", "your-name", "you", "name", "user"})
 _HOME = (
     r"(?:(?<![\w.~}\])>-])(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/System/Volumes/Data)?"
@@ -68,7 +72,7 @@ def _home_names(text: str) -> Iterator[Span]:
             if " " in name and not name.rpartition(" ")[2][0].isupper() and "\\" not in match[0]:
                 name = name.partition(" ")[0]
             route = text.endswith(("GET ", "POST ", "PUT ", "PATCH ", "DELETE "), 0, match.start())
-            if not route and name.lower() not in _SHARED_HOMES | _STAND_INS:
+            if not route and name.lower() not in _SHARED_HOMES | _PAGES | _STAND_INS:
                 yield Span(match.start(1), match.start(1) + len(name), USER)
 
 

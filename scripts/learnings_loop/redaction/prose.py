@@ -106,7 +106,7 @@ def _is_secret(cue: str, word: str, direct: bool, ends_clause: bool) -> bool:
         phrase = direct and word.count("-") > 2
         lone_word = ends_clause and word.isalpha() and len(word) > 4
         return plain and (phrase or lone_word) and not shapes.is_ordinary(word)
-    if shapes.is_uuid(word) or shapes.is_hex(word):
+    if shapes.is_uuid(word[-36:]) or shapes.is_hex(word):
         return direct and cue != "login" and len(word) >= 16
     return shapes.is_password_like(word) and (_is_strong(word) or (direct and cue == "secret"))
 

@@ -38,6 +38,11 @@ _STAND_IN = (
     r"|[a-z_][A-Za-z_.]*\[[\"':].*|[a-z_][A-Za-z_.]*\.\w*(?i:password|secret|token|key)|[:@][a-z_]+"
     r"|(?:op|vault|file|env|ref\+\w+):\S+|arn:\S+|(?:~|\.\.?|/[a-z]+)/[\w./-]+|!\w{1,6}"
 )
+# Class and cipher names string these together, and would score as random.
+_ALGORITHMS = (
+    r"PBKDF2|PKCS\d\d?|MGF1|OAEP|ECD(?:SA|HE?)|Hmac|HMAC|X509|OAuth2?|UTF(?:8|16)"
+    r"|(?:SHA|Sha|AES|Aes|RSA|Rsa)(?:128|224|256|384|512|2048|4096)|SHA1|(?:Ed|X)25519"
+)
 _TECHNICAL = (
     r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|pkcs|oauth|ipv|tls|ssl|http|x|hs|rs|es|ps|ed|ec|p"
     r"|secp|curve|chacha|blake|iso|rfc|cve|fido|int|uint|float|uuid|saml|fips|[a-z]{1,2})"
@@ -97,7 +102,7 @@ def randomness(text: str) -> float:
 
 def is_random(text: str) -> bool:
     """Tell whether `text` is random beyond doubt. Hex is left to its context."""
-    pieces = re.split(r"([-_/+=.~])", text)
+    pieces = re.split(r"([-_/+=.~])", re.sub(_ALGORITHMS, "-", text))
     rest = "".join("-" if len(piece) > 3 and is_hex(piece) else piece for piece in pieces)
     longest = max(map(len, re.split(r"[-_/+=.~]", rest)))
     needed = RANDOM_ENOUGH if longest >= 10 else RANDOM_ENOUGH + 3
@@ -136,9 +141,10 @@ def is_stand_in(value: str) -> bool:
 
 def is_ordinary(word: str) -> bool:
     """Tell whether `word` reads as part of the sentence, or as a keyword."""
-    word = word.lower()
+    lower = word.lower()
     endings = ("ed", "ing", "ly", "able", "ible", "ive", "tion", "ment", "ous")
-    return word in _ORDINARY or (word.replace("-", "").isalpha() and word.endswith(endings))
+    inflected = lower.replace("-", "").isalpha() and lower.endswith(endings)
+    return lower in _ORDINARY or (inflected and word.count("-") < 3 and randomness(word) < 3)
 
 
 def is_keyword(word: str) -> bool:
@@ -153,7 +159,7 @@ def is_password_like(word: str) -> bool:
         or (word.isalpha() and word[1:].islower() and len(word) < 12)
     ):
         return False
-    if "REDACTED" in word or is_stand_in(word):
+    if "REDACTED" in word or "://" in word or is_stand_in(word):
         return False
     if re.fullmatch(_TECHNICAL, word) and len(word) < 20 and randomness(word) < 3:
         return False

@@ -26,6 +26,10 @@ _OBJECT_IDS = frozenset(
     sha1 sha256 sha384 sha512 md5 h1 id trace span commit g v""".split()
 )
 _SECRET_PATHS = "hook token key secret invite reset trigger ping infura alchemy".split()
+_HEX_BODY = (
+    r"(?<![0-9a-f])[0-9a-f]{32,}(?=(?:-[0-9a-f]{8,}){0,3}$|-[A-Z]{1,2}$)(?:-[0-9a-f]{8,}){0,3}"
+    r"|(?<![0-9A-F])[0-9A-F]{32,}$"
+)
 _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
 
@@ -69,19 +73,17 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
         return
     if len(run) >= 20 - 4 * (context == "credential") and shapes.is_random(run):
         if context == "credential" or not _is_public_id(run, prefix):
-            yield Span(start, end, TOKEN)
-    elif hexes := re.search(
-        r"(?<![0-9a-f])[0-9a-f]{32,}(?:-[0-9a-f]{8,}){0,3}$|(?<![0-9A-F])[0-9A-F]{32,}$", run
-    ):
+            parts = re.search(r"(?:[\w-]{2,15}\.){1,4}$", text[max(0, start - 64) : start])
+            dotted = parts[0] if parts and not shapes.is_wordy(parts[0]) else ""
+            yield Span(start - len(dotted), end, TOKEN)
+    elif hexes := re.search(_HEX_BODY, run):
         lead = run[: hexes.start()].lower()
         if hexes[0].isdigit() or len(set(hexes[0])) < 6 or (lead == "0x" and not context):
             return
-        branded = bool(lead) and "/" not in lead and not _HARMLESS & set(re.findall("[a-z]+", lead))
-        branded = (
-            branded
-            and prefix.lower() not in _OBJECT_IDS
-            and ("_" in lead or len(lead) < 6 or shapes.randomness(lead) > 3)
-        )
+        named = "/" in lead or prefix.lower() in _OBJECT_IDS
+        named = named or not _HARMLESS.isdisjoint(re.findall("[a-z]+", lead))
+        coined = "_" in lead or len(lead) < 6 or prefix.isupper() or shapes.randomness(lead) > 3
+        branded = bool(lead) and coined and not named
         odd = not lead and len(hexes[0]) not in _DIGEST_LENGTHS
         if branded or odd or (context == "credential" and len(hexes[0]) != 40):
             yield Span(start, end, TOKEN)
