@@ -11,7 +11,8 @@ from learnings_loop.lessons.proposals import Standing
 from learnings_loop.matching.similarity import rank
 from learnings_loop.skills.skill import Skill
 
-SETS = ("dev", "second", "third")
+TUNED_ON = ("dev", "second", "third")
+HELD_OUT = "held_out"  # its figure means something only while no rule is fitted to its sentences
 
 
 def rows(name):
@@ -87,7 +88,7 @@ def figures(tallies):
 
 
 def report(bench):
-    for name in SETS:
+    for name in (*TUNED_ON, HELD_OUT):
         tallies = count(name, bench.folder)
         # The same figure with each skill left out shows whether one skill carries it.
         without = [

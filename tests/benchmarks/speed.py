@@ -17,7 +17,7 @@ def real_length_lessons(count, seed=0):
     """About 220 characters, which is the median in a real library."""
     texts = [
         row["text"]
-        for name in matching.SETS
+        for name in matching.TUNED_ON
         for row in matching.rows(name)
         if row["text"].isascii()
     ]

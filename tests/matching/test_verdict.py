@@ -4,6 +4,10 @@ from learnings_loop.matching.verdict import compare
 from tests.benchmarks import matching
 
 PAIRS = """
+same
+Close the DB handle before forking a worker.
+Close the database handle before forking a worker.
+
 conflict
 Cache the token
 Do not cache the token
@@ -72,19 +76,19 @@ conflict
 The PDF renderer does not work.
 The PDF renderer works.
 
-related
+lookalike
 Rotate the staging database key before each release.
 Rotate the production database key before each release.
 
-related
+lookalike
 Retry uploads on timeout with backoff.
 Retry downloads on timeout with backoff.
 
-related
+lookalike
 Staging allows 100 requests a second.
 Production allows 500 requests a second.
 
-related
+lookalike
 Pin node to the LTS line in the api service.
 Pin node to the LTS line in the web service.
 
@@ -179,7 +183,7 @@ def test_equal_amounts_in_other_units_do_not_conflict():
     )
 
 
-@pytest.mark.parametrize("name", matching.SETS)
+@pytest.mark.parametrize("name", matching.TUNED_ON)
 def test_each_set_meets_the_targets(name, work):
     figures = matching.figures(matching.count(name, work).values())
     assert figures["promotions right"] >= 0.9

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from ..matching import verdict
 from ..matching.similarity import RELATED_SCORE, Index
+from ..matching.verdict import Verdict
 from ..skills.skill import CONSOLIDATED, LOCAL, RAW
 from . import decisions
 from .entry import CONFIRMS, CONFLICTS, SEEN_AGAIN, SUPERSEDES, Entry
 from .memory import Memory, is_in
 
 _NEIGHBOURS = 5  # each wording is compared with this many earlier ones, so work stays linear
+# Among this many wordings, the weights of words are sure enough for a fainter likeness to count.
+_MANY, _FAINT_SCORE = 20, 0.12
 
 
 class Group(NamedTuple):
@@ -51,7 +54,7 @@ class Pair(NamedTuple):
     earlier: Group
     later: Group
     score: float
-    reason: str
+    verdict: Verdict
 
 
 class Grouping(NamedTuple):
@@ -134,7 +137,7 @@ def gather(memory: Memory, *, local: bool = False) -> Grouping:
     groups = {key: Group(tuple(group)) for key, group in members.items()}
 
     declared = [
-        (a, b, 1.0, verdict.Verdict(verdict.CONFLICT, "marked by the agent"))
+        (a, b, 1.0, Verdict(verdict.CONFLICT, "marked by the agent"))
         for kind, a, b in links
         if kind == CONFLICTS
     ]
@@ -144,17 +147,31 @@ def gather(memory: Memory, *, local: bool = False) -> Grouping:
     ):
         keys = id(sets.members[a.id]), id(sets.members[b.id])
         if keys[0] != keys[1] and keys[0] in groups and keys[1] in groups:
-            pairs.setdefault(
-                frozenset(keys), Pair(groups[keys[0]], groups[keys[1]], score, judged.reason)
-            )
-    conflicts = [pair for pair in pairs.values() if pair.reason]
-    related = [pair for pair in pairs.values() if not pair.reason]
-    return Grouping(list(groups.values()), conflicts, related, superseded)
+            pairs.setdefault(frozenset(keys), Pair(groups[keys[0]], groups[keys[1]], score, judged))
+    conflicts = [pair for pair in pairs.values() if pair.verdict.reason]
+    related = [pair for pair in pairs.values() if not pair.verdict.reason]
+    return Grouping(list(groups.values()), conflicts, _ranked(related, conflicts), superseded)
+
+
+def _ranked(related: list[Pair], conflicts: list[Pair]) -> list[Pair]:
+    """Likeliest rewordings first. `related` comes by falling score."""
+    contested = {id(side) for pair in conflicts for side in pair[:2]}
+    best = {id(side): pair.score for pair in reversed(related) for side in pair[:2]}
+
+    def likelihood(pair: Pair) -> float:
+        sides = id(pair.earlier), id(pair.later)
+        # A rewording is the closest match of at least one of its sides.
+        weight = (pair.score / min(best[side] for side in sides)) ** 2 if pair.score else 0
+        weight *= 0.3 if pair.verdict.kind == verdict.LOOKALIKE else 1
+        # Whatever resembles one side of a conflict resembles the other, and would show twice.
+        return pair.score * weight * (1 if contested.isdisjoint(sides) else 0.5)
+
+    return sorted(related, key=likelihood, reverse=True)
 
 
 def _compare_wordings(
     entries: list[Entry], sets: _Sets
-) -> list[tuple[Entry, Entry, float, verdict.Verdict]]:
+) -> list[tuple[Entry, Entry, float, Verdict]]:
     """Join near-duplicates, and return the other close pairs."""
     wordings: dict[str, list[Entry]] = {}
     for entry in entries:
@@ -165,10 +182,12 @@ def _compare_wordings(
     index = Index(list(wordings))
     for at, close in enumerate(index.earlier_neighbours(_NEIGHBOURS)):
         for rank, (score, position) in enumerate(close):
+            earlier, later = firsts[position], firsts[at]
             # The words of a lesson that was logged very often are too common to score.
             if score < RELATED_SCORE and (rank or index.overlap(at, position) < 0.6):
+                if score >= _FAINT_SCORE and len(firsts) >= _MANY:
+                    compared.append((earlier, later, score, Verdict(verdict.RELATED)))
                 continue
-            earlier, later = firsts[position], firsts[at]
             judged = verdict.compare(earlier.text, later.text)
             if rank and judged.reason == verdict.CORRECTION:
                 continue  # a correction is about one lesson: the closest

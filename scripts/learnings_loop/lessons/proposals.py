@@ -114,7 +114,7 @@ class Standing:
             return self.is_live(group) or (kind == RELATED and bool(self.undecided(group)))
 
         found = (
-            Proposal(kind, (pair.earlier, pair.later), pair.reason)
+            Proposal(kind, (pair.earlier, pair.later), pair.verdict.reason)
             for pair in pairs
             if stands(pair.earlier) and self.is_live(pair.later)
         )

@@ -115,10 +115,39 @@ calculate compute
 exceed over above beyond
 fix solve resolve
 wait await
-skip omit
+skip omit ignore
 happen occur
 allow permit
+silently quietly
+immediately instantly straight
+old stale outdated
+whole entire full
+wrong incorrect invalid bad
+right correct proper properly
+several multiple many
+mean imply
+help assist
+try attempt
+choose pick select prefer
+contain hold
+appear seem
+vanish disappear
+stay remain
+become turn
+take consume cost
+hit reach
+find detect notice catch spot
+prevent guard
+problem issue trouble
+usually normally typically often
+roughly approximately around
+slow sluggish
 """
+ABBREVIATIONS = dict(
+    pair.split("=")
+    for pair in """db=database dbs=database pkg=package msg=message txn=transaction fn=function
+    ctx=context cfg=config cmd=command img=image src=source tmp=temporary""".split()
+)
 
 NUMBER_WORDS = {
     pair.partition("=")[0]: int(pair.partition("=")[2])

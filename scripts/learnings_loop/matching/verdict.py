@@ -14,8 +14,10 @@ from .difference import Difference, between, is_light
 from .words import is_cjk, stem
 
 SAME, CONFLICT, RELATED = "same", "conflict", "related"
+LOOKALIKE = "lookalike"  # one sentence frame around different subjects
 CORRECTION = "announced correction"
 SAME_RATIO = 0.82
+_FRAME_RATIO = 0.4
 _PIVOTS = frozenset(map(stem, lexicon.PIVOTS))
 
 
@@ -25,7 +27,7 @@ class Verdict(NamedTuple):
 
 
 def compare(earlier: str, later: str) -> Verdict:
-    """SAME, CONFLICT with its reason, or RELATED where wording cannot tell."""
+    """SAME, CONFLICT with its reason, LOOKALIKE, or RELATED where wording cannot tell."""
     a, b = read(earlier), read(later)
     if a.wording and (a.wording, a.numbers, a.signs) == (b.wording, b.numbers, b.signs):
         return Verdict(SAME)
@@ -40,7 +42,8 @@ def compare(earlier: str, later: str) -> Verdict:
     reason = _reversal(a, b, diff) or _changed_number(a, b)
     # A long lesson told twice may differ in a word. A conflict must be about one subject.
     if _other_subject(diff) and (reason or diff.shared < 12):
-        return Verdict(RELATED)
+        words = SequenceMatcher(None, *(c.wording.split()[:200] for c in (a, b)), autojunk=False)
+        return Verdict(LOOKALIKE if words.ratio() >= _FRAME_RATIO else RELATED)
     if reason:
         return Verdict(CONFLICT, reason)
     return Verdict(SAME if _agree(a, b, diff) and _near(a, b) else RELATED)
