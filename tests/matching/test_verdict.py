@@ -5,6 +5,26 @@ from tests.benchmarks import matching
 
 PAIRS = """
 same
+Seed the loader each epoch before iterating, since the order comes from the epoch number.
+Seed the loader every epoch before iterating, because the order comes from the epoch number.
+
+same
+Shift the 7-bit address left by one before sending it.
+Shift the 7-bit address left by 1 before sending it.
+
+same
+Rows held in the cache expire at midnight.
+Rows stored in the cache expire at midnight.
+
+conflict
+Logs are kept for fourteen days.
+Logs are kept for 30 days.
+
+related
+A backup without the schema cannot be restored.
+Save the schema with each backup, or the restore stops halfway.
+
+same
 Close the DB handle before forking a worker.
 Close the database handle before forking a worker.
 

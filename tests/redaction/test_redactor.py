@@ -43,6 +43,7 @@ def test_each_set_meets_the_targets(name):
         ("GET /deploy?key=t-G-RCfUHYm now", "GET /deploy?key=§ now"),
         ("POSTGRES_PASSWORD=password", "POSTGRES_PASSWORD=§"),
         ("${DB_PASSWORD:-hunter22}", "${DB_PASSWORD:§}"),
+        ("bmc -U admin -P Harbor5306x status", "bmc -U admin -P § status"),
         ("<password>abc</password>", "<password>§</password>"),
     ],
 )
@@ -81,6 +82,9 @@ def test_every_vendor_row_catches_its_keys(vendor):
         "Keep 👩\u200d💻 as is.",
         "password=$DB_PASSWORD",
         "max_tokens=4096",
+        "docker run -u root -p 127.0.0.1:8080:80/tcp web",
+        "The plan shows password = (sensitive value).",
+        "All tests pass: 1432 of them.",
         "Call connect(user=user, password=password) once.",
         "Write ${DB_PASSWORD:?unset} in the compose file.",
         'Pass rev="da60d4a2474f91ee4c27eda7108c477d54173073" to pin it.',

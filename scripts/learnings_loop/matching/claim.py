@@ -97,6 +97,8 @@ def _walk(tokens: list[str], names: set[str]) -> tuple[list[Term], list[Amount]]
         elif token in ("and", "et"):
             negation = 0
         elif token in lexicon.NEGATIONS or (token == "stop" and following.endswith("ing")):
+            if negation and tokens[negation - 1] in ("without", "sans"):  # "without X it cannot"
+                terms = [t._replace(negation=0) if t.negation == negation else t for t in terms]
             negation = 0 if negation else position
         elif token not in lexicon.STOP_WORDS or token in lexicon.TELLING:
             for piece in pieces(token):

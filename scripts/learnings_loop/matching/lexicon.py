@@ -67,6 +67,7 @@ eager eagerly / lazy lazily
 show visible / hide hidden
 temporary temporarily / permanent permanently
 present / absent missing
+include contain support provide / lack
 inclusive / exclusive
 uppercase / lowercase
 upgrade / downgrade
@@ -141,18 +142,24 @@ prevent guard
 problem issue trouble
 usually normally typically often
 roughly approximately around
-slow sluggish
+extra additional further
 """
-ABBREVIATIONS = dict(
+# Abbreviations and irregular verbs, which no ending leads back from.
+FORMS = dict(
     pair.split("=")
     for pair in """db=database dbs=database pkg=package msg=message txn=transaction fn=function
-    ctx=context cfg=config cmd=command img=image src=source tmp=temporary""".split()
+    ctx=context cfg=config cmd=command img=image src=source tmp=temporary kept=keep held=hold
+    sent=send ran=run built=build wrote=write written=write lost=lose made=make took=take taken=take
+    found=find froze=freeze frozen=freeze broke=break broken=break chose=choose chosen=choose
+    gave=give given=give shown=show threw=throw thrown=throw hung=hang caught=catch hid=hide
+    hidden=hide paid=pay spent=spend began=begin begun=begin grew=grow grown=grow""".split()
 )
 
 NUMBER_WORDS = {
     pair.partition("=")[0]: int(pair.partition("=")[2])
     for pair in """two=2 twice=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11
-    twelve=12 fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90 hundred=100
+    twelve=12 thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19
+    twenty=20 thirty=30 forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90 hundred=100
     deux=2 trois=3 quatre=4 cinq=5 sept=7 huit=8 dix=10 trente=30""".split()
 }
 # A unit's size in its family's base unit, so that 300 seconds equals 5 minutes.

@@ -105,8 +105,9 @@ def _denies(a: Claim, b: Claim, lead_only: bool) -> bool:
 
 def _swapped(a: Claim, b: Claim) -> bool:
     """Tell whether two things trade places around a word such as `before` or `over`."""
-    for left_a, right_a in _around_pivots(a):
-        for left_b, right_b in _around_pivots(b):
+    first, second = _around_pivots(a), _around_pivots(b)
+    for left_a, right_a in (one for one in first if one not in second):
+        for left_b, right_b in (one for one in second if one not in first):
             if right_a[:2] != right_b[:2] and set(right_a[:2]) & set(left_b) - set(right_b[:2]):
                 if set(right_b[:2]) & set(left_a) - set(right_a[:2]):
                     return True
@@ -146,7 +147,8 @@ def _agree(a: Claim, b: Claim, diff: Difference) -> bool:
     """Tell whether nothing that could change the meaning differs."""
     if diff.opposites or a.signs != b.signs or _swapped(a, b):
         return False
-    if a.amounts and b.amounts and set(a.numbers) != set(b.numbers):
+    ones = {"1"} if "one" in f"{a.wording} {b.wording}".split() else set()  # a stop word
+    if a.amounts and b.amounts and (set(a.numbers) ^ set(b.numbers)) - ones:
         return False
     negates = [any(term.negation for term in claim.terms) for claim in (a, b)]
     if negates[0] != negates[1] or _polarity_differs(a, b, lead_only=False):

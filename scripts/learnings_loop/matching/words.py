@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from .lexicon import ABBREVIATIONS, NEGATIONS, STOP_WORDS, SYNONYMS
+from .lexicon import FORMS, NEGATIONS, STOP_WORDS, SYNONYMS
 
 _ENDINGS = "ations ation ments ment ings ing ies ied ers ed er es ly s ez".split()
 _PHRASES = (
@@ -47,7 +47,7 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Cut common endings, so that `retries`, `retried` and `retry` meet."""
-    word = ABBREVIATIONS.get(word, word)
+    word = FORMS.get(word, word)
     for ending in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
             word = word[: -len(ending)]

@@ -127,7 +127,7 @@ def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
     if shapes.is_keyword(word) or (word.isupper() and "_" in word and shapes.is_wordy(word)):
         return False
     if name.lstrip("-").lower() in _SHORT and not name.isupper():  # "second pass: ...", "pin: 1.2"
-        number = word.isdigit() and len(word) >= 3
+        number = word.isdigit() and len(word) >= 3 and (name.lower(), sign) != ("pass", ":")
         return number or (random and not shapes.is_hex(word)) or (value.quoted and bool(sign))
     if not sign:  # a flag, or a setting's name followed by a space
         if word.startswith(("id=", "type=", "src=", "source=")):  # says where the secret is

@@ -88,7 +88,8 @@ def _authorization(text: str) -> Iterator[Span]:
         literal = (
             in_header and _is_literal(value) and not (value.isupper() and shapes.is_wordy(value))
         )
-        if (literal and len(value) > 5) or shapes.is_password_like(value) or shapes.is_uuid(value):
+        opaque = shapes.is_password_like(value) or shapes.is_uuid(value[:36])
+        if (literal and len(value) > 5) or opaque:
             start = match.start(3)
             yield Span(start, start + len(value), BEARER if scheme == "bearer" else SECRET)
 
@@ -124,6 +125,9 @@ def _url_credentials(text: str) -> Iterator[Span]:
 
 
 def _user_flags(text: str) -> Iterator[Span]:
+    for value in _values_after(r"(?<!\S)-[Uu] +\S{1,80} +-[Pp] +", text):  # or it is a port
+        if shapes.is_password_like(value.text):
+            yield Span(value.start, value.end, SECRET)
     for value in _values_after(
         r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])", text
     ):

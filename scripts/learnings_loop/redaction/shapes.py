@@ -31,7 +31,8 @@ _ORDINARY = frozenset(
 )
 _STAND_IN = (
     r"\$\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$env:\w+|\$\d|%\w+%|%\(?\w*\)?s|[{#%]?\{.*\}|<.*>"
-    r"|[*•.…#_?-]+|[xX]{3}[xX-]*|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})|\[(?i:redacted|masked|filtered|hidden).*"
+    r"|[*•.…#_?-]+|[xX]{3}[xX-]*|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})"
+    r"|[\[(](?i:redacted|masked|filtered|hidden|sensitive|omitted|known|empty|unset).*"
     r"|(?i:(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
     r"|(?:os|process|env|ENV|import|System|secrets|settings|config|var|vars|local|self|this|args"
     r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*|[A-Za-z_][A-Za-z_.:]*\((?:.*\)|[\"'].*)?"
