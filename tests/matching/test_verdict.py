@@ -4,6 +4,14 @@ from learnings_loop.matching.verdict import compare
 from tests.benchmarks import matching
 
 PAIRS = """
+conflict
+Send the access token to the API and not the ID token.
+Send the ID token to the API and not the access token.
+
+same
+The return URL must match the registered one exactly, slash included.
+The return_url must match the registered one exactly, slash included.
+
 same
 Seed the loader each epoch before iterating, since the order comes from the epoch number.
 Seed the loader every epoch before iterating, because the order comes from the epoch number.

@@ -27,7 +27,11 @@ def arguments(parser: ArgumentParser) -> None:
     add.add_argument("--text", required=True, help="what went wrong; - reads stdin")
     add.add_argument("--date", type=options.day, help="default: today")
     defer = actions.add_parser("defer", help="mark it as waiting for a user's decision")
-    finish = actions.add_parser("close", help="run `-- COMMAND` on the fix, and record the result")
+    finish = actions.add_parser(
+        "close",
+        help="run a gate on the fix, and record the result",
+        epilog="End with `-- COMMAND...` to run that gate. Without one, the fix is marked pending.",
+    )
     for action in (defer, finish):
         action.add_argument("key", metavar="KEY", help="any unique part of `DATE CLASS subject`")
     finish.add_argument("--fix", metavar="REV", help="default: the newest commit with the trailer")

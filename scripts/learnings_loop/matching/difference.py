@@ -99,13 +99,14 @@ def _lone(a: Claim, b: Claim) -> set[str]:
 
 
 def _compounds(a: Claim, b: Claim) -> set[str]:
-    """The stems of `time-out` in `a` and of `timeout` in `b`."""
+    """The stems of `time out` in `a` and of `timeout` or `time_out` in `b`."""
     words = a.wording.split()[:200]
+    joined = {stem(one.replace("_", "")): one for one in b.stems if "_" in one}
     return {
-        stem(word)
+        part
         for pair in pairwise(words)
-        if stem("".join(pair)) in b.stems
-        for word in (*pair, "".join(pair))
+        if (whole := joined.get(stem("".join(pair))) or stem("".join(pair))) in b.stems
+        for part in (*map(stem, pair), whole)
     }
 
 

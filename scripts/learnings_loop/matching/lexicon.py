@@ -41,7 +41,7 @@ before ahead prior earlier / after later afterwards
 enable activate on / disable deactivate off
 true yes / false
 allow permit accept allowlist whitelist / deny forbid block reject refuse denylist blacklist
-add include keep retain preserve / remove exclude omit drop delete discard strip
+add include keep retain preserve persist / revert remove exclude omit drop delete discard strip
 run commit include follow respect honor honour / skip ignore bypass
 increase raise higher more larger bigger longer / decrease reduce lower less fewer smaller shorter
 start open / stop close
@@ -103,7 +103,7 @@ keep store save persist retain
 remove delete drop strip clear supprimer detruire retirer
 raise throw return give
 start begin launch top
-stop halt end
+stop halt end finish
 large big huge
 fast quick quickly
 change modify update edit
@@ -132,7 +132,7 @@ try attempt
 choose pick select prefer
 contain hold
 appear seem
-vanish disappear
+vanish disappear lose gone
 stay remain
 become turn
 take consume cost
@@ -143,6 +143,7 @@ problem issue trouble
 usually normally typically often
 roughly approximately around
 extra additional further
+later afterwards
 """
 # Abbreviations and irregular verbs, which no ending leads back from.
 FORMS = dict(

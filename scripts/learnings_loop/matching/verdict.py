@@ -72,8 +72,8 @@ def _reversal(a: Claim, b: Claim, diff: Difference) -> str:
     negated = _polarity_differs(
         a, b, lead_only=diff.overlap < 0.9 or len(diff.only_a + diff.only_b) > 2
     )
-    if _swapped(a, b) and (diff.overlap >= 0.9 or _framed_alike(a, b)):
-        cancelled = negated or any(x.stem in _PIVOTS for x, _ in opposed)
+    if (pivots := _swapped(a, b)) and (diff.overlap >= 0.9 or _framed_alike(a, b)):
+        cancelled = bool(pivots[0].negation) != bool(pivots[1].negation) or pivots in opposed
         return "" if cancelled else "swapped order"
     if not _framed_alike(a, b):
         return ""
@@ -103,24 +103,24 @@ def _denies(a: Claim, b: Claim, lead_only: bool) -> bool:
     return False
 
 
-def _swapped(a: Claim, b: Claim) -> bool:
-    """Tell whether two things trade places around a word such as `before` or `over`."""
+def _swapped(a: Claim, b: Claim) -> tuple[Term, Term] | None:
+    """The words, such as `before` or `over`, around which two things trade places."""
     first, second = _around_pivots(a), _around_pivots(b)
-    for left_a, right_a in (one for one in first if one not in second):
-        for left_b, right_b in (one for one in second if one not in first):
-            if right_a[:2] != right_b[:2] and set(right_a[:2]) & set(left_b) - set(right_b[:2]):
-                if set(right_b[:2]) & set(left_a) - set(right_a[:2]):
-                    return True
-    return False
+    for left_a, right_a in (sides for sides in first if sides not in second):
+        for left_b, right_b in (sides for sides in second if sides not in first):
+            moved_left = set(right_a[:2]) & set(left_b) - set(right_b[:2])
+            if moved_left and set(right_b[:2]) & set(left_a) - set(right_a[:2]):
+                return first[left_a, right_a], second[left_b, right_b]
+    return None
 
 
-def _around_pivots(claim: Claim) -> list[tuple[list[str], list[str]]]:
-    stems = [term.stem for term in claim.terms]
-    return [
-        (stems[max(0, i - 4) : i], stems[i + 1 : i + 5])
-        for i, word in enumerate(stems)
-        if word in _PIVOTS
-    ]
+def _around_pivots(claim: Claim) -> dict[tuple[tuple[str, ...], tuple[str, ...]], Term]:
+    stems = tuple(term.stem for term in claim.terms)
+    return {
+        (stems[max(0, i - 4) : i], stems[i + 1 : i + 5]): term
+        for i, term in enumerate(claim.terms)
+        if term.stem in _PIVOTS
+    }
 
 
 def _framed_alike(a: Claim, b: Claim) -> bool:

@@ -12,7 +12,8 @@ _HARMLESS = frozenset(
     """sha md hash hashes hashed digest checksum checksums integrity fingerprint thumbprint etag
     commit commits rev revision revert tree blob id ids uuid guid ulid cid nonce cursor trace
     traceparent span request correlation image layer container build public pubkey kid blake h sri
-    ssh ecdsa nistp nix store address tx transaction video serial tag version zone boundary""".split()
+    ssh ecdsa nistp nix store address tx transaction video serial tag version zone
+    boundary""".split()
 )
 _CREDENTIAL = frozenset(
     """key keys apikey token tokens secret secrets password credential credentials auth
