@@ -187,14 +187,16 @@ def test_codex_captures_and_reflects(offline, csv_import):
 
 
 @pytest.mark.parametrize("how", ["skill", "plugin"])
-def test_both_clients_load_the_toolkit(offline, clone, home, how):
+def test_both_clients_load_the_toolkit(offline, clone, home, how, monkeypatch):
     if how == "skill":
         for folder in (".claude", ".agents"):
             offline("git", "clone", clone, home / folder / "skills/learnings-loop")
     else:
         offline("claude", "plugin", "validate", clone)
         for client, install in (("claude", "install"), ("codex", "add")):
-            offline(client, "plugin", "marketplace", "add", clone)
+            with monkeypatch.context() as inside:
+                inside.chdir(clone)
+                offline(client, "plugin", "marketplace", "add", "./")
             offline(client, "plugin", install, "learnings-loop@learnings-loop")
     both = "learnings-loop:learnings-loop"  # Codex reads the plugin manifest even in a plain clone
     name = "learnings-loop" if how == "skill" else both
