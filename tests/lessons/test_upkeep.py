@@ -85,3 +85,23 @@ def test_masking_a_secret_keeps_links_and_never_shows_it(skill):
     assert token().encode() not in b"".join(snapshot(skill).values())
     assert [proposal["kind"] for proposal in proposals(skill)] == ["promote"]
     run("audit", skill)
+
+
+def test_archive_refuses_to_move_an_open_fence(skill):
+    write(skill / "learnings.md", "- 2026-3-2 Run it:\n\t```\n- 2026-03-03: Hidden.\n")
+    before = snapshot(skill)
+    assert "learnings.md:2: an open code fence" in run("archive", skill, "--apply", code=1).stderr
+    assert snapshot(skill) == before
+
+
+def test_tidy_moves_no_entry_into_an_open_comment(skill):
+    write(skill / "learnings.md", "# 2026-3-2\n* a -->\n* b\n<!--")
+    said = run("tidy", skill, "--section", "domain", "--apply", code=1).stdout
+    assert "an open comment" in said
+    assert report("audit", skill, code=1)["skills"][0]["raw"] == 2
+
+
+def test_tidy_nests_no_entry_under_its_neighbour(skill):
+    write(skill / "learnings.md", "  - 2026-3-2: Dated.\n  - Undated.\n\n    More.\n")
+    run("tidy", skill, "--apply", code=1)
+    assert read(skill / "learnings.md") == "- [2026-03-02] Dated.\n- Undated.\n\n  More.\n"

@@ -117,3 +117,15 @@ def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text,
     assert addendum.is_in(wired)
     assert add(wired) == wired
     assert remove(wired) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nd:\n```\n---\n```\n## Learnings Loop",
+        "---\ne:\n## Learnings Loop\n---\v",
+        "```\n## Learnings Loop\n```\n",
+    ],
+)
+def test_a_heading_in_frontmatter_or_a_fence_is_no_addendum(text):
+    assert not addendum.is_in(text)

@@ -4,9 +4,11 @@ from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
+from ..base.errors import Refusal
 from ..skills.skill import ARCHIVE, RAW
 from . import editing, proposals
 from .entry import Entry
+from .file import parse
 from .memory import Memory
 from .proposals import Standing
 
@@ -21,7 +23,7 @@ class Move(NamedTuple):
 
 def plan(memory: Memory, today: date, before: date | None = None) -> Move:
     raw, archive = memory.writable(RAW), memory.writable(ARCHIVE)
-    editing.refuse_if_conflicted(raw)
+    editing.refuse_if_damaged(raw)
     reasons = _reasons(memory, today)
     moving = [
         (entry, reasons.get(entry.id, f"before {before}"))
@@ -37,7 +39,15 @@ def plan(memory: Memory, today: date, before: date | None = None) -> Move:
             by_place.setdefault(entry.place, []).extend(lines)
     for place, lines in by_place.items():
         archive = editing.add(archive, place, lines, f"{memory.skill.name}: archived lessons")
-    return Move(moving, archive.document.text, editing.remove(raw, [entry for entry, _ in moving]))
+    rest = parse(raw.path, editing.remove(raw, [entry for entry, _ in moving]))
+    kept = {entry.id for entry in archive.entries + rest.entries}
+    for entry in raw.entries:
+        if entry.id not in kept:
+            raise Refusal(
+                f"{raw.path}:{entry.line}: this entry would not read the same after the move; "
+                "mend its indentation"
+            )
+    return Move(moving, archive.document.text, rest.document.text)
 
 
 def _reasons(memory: Memory, today: date) -> dict[str, str]:

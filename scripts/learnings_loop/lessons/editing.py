@@ -7,12 +7,19 @@ from ..base.errors import Refusal
 from ..base.markdown import BLANK, HEADING
 from . import sections
 from .entry import Entry
-from .file import CONFLICT_MARKERS, LessonFile, parse
+from .file import CONFLICT_MARKERS, UNCLOSED, LessonFile, parse
 
 
 def refuse_if_conflicted(file: LessonFile) -> None:
     for problem in file.problems:
         if problem.code == CONFLICT_MARKERS:
+            raise Refusal(str(problem))
+
+
+def refuse_if_damaged(file: LessonFile) -> None:
+    """Moving blocks around an open fence or comment would change which lessons it hides."""
+    for problem in file.problems:
+        if problem.code in (CONFLICT_MARKERS, UNCLOSED):
             raise Refusal(str(problem))
 
 
@@ -70,7 +77,7 @@ def add(file: LessonFile, title: str | None, lines: Sequence[str], heading: str)
     after = parse(file.path, insert(file, title, lines))
     before_ids, after_ids = (Counter(entry.id for entry in one.entries) for one in (file, after))
     if before_ids - after_ids or not after_ids - before_ids:
-        hidden = [str(problem) for problem in after.problems if problem.code == "unclosed"]
+        hidden = [str(problem) for problem in after.problems if problem.code == UNCLOSED]
         raise Refusal(hidden[0] if hidden else f"{file.path}: the text would not read as a lesson")
     return after
 
@@ -78,7 +85,7 @@ def add(file: LessonFile, title: str | None, lines: Sequence[str], heading: str)
 def outdented(lines: list[str]) -> list[str]:
     """A block moved to the margin, where it cannot nest under a new neighbour."""
     indent = len(lines[0]) - len(lines[0].lstrip())
-    return [line if line[:indent].strip() else line[indent:] for line in lines]
+    return [line if line[:indent].strip(" \t") else line[indent:] for line in lines]
 
 
 def remove(file: LessonFile, entries: Iterable[Entry]) -> str:

@@ -12,7 +12,7 @@ from ..base.markdown import AFTER_COMMENT, BLANK, HEADING, TEXT, Document
 from . import sections
 from .entry import Entry, identify, split_date, split_marks, split_trailing_date
 
-CONFLICT_MARKERS = "conflict-markers"
+CONFLICT_MARKERS, UNCLOSED = "conflict-markers", "unclosed"
 _PLACEHOLDERS = frozenset(
     "none|none yet|none so far|nothing yet|nothing here yet|no entries|no entries yet"
     "|no lessons yet|no learnings yet|empty|n/a|tbd|todo|".split("|")
@@ -190,7 +190,7 @@ def _damage(file: LessonFile) -> Iterator[Finding]:
     if document.unclosed is not None:
         what = "comment" if document.kinds[document.unclosed] == markdown.COMMENT else "code fence"
         message = f"an open {what} that never closes hides every lesson below it; close it"
-        yield Finding(file.path, document.unclosed + 1, "unclosed", message)
+        yield Finding(file.path, document.unclosed + 1, UNCLOSED, message)
     loose = {i for b in file.blocks if not b.is_bullet for i in range(b.start, b.end)}
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
         if kind != markdown.CODE and line.startswith(("<<<<<<<", ">>>>>>>")):

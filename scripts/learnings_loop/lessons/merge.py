@@ -26,9 +26,7 @@ def merge(path: Path, base: str, ours: str, theirs: str) -> str:
         return markdown.add_lines(ours, [line for line in lines if line not in known])
     old, mine, other = (parse(path, text) for text in (base, ours, theirs))
     for file in (mine, other):
-        editing.refuse_if_conflicted(file)
-        if file.document.unclosed is not None:
-            raise Refusal(next(str(p) for p in file.problems if p.code == "unclosed"))
+        editing.refuse_if_damaged(file)
     return _with_additions(_without_removals(old, mine, other), old, mine, other).document.text
 
 

@@ -18,16 +18,20 @@ class Tidied(NamedTuple):
 def tidy(file: LessonFile, section: str | None = None) -> Tidied:
     """`section` is where entries under no known heading go."""
     editing.refuse_if_conflicted(file)
-    file = parse(file.path, _with_canonical_entries(file))
-    if section:
-        file = _rehoused(file, section)
-    file = _with_repeats_joined(file)
+    file = _if_whole(file, parse(file.path, _with_canonical_entries(file)))
+    file = _if_whole(file, _with_repeats_joined(_rehoused(file, section) if section else file))
     left = [
         Finding(file.path, entry.line, "no-section", "under no known section; pass --section NAME")
         for entry in file.entries
         if entry.section is None
     ]
     return masked(file)._replace(left=sorted(file.problems + left))
+
+
+def _if_whole(before: LessonFile, after: LessonFile) -> LessonFile:
+    """A step is dropped if a lesson would read differently, as next to an open comment."""
+    old, new = (sorted(entry.id for entry in file.entries) for file in (before, after))
+    return after if old == new else before
 
 
 def masked(file: LessonFile) -> Tidied:
@@ -40,8 +44,10 @@ def masked(file: LessonFile) -> Tidied:
 def _with_canonical_entries(file: LessonFile) -> str:
     lines = list(file.document.lines)
     for entry in reversed(file.entries):
-        if entry.date and not entry.canonical:
-            original = lines[entry.line - 1 : entry.end]
+        original = lines[entry.line - 1 : entry.end]
+        if not entry.date:  # left indented, it would nest under a neighbour that was rewritten
+            lines[entry.line - 1 : entry.end] = editing.outdented(original)
+        elif not entry.canonical:
             ending = original[-1][len(original[-1].rstrip("\r\n")) :]
             new = file.document.newline.join(_canonical(file, entry)) + ending
             reread = parse(file.path, new).entries

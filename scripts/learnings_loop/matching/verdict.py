@@ -42,7 +42,8 @@ def compare(earlier: str, later: str) -> Verdict:
     reason = _reversal(a, b, diff) or _changed_number(a, b)
     # A long lesson told twice may differ in a word. A conflict must be about one subject.
     if _other_subject(diff) and (reason or diff.shared < 12):
-        words = SequenceMatcher(None, *(c.wording.split()[:200] for c in (a, b)), autojunk=False)
+        first, second = (claim.wording.split()[:200] for claim in (a, b))
+        words = SequenceMatcher(None, first, second, autojunk=False)
         return Verdict(LOOKALIKE if words.ratio() >= _FRAME_RATIO else RELATED)
     if reason:
         return Verdict(CONFLICT, reason)

@@ -116,8 +116,9 @@ def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
     last = _words(name)[-1]
     random = shapes.is_password_like(word) or shapes.is_uuid(word)
     before = match.string[max(0, match.start() - 2) : match.start()]
-    if word == name and not value.quoted and before.endswith(("(", ", ")):
-        return False  # a keyword argument that passes on a variable
+    if word == name.rpartition(".")[2] and not value.quoted:
+        if name.startswith(("self.", "this.")) or before.endswith(("(", ", ")):
+            return False  # code that passes on a variable
     if strength == DOUBTFUL:
         if before.endswith(("?", "&")) and word not in (word.lower(), word.upper()):
             random = random or shapes.randomness(word) >= 3

@@ -25,6 +25,7 @@ _SHAPES = (
     ("hooks.slack.com/", r"hooks\.slack\.com/\w+/(T\w+/\w+/[\w/]{8,})", WEBHOOK),
     ("/webhooks/", r"/api/webhooks/(\d{6,}/[\w-]{16,})", WEBHOOK),
     ("office.com/", r"office\.com/webhook\w*/([\w@/-]{30,})", WEBHOOK),
+    ("/integrations/deploy/", r"/integrations/deploy/(prj_\w+/\w{8,})", WEBHOOK),
     ("hooks.zapier.com/", r"zapier\.com/hooks/catch/(\d+/\w+)", WEBHOOK),
     (
         "$",

@@ -92,7 +92,7 @@ def _is_quoted_secret(cue: str, linked: bool, value: str) -> bool:
 
 
 def _is_secret(cue: str, word: str, direct: bool, ends_clause: bool) -> bool:
-    plain = word.isascii() and word.replace("-", "").isalnum()
+    plain = word.isascii() and word[0] != "-" and word.replace("-", "").isalnum()
     if cue == "code":
         return direct and plain and len(word) >= 6 and word == word.upper()
     if word.isdigit():

@@ -84,6 +84,7 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
         named = "/" in lead or prefix.lower() in _OBJECT_IDS
         named = named or not _HARMLESS.isdisjoint(re.findall("[a-z]+", lead))
         coined = "_" in lead or len(lead) < 6 or prefix.isupper() or shapes.randomness(lead) > 3
+        coined = coined or any(word in lead for word in ("key", "secret", "token"))
         branded = bool(lead) and coined and not named
         odd = not lead and len(hexes[0]) not in _DIGEST_LENGTHS
         if branded or odd or (context == "credential" and len(hexes[0]) != 40):
@@ -94,7 +95,7 @@ def _is_public_id(run: str, prefix: str) -> bool:
     if run.startswith(("_Z", "__Z")):  # a C++ or Rust symbol
         return True
     if prefix in _OBJECT_IDS and len(run) < 40:
-        return prefix != "re" or run.count("_") == 1
+        return run.count("_") <= 1  # `tr_prod_...` names an environment, as keys do
     ulid_or_ipfs = r"0[0-9A-Z]{25}|Qm\w{44}|baf[a-z2-7]{50,}|age1\w{58}"
     return (prefix.startswith("sha") and prefix in _OBJECT_IDS) or bool(
         re.fullmatch(ulid_or_ipfs, run)

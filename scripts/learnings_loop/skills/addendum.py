@@ -28,10 +28,13 @@ def locate(document: Document) -> tuple[int, int] | None:
 
 
 def is_in(text: str) -> bool:
-    # An audit reads megabytes of SKILL.md for this, so scan the few lines that can matter first.
-    outline = re.findall(r"\n(?:## L|[-*+\d.) \t]*[`~]{3}).*", text)
-    if "<!--" not in text and _heading(markdown.scan("".join(outline)), TITLE) is not None:
-        return True
+    # An audit reads megabytes of SKILL.md for this, so try the few lines that can matter first:
+    # the frontmatter whole, then fences, rules and likely headings.
+    if text.startswith("---") and "<!--" not in text and "\r" not in text:
+        head, rule, body = text.partition("\n---")
+        outline = re.findall(r"\n(?:## L|---|[-*+\d.) \t]*[`~]{3}).*", rule + body)
+        if _heading(markdown.scan(head + "".join(outline)), TITLE) is not None:
+            return True
     return _heading(markdown.scan(text), TITLE) is not None
 
 
