@@ -1,0 +1,120 @@
+"""The commands in the README and the references run, in the order in which a page gives them."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from learnings_loop import __version__
+from learnings_loop.cli import VERBS
+from tests.support import ROOT, command, make_skill, read, report, write
+
+PAGES = [ROOT / "README.md", ROOT / "SKILL.md", *sorted(ROOT.glob("references/*.md"))]
+# These need a package index or a client, and tests/external runs them; or they are this suite.
+ELSEWHERE = ("pipx ", "uv ", "python3 -m pip ", "git clone ", "claude ", "codex ", "sh tests/")
+BENCHMARKS = "python3 tests/benchmarks/"
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", read(page))
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    lines += re.findall(r"run: (learnings .*)", "".join(blocks(page, "yaml")))
+    return [line for line in lines if not line.startswith((*ELSEWHERE, BENCHMARKS))]
+
+
+@pytest.fixture
+def follow(repo, home, monkeypatch):
+    """Run a page in a project with one skill. `ID` stands for the id that was printed last."""
+    for name, words in (("learnings", command()), ("python3", [sys.executable])):
+        write(home / "bin" / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n').chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    for folder in ("scripts", "assets"):
+        (repo.root / folder).symlink_to(ROOT / folder)
+
+    def run_page(page):
+        is_wired = page.name not in ("README.md", "wiring.md")
+        make_skill(repo.root / "skills/webhooks", wired=is_wired)
+        if is_wired:
+            report("wire", "skills", "--apply")
+        repo.commit()
+        said = ""
+        for line in commands(page):
+            ids = re.findall(r"(?:saved|approved) ([0-9a-f]{7}) ", said)
+            line = re.sub(r"\bID\b", "".join(ids[-1:]), line).replace(
+                " SKILL ", " skills/webhooks "
+            )
+            done = subprocess.run(line, shell=True, input="", capture_output=True, encoding="utf-8")
+            assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+            said += done.stdout
+        return said
+
+    return run_page
+
+
+EXPECTED = {
+    "README.md": "(seen 1x since",
+    "SKILL.md": "under Mistakes to Avoid",
+    "audit.md": "status=ok",
+    "capture.md": "resolves: yes",
+    "commands.md": "raw=1/150",
+    "consolidation.md": "retired",
+    "extraction.md": "header-check is ready to be active",
+    "format.md": "(fact, local, unreviewed) This laptop's proxy",
+    "instincts.md": "0.3  global",
+    "migrating.md": "refreshed webhooks",
+    "recipes.md": "1 receipt: all verified",
+    "redaction.md": blocks(ROOT / "references/redaction.md", "text")[0],
+    "routing-lessons.md": "1 receipt: all verified",
+    "wiring.md": "removed webhooks",
+}
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+def test_a_page_can_be_followed(page, follow):
+    if page.name == "recipes.md":  # its release check needs a closed lesson
+        follow(page.with_name("routing-lessons.md"))
+    assert EXPECTED[page.name] in follow(page)
+
+
+def test_the_readme_shows_what_the_demo_prints():
+    def shape(text):
+        return re.sub(r"\d{4}-\d\d-\d\d|\b[0-9a-f]{7}\b", "…", text).splitlines()
+
+    printed = subprocess.check_output([sys.executable, ROOT / "assets/demo.py"], encoding="utf-8")
+    assert set(shape(blocks(ROOT / "README.md", "text")[0])) <= set(shape(printed))
+
+
+def test_the_example_draft_makes_a_skill():
+    [example] = blocks(ROOT / "references/extraction.md", "json")
+    assert report("draft", "-", "--apply", stdin=example)["created"]
+
+
+def test_every_verb_and_page_is_listed():
+    listed = re.findall(
+        r"(?m)^\| `(\w+)[^|]*\|[^|]*\|[^|]*\| \[", read(ROOT / "references/commands.md")
+    )
+    assert listed == [verb for verbs in VERBS.values() for verb in verbs]
+    for page in PAGES[2:]:
+        assert f"(references/{page.name})" in read(ROOT / "README.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
+        text = read(page.parent / name if name else page)
+        titles = re.findall(r"(?m)^#+ (.*)", text.lower())
+        assert anchor in ("", *(re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles)), name
+
+
+def test_one_version_everywhere():
+    assert json.loads(read(ROOT / ".claude-plugin/plugin.json"))["version"] == __version__
+    assert f'\nversion = "{__version__}"' in read(ROOT / "pyproject.toml")
+    assert f'version: "{__version__}"' in read(ROOT / "SKILL.md")
+    assert f"## {__version__}" in read(ROOT / "references/changelog.md")
