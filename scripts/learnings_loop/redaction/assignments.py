@@ -97,7 +97,7 @@ def _is_empty(text: str, match: re.Match[str]) -> bool:
     sign, rest = match[2], text[match.end() : match.end() + 80]
     if sign.startswith("= "):
         return not shapes.is_password_like(value_at(rest, 0).text)
-    closes = rest[:1] in ("`", '"', "'") and rest[1:2] in ("", " ", ",", ".", ")")
+    closes = rest[:1] in ("`", '"', "'") and rest[1:2] in " ,.;)"
     return closes or (sign == ":" and rest[:1] in (":", "/", "?"))  # `${NAME:?message}` too
 
 
@@ -119,6 +119,10 @@ def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
     if word == name.rpartition(".")[2] and not value.quoted:
         if name.startswith(("self.", "this.")) or before.endswith(("(", ", ")):
             return False  # code that passes on a variable
+    if sign.startswith("==") and not value.quoted and not random:
+        return False  # a comparison with a variable
+    if word.endswith(("-", "_")) and match.string.startswith(("...", "…"), value.end):
+        return False  # only a key's prefix is shown
     if strength == DOUBTFUL:
         if before.endswith(("?", "&")) and word not in (word.lower(), word.upper()):
             random = random or shapes.randomness(word) >= 3

@@ -16,7 +16,8 @@ _PAGES = frozenset(  # of an application whose start page is /home
 )
 _STAND_INS = frozenset({"username", "yourname", "your-name", "you", "name", "user"})
 _HOME = (
-    r"(?:(?<![\w.~}\])>-])(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/System/Volumes/Data)?"
+    r"(?:(?<![\w.~}\])>-])(?<!\w\w:/)"
+    r"(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/System/Volumes/Data)?"
     r"/(?:home|Users)/|(?<= -[A-Za-z])/(?:home|Users)/|(?i:\b[a-z]:[\\/]{1,4}users[\\/]{1,4})"
     r"|(?i:wsl(?:\$|\.localhost)[\\/]{1,2}[\w.-]{1,40}[\\/]{1,2}home[\\/]{1,2})|(?<!\w)\\Users\\)"
     r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])|\w[\w.@-]*)"

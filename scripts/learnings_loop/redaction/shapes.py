@@ -27,7 +27,9 @@ _ORDINARY = frozenset(
     set short should shown since so stale still str string strong text that the their then there
     this to token too true type undefined unique unknown unless unset until up use valid value via
     weak what when where which while will with within without write written wrong yes you your
-    same-origin case-sensitive secure insecure visible available""".split()
+    same-origin case-sensitive secure insecure visible available await yield lambda function
+    incorrect different identical insufficient necessary random simple complex constant static
+    plaintext cleartext common global local temporary permanent obsolete unsafe separate""".split()
 )
 _STAND_IN = (
     r"\$\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$env:\w+|\$\d|%\w+%|%\(?\w*\)?s|[{#%]?\{.*\}|<.*>"
@@ -37,6 +39,7 @@ _STAND_IN = (
     r"|(?:os|process|env|ENV|import|System|secrets|settings|config|var|vars|local|self|this|args"
     r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*|[A-Za-z_][A-Za-z_.:]*\((?:.*\)|[\"'].*)?"
     r"|[a-z_][A-Za-z_.]*\[[\"':].*|[a-z_][A-Za-z_.]*\.\w*(?i:password|secret|token|key)|[:@][a-z_]+"
+    r"|[A-Z][A-Za-z]+[<\[][A-Za-z<>\[\]&]+[>\]]|Sec(?:ret|ure)(?:Str|String|Bytes)"
     r"|(?:op|vault|file|env|ref\+\w+):\S+|arn:\S+|(?:~|\.\.?|/[a-z]+)/[\w./-]+|!\w{1,6}"
 )
 # Class and cipher names string these together, and would score as random.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from . import shapes
 from .assignments import PLAIN_KEYS
@@ -55,7 +56,8 @@ def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
         if "?" in lead or "#" in lead or not any(word in lead for word in _SECRET_PATHS):
             continue
         opaque = shapes.is_uuid(part[0]) or (shapes.is_hex(part[0]) and len(part[0]) != 40)
-        if opaque or shapes.is_random(part[0]):
+        labelled = lead.endswith(("/key/", "/token/")) and not shapes.is_wordy(part[0])
+        if opaque or labelled or shapes.is_random(part[0]):
             yield Span(at, at + len(part[0]), WEBHOOK if "hook" in lead else TOKEN)
 
 
@@ -64,13 +66,11 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
         return
     end = start + len(run) - (run.endswith("=") and text[start + len(run) :][:1].isalnum())
     prefix = re.split(r"[-_]", run[:12])[0]
-    names = sum(
-        len(part) > 2 and part.islower() and shapes.is_wordy(part) for part in run.split("/")
-    )
+    names = sum(map(_is_folder_name, run.split("/")))
     if names >= 2 or (names and run[0] in "/~") or re.match(r"\.[a-z]{2,5}\b", text[end : end + 7]):
         return  # a path or a file name
     context = _context(text, start)
-    if context == "harmless":
+    if context == "harmless" or (not context and _is_alphabet(run)):
         return
     if len(run) >= 20 - 4 * (context == "credential") and shapes.is_random(run):
         if context == "credential" or not _is_public_id(run, prefix):
@@ -89,6 +89,15 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
         odd = not lead and len(hexes[0]) not in _DIGEST_LENGTHS
         if branded or odd or (context == "credential" and len(hexes[0]) != 40):
             yield Span(start, end, TOKEN)
+
+
+def _is_folder_name(part: str) -> bool:
+    cased = (len(part) > 2 and part.islower()) or (len(part) > 5 and part.istitle())
+    return cased and shapes.is_wordy(part)
+
+
+def _is_alphabet(run: str) -> bool:
+    return sum(0 < ord(b) - ord(a) <= 2 for a, b in pairwise(run)) > 0.8 * len(run)
 
 
 def _is_public_id(run: str, prefix: str) -> bool:
@@ -110,9 +119,10 @@ def _context(text: str, start: int) -> str:
     lead = re.sub(r"\[REDACTED[A-Z-]*\]", " ", lead)
     words = shapes.name_words(lead)[-8:]
     for distance, word in enumerate(reversed(words)):
-        if word in _CREDENTIAL:
-            plain = word.startswith("key") and PLAIN_KEYS & set(words[-distance - 2 :][:1])
-            paging = word == "token" and {"page", "continuation"} & set(words[-distance - 2 :][:1])
+        previous = words[-distance - 2 :][0]
+        if word in _CREDENTIAL or (word == "hash" and previous in ("password", "nt", "ntlm")):
+            plain = word.startswith("key") and previous in PLAIN_KEYS
+            paging = word == "token" and previous in ("page", "continuation")
             return "harmless" if plain or paging else "credential"
         if word in _HARMLESS or (word in ("rsa", "ed") and "ssh" in words):
             near = distance == 0 or (distance == 1 and words[-1] in ("is", "was", "of", "to"))
