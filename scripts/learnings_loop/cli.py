@@ -102,7 +102,11 @@ def _dispatch(argv: list[str], prog: str | None) -> int:
     if "--text" in rest[:-1]:  # a lesson may start with a dash, which argparse takes for a flag
         at = rest.index("--text")
         rest[at : at + 2] = [f"--text={rest[at + 1]}"]
-    return int(module.run(parser.parse_args(rest, argparse.Namespace(gate=command))))
+    args, extra = parser.parse_known_args(rest, argparse.Namespace(gate=command))
+    if extra:
+        hint = "a gate command goes after `--`" if verb == "lesson" else "is a quote missing?"
+        parser.error(f"unrecognized arguments: {' '.join(extra)} ({hint})")
+    return int(module.run(args))
 
 
 def usage() -> str:

@@ -243,3 +243,56 @@ def test_appends_go_on_while_a_review_is_open(skill, terminal, monkeypatch):
     assert "seen 3x" in review.answer("[q]uit > ", "a")
     review.expect("1 decision saved")
     assert report("audit", skill)["skills"][0]["raw"] == 22
+
+
+@pytest.mark.parametrize("turned_down", ["entry", "proposal"])
+def test_turning_down_a_replacement_restores_the_approved_lesson(skill, turned_down):
+    old = append(skill, "Vendor files use semicolons.", days=5)
+    run("review", skill, "--approve", old)
+    new = append(skill, "Suppliers send tabs now.", "--supersedes", old)
+    assert recalled(skill) == ["Suppliers send tabs now."]
+    [replacement] = proposals(skill)
+    run("review", skill, "--reject", new if turned_down == "entry" else replacement["id"])
+    assert recalled(skill)[0] == "Vendor files use semicolons."
+    assert proposals(skill) == []
+
+
+def test_a_merge_names_what_it_gave_up_and_can_be_undone(skill):
+    texts = ["Retry the upload after a timeout.", "Pin the lockfile in CI."]
+    ids = [append(skill, text, days=9 - i) for i, text in enumerate(texts)]
+    assert f"merged into it: {ids[1]} Pin the" in run("review", skill, "--approve", *ids).stdout
+    run("review", skill, "--retire", ids[0])
+    for one in ids:
+        run("review", skill, "--approve", one)
+    assert sorted(recalled(skill, "--approved")) == sorted(texts)
+
+
+def test_rivals_are_merged_only_in_new_words(skill):
+    ids = [append(skill, f"{word} quote empty fields.") for word in ("Always", "Never")]
+    assert "conflict" in run("review", skill, "--approve", *ids, code=1).stderr
+    run("review", skill, "--approve", *ids, "--text", "Quote empty fields on export only.")
+    assert recalled(skill) == ["Quote empty fields on export only."]
+
+
+def test_a_settled_question_is_offered_for_retirement(skill):
+    keep, drop = (append(skill, f"{word} quote empty fields.") for word in ("Always", "Never"))
+    run("review", skill, "--approve", proposals(skill)[0]["id"])
+    assert proposals(skill) == []
+    run("review", skill, "--approve", keep, "--reject", drop)
+    [settled] = proposals(skill, "promote-out")
+    run("review", skill, "--approve", settled["id"])
+    assert recalled(skill) == ["Always quote empty fields."]
+
+
+def test_two_approved_wordings_of_one_lesson_are_both_recalled(skill):
+    texts = ["Sign the raw request body.", "Always sign the raw request body."]
+    lessons(skill, *((1, text) for text in texts), name="learnings.consolidated.md")
+    assert sorted(recalled(skill)) == sorted(texts)
+
+
+def test_linking_a_saved_lesson_does_not_offer_its_own_copy(skill):
+    old = append(skill, "Sign the raw request body.", days=9)
+    append(skill, "The parsed JSON has another signature.", section="fact")
+    again = ("--text", "The parsed JSON has another signature.", "--confirms", old)
+    assert report("append", skill, *again)["related"] == []
+    assert len(proposals(skill, "promote")[0]["entries"]) == 3

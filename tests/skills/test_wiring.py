@@ -129,3 +129,10 @@ def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text,
 )
 def test_a_heading_in_frontmatter_or_a_fence_is_no_addendum(text):
     assert not addendum.is_in(text)
+
+
+def test_refreshing_a_library_wires_nothing_new(work):
+    old, bare = make_skill(work / "lib/old"), make_skill(work / "lib/bare", wired=False)
+    assert "skipped bare: not wired" in wire(work / "lib", "--refresh", "--apply").stdout
+    assert "--confirms" in read(old / "SKILL.md")
+    assert not addendum.is_in(read(bare / "SKILL.md"))

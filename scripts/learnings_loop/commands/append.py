@@ -60,9 +60,8 @@ def run(args: Namespace) -> int:
     entry_at = f"{result.entry.id} in {result.entry.file}, under {result.entry.section}"
     output.say(f"saved {entry_at}" if result.written else f"already saved as {entry_at}")
     if related:
-        output.say(
-            "Close earlier lessons (link one with --confirms, --conflicts or --supersedes ID):"
-        )
+        hint = " (link one with --confirms, --conflicts or --supersedes ID)"
+        output.say(f"Close earlier lessons{'' if link else hint}:")
     for other, reason in related:
         mark = f"  <- CONFLICT: {reason}" if reason else ""
         output.say(f"  {output.entry_line(other)}{mark}")

@@ -1,6 +1,7 @@
 """Move promoted, rejected, superseded and aged-out entries to learnings.archive.md.
 
-They stay there word for word, and still count as history. Previews unless given --apply.
+They stay there word for word and still count as history, but are no longer recalled.
+Previews unless given --apply.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -47,9 +48,8 @@ def run(args: Namespace) -> int:
         output.say("Nothing is settled or aged out. Review first, or pass --before DATE.")
     else:
         lessons = output.count(moved, "lesson")
-        output.say(
-            f"Archived {lessons}." if args.apply else f"Would archive {lessons}; add --apply."
-        )
+        preview = f"Would archive {lessons}, out of recall's reach unless approved; add --apply."
+        output.say(f"Archived {lessons}." if args.apply else preview)
     return int(failed)
 
 

@@ -61,7 +61,9 @@ def _list(args: Namespace, today: date) -> int:
         trusted = [one for one in found if one.confidence(today) >= confidence.ACTIVE]
         found = trusted[: confidence.MOST_ACTIVE]
     output.warn_all(problems)
-    text = "\n".join(_line(one, today) for one in found) or "No instincts."
+    text = "\n".join(_line(one, today) for one in found) or (
+        "No instinct matches." if args.active or args.domain else "No instincts."
+    )
     output.report(args.json, {"instincts": [_as_json(one, today) for one in found]}, text)
     return int(bool(problems))
 

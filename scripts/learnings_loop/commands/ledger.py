@@ -29,6 +29,7 @@ def arguments(parser: ArgumentParser) -> None:
     mark.add_argument(
         "--action", type=str.upper, choices=(ledger.STAGED, ledger.PROMOTED, ledger.REJECTED)
     )
+    mark.add_argument("--confidence", type=str.upper, choices=ledger.CONFIDENCES)
     for key in ("destination", "result", "evidence"):
         mark.add_argument(f"--{key}", help=ledger.FIELDS[key].lower())
     for action in (add, mark):
@@ -91,9 +92,7 @@ def _list(args: Namespace, path: Path, _: dict[str, str]) -> int:
 
 def _mark(args: Namespace, path: Path, values: dict[str, str]) -> int:
     if not values:
-        raise LoopError(
-            "say what to record: --action, --destination, --result, --evidence or --seen"
-        )
+        raise LoopError("say what to record, such as --action, --destination, --result or --seen")
     ledger.mark(path, args.name, values)
     output.report(args.json, {"marked": list(values)}, f"recorded {', '.join(values)} in {path}")
     return 0

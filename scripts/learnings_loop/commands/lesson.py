@@ -75,7 +75,11 @@ def _close(args: Namespace, path: Path, today: date) -> int:
     output.report(
         args.json, done._asdict(), f"{done.key}: fix {done.commit[:9]}, {done.result}{code}"
     )
-    if done.exit_code is not None:
+    if done.exit_code:
+        output.warn(
+            f"It stays open. Give the next fix the trailer `{history.TRAILER}: {done.key}`."
+        )
+    elif done.exit_code == 0:
         output.warn("Commit the log and audit/ together.")
     return int(bool(done.exit_code))
 

@@ -22,7 +22,7 @@ _ROUTES = {
 
 def outcomes(found: Sequence[Pattern], total: int) -> str:
     if not total:
-        return "No task outcomes recorded. Name a recorder file, or pass --transcripts."
+        return "No task outcomes recorded. Sources: recorder files, sub-agents in --transcripts."
     lines = []
     for number, one in enumerate(found, 1):
         lines += [

@@ -18,12 +18,14 @@ def why(proposal: Proposal) -> str:
         return f"seen {len(group.days)}x since {group.days[0]}{drafted}{contested}"
     if proposal.reason == proposals.SUPERSEDED:
         return "an approved lesson is superseded; approve to replace it"
+    if proposal.reason == proposals.SETTLED:
+        return "the conflict behind this question is settled; approve to retire it"
     return {
         proposals.RELAPSE: "an approved mistake happened again; encode it at a stronger layer: "
         "a type, a lint, a helper or a runtime check",
         proposals.CONFLICT: f"{proposal.reason}; approve one entry and reject the other, or "
         "approve this to keep the question open",
-        proposals.RELATED: "one lesson in other words? Approve to merge",
+        proposals.RELATED: "one lesson in other words? Approve to keep one wording for both",
         proposals.PROMOTE_OUT: "stable for three weeks; make it a check or a reference, then "
         "approve to retire it",
         proposals.AGE_OUT: f"seen once, over {AGE_OUT_DAYS} days ago",

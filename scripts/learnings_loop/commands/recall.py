@@ -39,6 +39,12 @@ def run(args: Namespace) -> int:
         output.as_json({"entries": entries, "left_out": result.left_out})
     elif result.lines:
         output.say("\n".join(result.lines))
+    elif not any(memory.by_id for memory in memories):
+        output.warn("no lessons yet")
+    elif args.query or args.approved:
+        output.warn("no lesson matches")
     else:
-        output.warn("no lesson matches" if args.query else "no lessons yet")
+        output.warn(
+            "no lesson to recall: each is archived, settled, superseded or unapproved (auto)"
+        )
     return 0

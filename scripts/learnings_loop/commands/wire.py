@@ -20,7 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("root", metavar="ROOT", help="a library, or one skill to wire in any case")
     options.add_apply(parser)
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--refresh", action="store_true", help="also replace older addenda")
+    mode.add_argument("--refresh", action="store_true", help="replace older addenda instead")
     mode.add_argument("--remove", action="store_true", help="take the addendum out; lessons stay")
     parser.add_argument(
         "--exclude",
@@ -81,7 +81,7 @@ class _Job:
         skip = None if named else wiring.excluded(skill, self.root, args.exclude)
         if not skill.manifest.exists():
             skip = "no SKILL.md"
-        elif args.remove and not was_wired:
+        elif not was_wired and (args.remove or (args.refresh and not named)):
             skip = "not wired"
         elif not named and not was_wired:
             skip = skip or wiring.reason_to_skip(skill)

@@ -107,8 +107,8 @@ def reason_to_stop(draft: Draft, cards: Sequence[Card], *, allow_overlap: bool) 
         return f"it fails the gate '{weakest.gate}': {weakest.reason}"
     if draft.seen < 2:
         return (
-            "held: it was seen only once. Stage it with `learnings ledger add`; pass "
-            "--seen N when it recurs"
+            "held: it was seen only once. Keep it in the ledger, and pass --seen N here or to "
+            "`learnings ledger mark` when it recurs"
         )
     if not allow_overlap and (owner := catalog.owner(draft.name, draft.description, cards)):
         return (

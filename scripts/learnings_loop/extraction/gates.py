@@ -33,7 +33,7 @@ def read(given: object) -> list[Answer]:
         score, reason = answer.get("score"), string(answer, "reason")
         if type(score) is not int or not 1 <= score <= 5 or not reason.strip():
             raise LoopError(
-                f"the gate '{gate}' has no answer. {question} Give a score from 1 (no) to 5 "
+                f"the gate '{gate}' has no full answer. {question} Give a score from 1 (no) to 5 "
                 f"(surely) and a reason: --gate '{gate}=4:REASON'"
             )
         found.append(Answer(gate, score, " ".join(clean(reason).split())))

@@ -111,7 +111,7 @@ def add(path: Path, name: str, values: Mapping[str, str], today: date) -> None:
     def with_entry(text: str) -> str:
         if any(one.name.lower() == name for one in parse(path, text)[0]):
             raise Refusal(
-                f"{name} is staged already; add to it with `learnings ledger mark {name} --seen N`"
+                f"{name} is staged already; recount with `learnings ledger mark {name} --seen N`"
             )
         text = markdown.add_lines(
             text or "# Skill candidates\n", ["", f"## {today} {name}", *lines]

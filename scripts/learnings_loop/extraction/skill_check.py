@@ -68,10 +68,11 @@ def _frontmatter(card: Card) -> Iterator[str]:
 
 
 def fires(card: Card, prompt: str) -> bool:
-    """With no triggers, two words of the name or description stand in for the model's choice."""
+    """With no triggers, the name or two words of the description stand in for a model's choice."""
     if card.triggers.every:
         return card.triggers.match(prompt) is not None
-    return len(keywords(prompt) & card.keywords) >= 2
+    words, name = keywords(prompt), keywords(card.name)
+    return len(words & card.keywords) >= 2 or bool(name and name <= words)
 
 
 def prompt_findings(

@@ -72,6 +72,7 @@ def closest(memory: Memory, entry: Entry) -> list[tuple[Entry, str]]:
     linked = (entry.id, entry.marks.link.target if entry.marks.link else "")
     # One of each wording, the approved one if there is one.
     earlier = list({e.text: e for e in memory.by_id.values() if e.id not in linked}.values())
+    earlier = [e for e in earlier if (e.date, e.text) != (entry.date, entry.text)]
     ranking = similarity.rank(entry.text, [e.text for e in earlier])
     close = [earlier[i] for score, i in ranking[:CLOSEST] if score >= similarity.RELATED_SCORE]
     if not close:

@@ -121,7 +121,9 @@ def _form(file: LessonFile, today: date) -> Iterator[Finding]:
                 file.path, entry.line, "bad-date", f"{entry.date} is in the future; correct it"
             )
     if loose := [entry for entry in file.entries if entry.place is None]:
-        message = f"{len(loose)} under no section heading; run `learnings tidy --section NAME`"
+        message = (
+            f"{len(loose)} under no section heading; `learnings tidy` moves them, given --section"
+        )
         yield Finding(file.path, loose[0].line, "no-section", message)
 
 
@@ -134,7 +136,9 @@ def _headings(file: LessonFile) -> Iterator[Finding]:
         seen.add(title)
     for number, place in file.places.items():
         if place.title and not place.section:
-            message = f"unknown heading; rename it to one of: {', '.join(sections.ALL)}"
+            message = (
+                f"unknown heading; delete it, or rename it to one of: {', '.join(sections.ALL)}"
+            )
             yield Finding(file.path, number + 1, "unknown-heading", message)
 
 

@@ -120,15 +120,19 @@ def gather(memory: Memory, *, local: bool = False) -> Grouping:
         else:
             sets.oppose(target.id, entry.id)
     for decision in memory.decisions:
-        if decision.action == decisions.APPROVE:
+        undone = decision.lesson in retired and not memory.get(decision.lesson)
+        if decision.action == decisions.APPROVE and not undone:
             ids = map(memory.current_id, (decision.lesson, *decision.entries))
             present = [one for one in ids if one in sets.members]
             for other in present[1:]:
                 sets.join(present[0], other)
     compared = _compare_wordings([e for e in entries if e.id not in questions], sets)
-    superseded = _superseded(
-        entries, sets, [(old, new) for kind, old, new in links if kind == SUPERSEDES]
-    )
+    replacements = [
+        (old, new)
+        for kind, old, new in links
+        if kind == SUPERSEDES and not _is_overruled(memory, sets.members[old.id], new)
+    ]
+    superseded = _superseded(entries, sets, replacements)
     gone = {entry.id for entry, _ in superseded}
     members: dict[int, list[Entry]] = {}
     for entry in entries:
@@ -201,6 +205,21 @@ def _compare_wordings(
         if judged.kind == verdict.SAME:
             sets.join(earlier.id, later.id, by_wording=True)
     return compared
+
+
+def _is_overruled(memory: Memory, old: list[str], new: Entry) -> bool:
+    """Tell whether a person kept an approved lesson by turning down its replacement."""
+    approved = {one for one in old if is_in(memory.by_id[one], CONSOLIDATED)}
+    overruled = False
+    for decision in memory.decisions if approved else ():
+        ids = set(map(memory.current_id, decision.entries))
+        if new.id in ids:
+            rejected = decision.action == decisions.REJECT and decision.kind == "entry"
+            dismissed = decision.action == decisions.DISMISS and not approved.isdisjoint(ids)
+            overruled = decision.action != decisions.APPROVE and (
+                overruled or rejected or dismissed
+            )
+    return overruled
 
 
 def _superseded(

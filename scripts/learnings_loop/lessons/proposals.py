@@ -14,6 +14,7 @@ RELAPSE, PROMOTE, CONFLICT = "relapse", "promote", "conflict"
 RELATED, PROMOTE_OUT, AGE_OUT = "related", "promote-out", "age-out"
 KINDS = (RELAPSE, PROMOTE, CONFLICT, RELATED, PROMOTE_OUT, AGE_OUT)  # most urgent first
 SUPERSEDED = "superseded"  # the reason of a conflict whose answer is to replace an approved lesson
+SETTLED = "settled"  # the reason to retire an open question that has had its answer
 
 STABLE_DAYS = 21  # three weekly cycles
 MOST_RELATED = 15
@@ -101,7 +102,7 @@ class Standing:
 
     def proposals(self, today: date) -> list[Proposal]:
         contested = {one for a, b in self.disputes() for one in a.ids | b.ids}
-        found = [*self.conflicts(), *self._replacements()]
+        found = [*self.conflicts(), *self._replacements(), *self._settled_questions()]
         for group in self.live:
             found += self._about(group, today, contested=bool(group.ids & contested))
         close = [p for p in self.grouping.related if _is_worth_a_look(p)]
@@ -125,6 +126,13 @@ class Standing:
             if is_in(old, CONSOLIDATED):
                 newer = [group for group in self.live if new and new.id in group.ids]
                 yield Proposal(CONFLICT, (Group((old,)), *newer), SUPERSEDED)
+
+    def _settled_questions(self) -> Iterator[Proposal]:
+        live = {one: group for group in self.live for one in group.ids}
+        for decision in self.memory.decisions:
+            if decision.action == decisions.QUESTION and decision.lesson in live:
+                if not all(self.memory.current_id(one) in live for one in decision.entries):
+                    yield Proposal(PROMOTE_OUT, (live[decision.lesson],), SETTLED)
 
     def _about(self, group: Group, today: date, *, contested: bool) -> Iterator[Proposal]:
         days = group.days

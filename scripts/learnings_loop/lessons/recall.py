@@ -15,13 +15,6 @@ from .proposals import Standing
 
 BUDGET = 2000
 _RELEVANT = 0.04
-_LABELS = {
-    sections.PATTERNS: "works",
-    sections.MISTAKES: "mistake",
-    sections.KNOWLEDGE: "fact",
-    sections.QUESTIONS: "question",
-    sections.PRINCIPLES: "principle",
-}
 
 
 class Item(NamedTuple):
@@ -85,14 +78,12 @@ def _items(memory: Memory, approved_only: bool) -> list[Item]:
             rivals.setdefault(a, []).append(faces[b])
             rivals.setdefault(b, []).append(faces[a])
     return [
-        Item(
-            memory.skill.name,
-            face,
-            max(face.marks.seen, len(group.days)),
-            tuple(rivals.get(group, ())),
-        )
+        Item(memory.skill.name, one, max(one.marks.seen, len(group.days)), against)
         for group, face in faces.items()
         if group.approved or not approved_only
+        for against in [tuple(rivals.get(group, ()))]
+        # Two branches may each approve a wording of one lesson.
+        for one in {entry.text: entry for entry in group.approved or [face]}.values()
     ]
 
 
@@ -112,7 +103,7 @@ def _priority(item: Item) -> tuple[bool, bool, int, date]:
 def _line(item: Item, name_skill: bool, approved_only: bool) -> str:
     entry = item.entry
     notes = [item.skill] if name_skill else []
-    notes += [_LABELS[entry.section]] if entry.section in _LABELS else []
+    notes += [sections.LABELS[entry.section]] if entry.section in sections.LABELS else []
     notes += [] if item.approved else ["local, unreviewed" if is_in(entry, LOCAL) else "unreviewed"]
     if item.rivals:
         others = " ".join(rival.id for rival in item.rivals)

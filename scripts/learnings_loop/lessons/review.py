@@ -16,7 +16,7 @@ from ..skills.skill import CONSOLIDATED, REVIEWS, Skill
 from ..skills.wiring import seed_text
 from . import decisions, editing, proposals, sections, wording
 from .decisions import Decision
-from .entry import Entry, Marks, identify, render, split_marks
+from .entry import Entry, Marks, identify, is_id, render, split_marks
 from .file import LessonFile, parse
 from .groups import Group, by_age
 from .memory import CONSOLIDATED_CAP, Memory, exclusive
@@ -52,7 +52,10 @@ class Review:
             standing = _standing(memory)
             proposal = self._proposal(standing, ids[0])
             if proposal is None:
-                return self._consolidate(memory, self._lesson(standing, ids), change, "entry")
+                group = self._lesson(standing, ids)
+                if change.text is None:
+                    _refuse_to_join_rivals(standing, group)
+                return self._merge(standing, group, change, "entry")
             if proposal.kind == proposals.PROMOTE_OUT:
                 return self._retire(memory, proposal.merged)
             if proposal.kind == proposals.AGE_OUT:
@@ -62,7 +65,7 @@ class Review:
                 return self._replace(memory, proposal, change)
             if proposal.kind == proposals.CONFLICT:
                 return self._keep_as_question(memory, proposal, change)
-            return self._consolidate(memory, proposal.merged, change, proposal.kind)
+            return self._merge(standing, proposal.merged, change, proposal.kind)
 
     def reject(self, one: str) -> str:
         with exclusive(self.skill) as memory:
@@ -102,6 +105,15 @@ class Review:
                 raise Refusal(f"{one} is superseded; decide on the lesson that replaced it")
             entries.update((e.id, e) for e in _group_of(standing, entry).entries)
         return Group(tuple(by_age(entries.values())))
+
+    def _merge(self, standing: Standing, group: Group, change: Wording, kind: str) -> str:
+        """Consolidate, and name each lesson whose own wording is given up."""
+        outcome = self._consolidate(standing.memory, group, change, kind)
+        parts = (g for g in standing.grouping.groups if g.ids <= group.ids - {group.face.id})
+        folded = [f"\n  merged into it: {g.face.id} {clean(g.face.text)}" for g in parts]
+        if not folded or change.text is not None:
+            return outcome
+        return f"{outcome}{''.join(folded)}\n  To part them, --retire it and approve each alone."
 
     def _consolidate(
         self,
@@ -172,6 +184,8 @@ class Review:
 
 
 def unknown(one: str) -> str:
+    if not is_id(one):
+        return f"'{one}' is not an id: that is 7 hex digits, as `append` and `consolidate` print"
     return (
         f"no lesson or open proposal has the id {one}. It may be decided already, or new evidence "
         "changed it; `learnings consolidate` shows the current ones"
@@ -183,6 +197,15 @@ def _standing(memory: Memory) -> Standing:
         if problem.code in ("unreadable", "bad-decision", "bad-json"):
             raise Refusal(str(problem))
     return Standing(memory)
+
+
+def _refuse_to_join_rivals(standing: Standing, group: Group) -> None:
+    for a, b in standing.disputes():
+        if a.ids | b.ids <= group.ids:
+            raise Refusal(
+                f"{a.face.id} and {b.face.id} conflict, and several ids become one lesson; "
+                "approve one of them, or say what holds with --text"
+            )
 
 
 def _group_of(standing: Standing, entry: Entry) -> Group:

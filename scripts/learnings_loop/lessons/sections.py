@@ -12,6 +12,7 @@ QUESTIONS = "Open Questions"
 PRINCIPLES = "Consolidated Principles"
 ALL = (PATTERNS, MISTAKES, KNOWLEDGE, QUESTIONS, PRINCIPLES)
 FILTER = "Filter Override"  # its bullets are advice to the agent, not lessons
+LABELS = dict(zip(ALL, ("works", "mistake", "fact", "question", "principle"), strict=True))
 
 _BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
 
@@ -27,10 +28,11 @@ def of_heading(title: str) -> str | None:
 
 
 def choose(prefix: str) -> str:
-    """The section that starts with `prefix`, or has it as a word."""
+    """The section that starts with `prefix`, has it as a word, or is labelled so by recall."""
     key = _key(prefix)
     matches = [name for name in ALL if key and name.lower().startswith(key)]
     matches = matches or [name for name in ALL if len(key) > 4 and f" {key}" in name.lower()]
+    matches = matches or [name for name in ALL if LABELS[name] == key]
     if len(matches) != 1:
         raise LoopError(f"no section is called '{prefix}'; use one of: {', '.join(ALL)}")
     return matches[0]
