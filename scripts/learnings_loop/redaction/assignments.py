@@ -34,7 +34,8 @@ PLAIN_KEYS = frozenset(
 )
 _PLAIN_TOKENS = frozenset(
     "pad eos bos unk sep cls mask stop start end next page continuation cancellation per design "
-    "unexpected max min num first last special has is show require allow use skip no ask".split()
+    "unexpected max min num first last special has is show require allow use skip no ask "
+    "update change force hide prompt remember expire".split()
 )
 _SUFFIXES = frozenset(
     "prod production dev staging stage test live old new value base b hex data hash plain raw str "
@@ -42,7 +43,8 @@ _SUFFIXES = frozenset(
 )
 _SIGN = r":=|=>|===?|[=:：]"
 _ASSIGNMENT = (
-    r"(?<![\w.-])([\w.-]{2,80})(?:\\?[\"'`\]*]{1,2})?(?:: ?(?:str|string|String)(?= ?=))?"
+    r"(?<![\w.-])([\w.-]{2,80})(?:\\?[\"'`\]*]{1,2})?"
+    r"(?:: ?(?:str|string|String)(?= ?=)|: [A-Z][\w<>\[\]]{2,30}(?= = ))?"
     rf"(?:([ \t]{{0,40}}(?:{_SIGN})[ \t]{{0,40}})|[ \t]{{1,40}})"
 )
 

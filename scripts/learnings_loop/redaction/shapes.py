@@ -39,13 +39,16 @@ _STAND_IN = (
     r"|(?:os|process|env|ENV|import|System|secrets|settings|config|var|vars|local|self|this|args"
     r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*|[A-Za-z_][A-Za-z_.:]*\((?:.*\)|[\"'].*)?"
     r"|[a-z_][A-Za-z_.]*\[[\"':].*|[a-z_][A-Za-z_.]*\.\w*(?i:password|secret|token|key)|[:@][a-z_]+"
-    r"|[A-Z][A-Za-z]+[<\[][A-Za-z<>\[\]&]+[>\]]|Sec(?:ret|ure)(?:Str|String|Bytes)"
+    r"|[A-Z][A-Za-z]+[<\[][\w<>\[\]&]+[>\]]|Sec(?:ret|ure)(?:Str|String|Bytes)"
+    r"|[A-Za-z]+(?:[._]+[A-Za-z]+)+\([A-Za-z_]+|[A-Za-z.]+\.[A-Z]+(?:_[A-Z]+)+|_[a-z]{0,7}"
+    r"|(?:Read|Get|New|ConvertTo)-(?:[A-Z][a-z]+)+|[a-z][a-z\d_]{3,}\([a-z_]{4,}\(.*"
+    r"|\{[a-z][A-Za-z_]*|<[%?]=? .*|[A-Z+]*OMITTED"
     r"|(?:op|vault|file|env|ref\+\w+):\S+|arn:\S+|(?:~|\.\.?|/[a-z]+)/[\w./-]+|!\w{1,6}"
 )
-# Class and cipher names string these together, and would score as random.
-_ALGORITHMS = (
+# Class names, cipher names and hex literals are made of these, and would score as random.
+_NOT_RANDOM = (
     r"PBKDF2|PKCS\d\d?|MGF1|OAEP|ECD(?:SA|HE?)|Hmac|HMAC|X509|OAuth2?|UTF(?:8|16)"
-    r"|(?:SHA|Sha|AES|Aes|RSA|Rsa)(?:128|224|256|384|512|2048|4096)|SHA1|(?:Ed|X)25519"
+    r"|\b0x[\dA-Fa-f]{4,16}[UL]{0,3}\b|(?:SHA|Sha|AES|Aes|RSA|Rsa)(?:128|224|256|384|512|2048|4096)|SHA1|(?:Ed|X)25519"
 )
 _TECHNICAL = (
     r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|pkcs|oauth|ipv|tls|ssl|http|x|hs|rs|es|ps|ed|ec|p"
@@ -106,7 +109,7 @@ def randomness(text: str) -> float:
 
 def is_random(text: str) -> bool:
     """Tell whether `text` is random beyond doubt. Hex is left to its context."""
-    pieces = re.split(r"([-_/+=.~])", re.sub(_ALGORITHMS, "-", text))
+    pieces = re.split(r"([-_/+=.~])", re.sub(_NOT_RANDOM, "-", text))
     rest = "".join("-" if len(piece) > 3 and is_hex(piece) else piece for piece in pieces)
     longest = max(map(len, re.split(r"[-_/+=.~]", rest)))
     needed = RANDOM_ENOUGH if longest >= 10 else RANDOM_ENOUGH + 3

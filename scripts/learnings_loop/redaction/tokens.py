@@ -72,7 +72,9 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
     context = _context(text, start)
     if context == "harmless" or (not context and _is_alphabet(run)):
         return
-    if len(run) >= 20 - 4 * (context == "credential") and shapes.is_random(run):
+    if len(run) >= 20 - 4 * (context == "credential") and (
+        shapes.is_random(run) or _is_labelled(run)
+    ):
         if context == "credential" or not _is_public_id(run, prefix):
             parts = re.search(r"(?:[\w-]{2,15}\.){1,4}$", text[max(0, start - 64) : start])
             dotted = parts[0] if parts and not shapes.is_wordy(parts[0]) else ""
@@ -96,6 +98,13 @@ def _is_folder_name(part: str) -> bool:
     return cased and shapes.is_wordy(part)
 
 
+def _is_labelled(run: str) -> bool:
+    """A prefix such as `acme_sk_` makes up for a body that happens to look less random."""
+    label, _, body = run.rpartition("_")
+    is_key = label.rpartition("_")[2] in ("sk", "key", "secret", "tok", "token", "pat")
+    return is_key and len(body) >= 20 and shapes.randomness(body) >= 4 and not shapes.is_hex(body)
+
+
 def _is_alphabet(run: str) -> bool:
     return sum(0 < ord(b) - ord(a) <= 2 for a, b in pairwise(run)) > 0.8 * len(run)
 
@@ -116,6 +125,8 @@ def _context(text: str, start: int) -> str:
     lead = text[max(0, start - 80) : start]
     if lead.rstrip("\"' ,:/").endswith(("TOKEN]", "KEY]")):  # the other half of a pair
         return "credential"
+    if lead.endswith(";base64,") and "data:image/" in lead:
+        return "harmless"
     lead = re.sub(r"\[REDACTED[A-Z-]*\]", " ", lead)
     words = shapes.name_words(lead)[-8:]
     for distance, word in enumerate(reversed(words)):
