@@ -52,6 +52,8 @@ VERBS = {
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
+        # Our messages are English, so spare every run the search for a translation of argparse's.
+        vars(argparse)["_"] = lambda message: message
         # With no width, argparse imports shutil to measure the terminal, on every run.
         layout = partial(argparse.RawDescriptionHelpFormatter, width=88)
         super().__init__(**{**options, "formatter_class": layout})

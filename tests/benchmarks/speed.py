@@ -46,7 +46,7 @@ def core(bench):
     ):
         reset = partial(lessons, skill, *real_length_lessons(size))
         cost = bench.learnings(
-            "append", skill, "--section", "mistakes", "--text", text, before=reset, runs=25
+            "append", skill, "--section", "mistakes", "--text", text, before=reset, runs=60
         )
         yield f"append to {size} lessons", cost
     for scale in SCALES:

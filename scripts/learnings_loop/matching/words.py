@@ -6,7 +6,16 @@ from functools import lru_cache
 
 from .lexicon import FORMS, NEGATIONS, STOP_WORDS, SYNONYMS
 
-_ENDINGS = "ations ation ments ment ings ing ies ied ers ed er es ly s ez".split()
+_ENDINGS = {  # by their last letter, longest first
+    "s": ("ations", "ments", "ings", "ies", "ers", "es", "s"),
+    "n": ("ation",),
+    "t": ("ment",),
+    "g": ("ing",),
+    "d": ("ied", "ed"),
+    "r": ("er",),
+    "y": ("ly",),
+    "z": ("ez",),
+}
 _PHRASES = (
     ("can't", "can not"),
     ("cannot", "can not"),
@@ -48,7 +57,7 @@ def plain(text: str) -> str:
 def stem(word: str) -> str:
     """Cut common endings, so that `retries`, `retried` and `retry` meet."""
     word = FORMS.get(word, word)
-    for ending in _ENDINGS:
+    for ending in _ENDINGS.get(word[-1:], ()):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
             word = word[: -len(ending)]
             break
@@ -66,7 +75,8 @@ _CONCEPTS = {
 
 def concept(word: str) -> str:
     """The stem, or one stem for a whole set of everyday synonyms."""
-    return _CONCEPTS.get(stem(word), stem(word))
+    root = stem(word)
+    return _CONCEPTS.get(root, root)
 
 
 def pieces(word: str) -> list[str]:
@@ -104,4 +114,4 @@ def keywords(text: str) -> set[str]:
 def grams(word: str) -> tuple[str, ...]:
     """Runs of four characters, which link word forms that stemming misses."""
     padded = f" {word} "
-    return tuple(padded[i : i + 4] for i in range(max(1, len(padded) - 3)))
+    return tuple([padded[i : i + 4] for i in range(max(1, len(padded) - 3))])
