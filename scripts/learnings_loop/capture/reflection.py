@@ -40,6 +40,7 @@ _SPEAKERS = {
 class _Excerpt(NamedTuple):
     turns: list[dict[str, str]]
     length: int  # turns in the whole run
+    corrections: int  # likewise; the run may have gone on since its candidate was recorded
 
 
 def reflect(run: Run, record: Record, folders: list[str], *, ended: bool) -> None:
@@ -93,17 +94,18 @@ def _reflect(run: Run, session: str, skills: dict[str, Skill]) -> None:
             # Neither its own lesson nor one that it was shown is a new sighting.
             if not (repeated and (repeated.id in saved or _is_quoted(repeated, excerpt))):
                 saved += _save(skills[name], lesson, repeated)
-    progress = {"turns": excerpt.length, "lessons": saved, "corrections": record["corrections"]}
+    progress = {"turns": excerpt.length, "lessons": saved, "corrections": excerpt.corrections}
     candidates.update(session, lambda _: {"reflected": progress})
 
 
 def _excerpt(run: Run, skip: int) -> _Excerpt:
     """The latest turns that were not seen before. Tool output is never an event."""
     latest: deque[events.Event] = deque(maxlen=200)
-    length = 0
+    length = corrections = 0
     for event in run.events():
         if event.kind in _SPEAKERS:
             length += 1
+            corrections += event.kind == events.CORRECTION
             if length > skip:
                 latest.append(event._replace(text=event.text[: 8 * TURN_CHARACTERS]))
     turns: list[dict[str, str]] = []
@@ -113,7 +115,7 @@ def _excerpt(run: Run, skip: int) -> _Excerpt:
         if (room := room - len(text) - 40) < 0:
             break
         turns.append({"speaker": _SPEAKERS[event.kind], "text": text})
-    return _Excerpt(turns[::-1], length)
+    return _Excerpt(turns[::-1], length, corrections)
 
 
 def _known(skill: Skill) -> list[Entry]:
