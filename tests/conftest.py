@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -34,6 +35,7 @@ def home(tmp_path, monkeypatch, bytecode):
     )
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    monkeypatch.setattr(tempfile, "tempdir", None)  # it remembers the last TMPDIR
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LEARNINGS_DEBUG", "1")
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode))

@@ -4,6 +4,6 @@ set -eu
 cd "$(dirname "$0")/.."
 VENV=${VENV:-.venv}
 [ -x "$VENV/bin/python" ] || "${PYTHON:-python3}" -m venv "$VENV"
-"$VENV/bin/python" -c 'import hypothesis, pytest' 2>/dev/null ||
-  "$VENV/bin/python" -m pip install --quiet 'pytest>=8' 'hypothesis>=6.100'
-exec "$VENV/bin/python" -m pytest -q "$@"
+"$VENV/bin/python" -c 'import hypothesis, pytest, xdist' 2>/dev/null ||
+  "$VENV/bin/python" -m pip install --quiet 'pytest>=8' 'pytest-xdist>=3' 'hypothesis>=6.100'
+exec "$VENV/bin/python" -m pytest -q -n auto "$@"

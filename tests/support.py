@@ -6,8 +6,12 @@ import string
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from datetime import date, timedelta
 from pathlib import Path
+from tempfile import TemporaryFile
+
+from learnings_loop import cli
 
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPTS = ROOT / "scripts"
@@ -30,15 +34,40 @@ def command(*arguments, script="learnings.py"):
     return [sys.executable, str(SCRIPTS / script), *map(str, arguments)]
 
 
-def run(*arguments, code=0, script="learnings.py", stdin="", **options):
-    done = subprocess.run(
-        command(*arguments, script=script),
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        errors="surrogateescape",
-        **options,
-    )
+def in_process(arguments, stdin):
+    """What a process would give, at a tenth of its cost."""
+    saved = sys.argv, sys.stdin, sys.stdout, sys.stderr
+    with ExitStack() as stack:
+        streams = [stack.enter_context(TemporaryFile("w+", encoding="utf-8")) for _ in range(3)]
+        streams[0].buffer.write(stdin.encode("utf-8", "surrogateescape"))
+        streams[0].seek(0)
+        sys.argv = command(*arguments)[1:]
+        sys.stdin, sys.stdout, sys.stderr = streams
+        try:
+            code = cli.main()
+        except SystemExit as stop:
+            code = stop.code
+        finally:
+            sys.argv, sys.stdin, sys.stdout, sys.stderr = saved
+        for stream in streams[1:]:
+            stream.seek(0)
+        out, err = (s.buffer.read().decode("utf-8", "surrogateescape") for s in streams[1:])
+    return subprocess.CompletedProcess(arguments, code, out, err)
+
+
+def run(*arguments, code=0, script=None, stdin="", **options):
+    """Run a verb. Naming a script, or any option of `subprocess.run`, gives it its own process."""
+    if script or options:
+        done = subprocess.run(
+            command(*arguments, script=script or "learnings.py"),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            **options,
+        )
+    else:
+        done = in_process(arguments, stdin)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == code, done.stdout + done.stderr
     return done

@@ -16,7 +16,7 @@ def imports(path):
     return [
         node
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Import | ast.ImportFrom)
+        if isinstance(node, (ast.Import, ast.ImportFrom))
     ]
 
 
@@ -32,15 +32,14 @@ def test_imports_point_only_downward(layer):
     assert used <= set(LAYERS[LAYERS.index(layer) + 1 :])
 
 
-def test_every_folder_is_a_layer_and_is_packaged():
+def test_every_folder_is_a_layer():
     folders = {path.parent.name for path in PACKAGE.glob("*/*.py")}
     assert folders == set(LAYERS[1:])
-    assert all(
-        f'learnings_loop.{name}"' in (ROOT / "pyproject.toml").read_text() for name in folders
-    )
 
 
-def test_the_package_imports_only_the_standard_library_and_itself_relatively():
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="3.9 has no list of its modules")
+def test_the_package_imports_only_the_standard_library_and_itself():
+    known = {*sys.stdlib_module_names, "learnings_loop"}
     for path in [*PACKAGE.rglob("*.py"), *(ROOT / "assets").glob("*.py")]:
         for node in imports(path):
             if not getattr(node, "level", 0):
@@ -49,4 +48,4 @@ def test_the_package_imports_only_the_standard_library_and_itself_relatively():
                     if isinstance(node, ast.ImportFrom)
                     else [a.name for a in node.names]
                 )
-                assert {name.split(".")[0] for name in names} <= sys.stdlib_module_names, path
+                assert {name.split(".")[0] for name in names} <= known, path

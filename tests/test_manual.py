@@ -115,6 +115,5 @@ def test_links_resolve(page):
 
 def test_one_version_everywhere():
     assert json.loads(read(ROOT / ".claude-plugin/plugin.json"))["version"] == __version__
-    assert f'\nversion = "{__version__}"' in read(ROOT / "pyproject.toml")
     assert f'version: "{__version__}"' in read(ROOT / "SKILL.md")
     assert f"## {__version__}" in read(ROOT / "references/changelog.md")

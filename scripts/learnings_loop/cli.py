@@ -1,7 +1,8 @@
 """The verb table, and the one place that prints an error."""
 
+from __future__ import annotations
+
 import argparse
-import gc
 import importlib
 import io
 import os
@@ -52,8 +53,6 @@ VERBS = {
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        # Our messages are English, so spare every run the search for a translation of argparse's.
-        vars(argparse)["_"] = lambda message: message
         # With no width, argparse imports shutil to measure the terminal, on every run.
         layout = partial(argparse.RawDescriptionHelpFormatter, width=88)
         super().__init__(**{**options, "formatter_class": layout})
@@ -64,14 +63,12 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> int:
     """Run `learnings VERB ...`. A script that stands for one verb passes its own name."""
-    gc.set_threshold(100_000)  # a run is short and makes almost no cycles to collect
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         code = _dispatch(list(sys.argv[1:] if argv is None else argv), prog)
         sys.stdout.flush()
-        gc.freeze()  # and there is none worth a full collection at exit
         return code
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -140,7 +140,7 @@ def test_an_append_only_inserts(text, section):
         assert {"unclosed", "conflict-markers"} & {problem.code for problem in before.problems}
         return
     new = after.document.text
-    split = next((i for i, (a, b) in enumerate(zip(text, new, strict=False)) if a != b), len(text))
+    split = next((i for i, (a, b) in enumerate(zip(text, new)) if a != b), len(text))
     assert new.endswith(text[split:])
     assert [f for f in facts(new) if f[3] != "Brand new."] == facts(text)
     assert [f[2] for f in facts(new) if f[3] == "Brand new."] == [section]

@@ -76,6 +76,6 @@ def test_resolve_does_not_overwrite_an_edit_made_since(repo, skill):
 def test_a_driver_that_has_moved_leaves_both_sides_in_the_file(repo, skill):
     diverge(repo, skill, driver=True, existing=True)
     driver = repo.git("config", "merge.learnings.driver")
-    repo.git("config", "merge.learnings.driver", driver.replace("learnings.py", "gone.py"))
+    repo.git("config", "merge.learnings.driver", driver.replace("__main__.py", "gone.py"))
     repo.git("merge", "main", code=1)
     assert all(word in read(skill / "learnings.md") for word in ("Apple.", "Birch.", "<<<<<<<"))

@@ -1,5 +1,7 @@
 """Dates as people write them."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
 

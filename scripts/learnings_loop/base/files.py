@@ -1,5 +1,7 @@
 """Read text within a limit, and replace a file so that it is always whole, old or new."""
 
+from __future__ import annotations
+
 import os
 import stat
 import sys

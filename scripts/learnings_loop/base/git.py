@@ -1,5 +1,7 @@
 """Ask git, without a shell."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
 

@@ -20,9 +20,14 @@ def agents() -> Path:
     return home() / ".agents"
 
 
+def package() -> Path:
+    """The folder of `learnings_loop`. Python can run it by path: it has a `__main__.py`."""
+    return Path(os.path.realpath(__file__)).parents[1]
+
+
 def toolkit() -> Path:
-    """The folder that holds `scripts` and `assets`, in a checkout and in an installed wheel."""
-    return Path(os.path.realpath(__file__)).parents[3]
+    """The folder that holds `assets`: the package in a wheel, else the top of the checkout."""
+    return package() if (package() / "assets").is_dir() else package().parents[1]
 
 
 def asset(name: str) -> str:

@@ -1,5 +1,7 @@
 """JSON Lines files, one object a line, and the fields of objects whose shape is not certain."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path

@@ -1,5 +1,7 @@
 """Lines, and which of them are headings, code or comments."""
 
+from __future__ import annotations
+
 import io
 import re
 from typing import NamedTuple

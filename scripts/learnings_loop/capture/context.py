@@ -1,5 +1,7 @@
 """When Claude Code loads a wired skill, add its approved lessons to the context, once a run."""
 
+from __future__ import annotations
+
 import json
 import os
 from pathlib import Path

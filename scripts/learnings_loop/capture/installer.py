@@ -1,5 +1,7 @@
 """Register the launcher with the clients, keeping every setting that is not ours."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -49,7 +51,7 @@ def plan_install(*, codex: bool, reflect: bool, recall: bool) -> list[Edit]:
         wanted |= {"PostToolUse": _group(5, "Skill"), "UserPromptExpansion": _group(5)}
     settings = {
         "schema_version": 1,
-        "toolkit": str(homes.toolkit() / "scripts"),
+        "toolkit": str(homes.package().parent),
         "reflect": reflect,
         "recall": recall,
     }

@@ -1,5 +1,7 @@
 """Ask a model what a run taught, and treat its reply as untrusted."""
 
+from __future__ import annotations
+
 import json
 from collections import deque
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """The hook's own files in ~/.agents/hooks: its settings, its counters and its log."""
 
+from __future__ import annotations
+
 import json
 import time
 from collections.abc import Iterator

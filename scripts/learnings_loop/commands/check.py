@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
         raise LoopError("--should and --should-not test one skill; name it")
     documents = [markdown.scan(card.head.body) for card in cards]
     rows, advice = [], []
-    for card, document in zip(cards, documents, strict=True):
+    for card, document in zip(cards, documents):
         own = [
             *skill_check.findings(card, document),
             *skill_check.prompt_findings(card, args.should, args.should_not),

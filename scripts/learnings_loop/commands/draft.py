@@ -4,6 +4,8 @@ Previews unless given --apply, and never overwrites. "No skill created" exits 0.
 references/extraction.md lists the JSON fields.
 """
 
+from __future__ import annotations
+
 import os
 import sys
 from argparse import ArgumentParser, Namespace

@@ -67,7 +67,7 @@ def diff(path: Path, before: str, after: str) -> None:
     masked = without_secrets("\n".join(line[1:] for line in lines[2:])).split("\n")
     for line in lines[:2]:
         say(line, "bold")
-    for line, text in zip(lines[2:], masked, strict=False):
+    for line, text in zip(lines[2:], masked):
         say(line[0] + text, {"+": "green", "-": "red"}.get(line[0], ""))
 
 

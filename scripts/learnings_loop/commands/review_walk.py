@@ -1,5 +1,7 @@
 """The review on a terminal. No lock is held while it waits, so agents go on appending."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from datetime import date
 

@@ -4,6 +4,8 @@ Shows a diff unless given --apply. It never guesses a date or a section: it list
 entries, and exits 1.
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from datetime import date

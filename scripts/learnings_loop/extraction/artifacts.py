@@ -1,5 +1,7 @@
 """Gather what an Oh-My-Link session left behind into one bounded brief."""
 
+from __future__ import annotations
+
 import os
 import re
 from fnmatch import fnmatch

@@ -1,5 +1,7 @@
 """The skills that exist, as far as their frontmatter and body describe them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path

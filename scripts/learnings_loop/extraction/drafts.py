@@ -1,5 +1,7 @@
 """From a proposal, a ledger entry or an agent's JSON to a decision about a new skill."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,5 +1,7 @@
 """Patterns of failure: three memories with one cause deserve something permanent."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from statistics import fmean

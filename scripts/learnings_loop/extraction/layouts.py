@@ -1,5 +1,7 @@
 """The three shapes that a drafted skill can take."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -58,7 +60,7 @@ def _sections(draft: Draft, layout: str, today: date) -> dict[str, str]:
     when = lists["when"] or _bullets([draft.description])
     if layout == FLAT:
         texts = (literal(draft.purpose), when, steps, example, lists["anti_patterns"])
-        return dict(zip(REQUIRED[FLAT], texts, strict=True))
+        return dict(zip(REQUIRED[FLAT], texts))
     sections = {
         "Purpose": literal(draft.purpose),
         "Trigger": when if layout == FULL else lists["when"],

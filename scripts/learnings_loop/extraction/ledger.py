@@ -1,5 +1,7 @@
 """Skill candidates, staged in .ai/state/LEARNINGS.md until they earn a skill."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from datetime import date
@@ -50,7 +52,7 @@ def parse(path: Path, text: str) -> tuple[list[Candidate], list[Finding]]:
         for at, heading in document.headings.items()
         if heading.level <= 2 or re.match(dates.PATTERN, heading.title)
     ]
-    for start, end in zip(starts, [*starts[1:], len(document.lines)], strict=False):
+    for start, end in zip(starts, [*starts[1:], len(document.lines)]):
         values, lines, last = _fields(document, start, end)
         title = re.fullmatch(
             rf"\[?({dates.PATTERN})?[\]\s:—–-]*(.*)", document.headings[start].title

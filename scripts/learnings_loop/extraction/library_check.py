@@ -34,7 +34,7 @@ def findings(cards: Sequence[Card], documents: Sequence[markdown.Document]) -> I
     known = by_name(cards)
     deprecated = {name for name, card in known.items() if _is_deprecated(card)}
     needs: dict[str, set[str]] = {}
-    for card, document in zip(cards, documents, strict=True):
+    for card, document in zip(cards, documents):
         if (size := card.head.body_line - 1 + len(document.lines)) > MOST_LINES:
             yield Finding(
                 card.path,
@@ -132,7 +132,7 @@ def _overlaps(cards: list[Card]) -> Iterator[Finding]:
             for card in cards
         ]
     )
-    for card, close in zip(cards, index.earlier_neighbours(3), strict=True):
+    for card, close in zip(cards, index.earlier_neighbours(3)):
         for score, position in close:
             if score >= OVERLAP_SCORE or (
                 score >= SUSPECT_SCORE and _same_body(card, cards[position])

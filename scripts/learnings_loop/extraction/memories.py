@@ -97,7 +97,7 @@ def _in_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
 
 def _feedback(source: str, body: str, title: str) -> Feedback:
     summary, *parts = re.split(_LABEL, clean(body[:20_000].replace("\r\n", "\n")))
-    labelled = {label.lower(): text for label, text in zip(parts[0::2], parts[1::2], strict=False)}
+    labelled = {label.lower(): text for label, text in zip(parts[0::2], parts[1::2])}
     why = labelled.get("why") or labelled.get("이유", "")
     how = labelled.get("how to apply") or labelled.get("적용 방법", "")
     return Feedback(

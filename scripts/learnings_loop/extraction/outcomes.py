@@ -1,5 +1,7 @@
 """Patterns of success: an agent type and a skill that work, again and again, on different tasks."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -87,7 +89,5 @@ def _proposal(tally: _Tally, cards: Sequence[Card]) -> Proposal:
         owner=str(owner.location) if owner else None,
         overlap=[card.name for card in overlap],
         keywords=words,
-        evidence=[
-            f"{text} ({s.source})" for text, s in zip(descriptions[:5], samples, strict=False)
-        ],
+        evidence=[f"{text} ({s.source})" for text, s in zip(descriptions[:5], samples)],
     )

@@ -1,5 +1,7 @@
 """Is one skill well formed, and is a candidate ready to be active?"""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 

@@ -4,6 +4,8 @@ A map is matched as roo-extensions does: keywords by substring, then exact words
 patterns. A list or comma text is matched as Oh-My-Link does, on word boundaries.
 """
 
+from __future__ import annotations
+
 import re
 import warnings
 from typing import NamedTuple

@@ -1,5 +1,7 @@
 """Phrases that would have loaded a skill, from prompts that led to it without a trigger."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,5 +1,7 @@
 """How far an instinct is trusted. Values are hundredths, so that sums stay exact."""
 
+from __future__ import annotations
+
 from datetime import date
 
 LOWEST, HIGHEST = 30, 90

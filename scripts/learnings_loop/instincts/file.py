@@ -1,5 +1,7 @@
 """An instinct file: one or more blocks of frontmatter, a title, an action and evidence."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
 from pathlib import Path
@@ -39,7 +41,7 @@ def parse(path: Path, text: str, scope: str) -> tuple[list[Instinct], list[Findi
     found, problems = [], []
     if text.strip() and not starts:
         problems.append(Finding(path, 1, "no-instinct", "no frontmatter with an `id`; skipped"))
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
+    for start, end in zip(starts, [*starts[1:], len(text)]):
         try:
             found.append(_read(path, start, text[start:end], scope))
         except ValueError as error:

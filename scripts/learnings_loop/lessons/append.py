@@ -1,5 +1,7 @@
 """Add one lesson to a skill's raw history."""
 
+from __future__ import annotations
+
 import os
 from datetime import date, timedelta
 from typing import NamedTuple

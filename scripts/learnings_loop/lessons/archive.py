@@ -1,5 +1,7 @@
 """Move raw entries that need no more review to the archive, word for word."""
 
+from __future__ import annotations
+
 from collections import Counter
 from datetime import date
 from typing import NamedTuple

@@ -1,5 +1,7 @@
 """The monthly check of wired skills."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,5 +1,7 @@
 """Add and remove whole bullets in the text of a learnings file. Other bytes stay as they are."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -97,7 +99,7 @@ def remove_spans(file: LessonFile, spans: Iterable[tuple[int, int]]) -> str:
     document = file.document
     gone = {number for start, end in spans for number in range(start, end)}
     kept, previous = [], HEADING
-    for number, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
+    for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
         if number not in gone and not (kind == previous == BLANK and number - 1 in gone):
             kept.append(line)
             previous = kind

@@ -1,5 +1,7 @@
 """One lesson: its date, its text and the marks that follow the text."""
 
+from __future__ import annotations
+
 import re
 import zlib
 from datetime import date

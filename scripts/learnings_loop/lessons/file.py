@@ -1,5 +1,7 @@
 """Read a learnings file as people write it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -107,7 +109,7 @@ def _is_stray(line: str) -> bool:
 
 def _blocks(document: Document, places: dict[int, Place]) -> Iterator[Block]:
     place, start, end, indent = Place(), 0, 0, -1  # `indent` is the open bullet's, or -1
-    for number, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
+    for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
         if kind == BLANK:
             continue
         depth, adjacent = markdown.indent_of(line), start < end == number
@@ -130,7 +132,7 @@ def _blocks(document: Document, places: dict[int, Place]) -> Iterator[Block]:
 def _read_bullet(file: LessonFile, block: Block) -> None:
     lines = file.lines_of(block.start, block.end)
     kinds = file.document.kinds[block.start : block.end]
-    visible = (line for line, kind in zip(lines, kinds, strict=True) if kind != markdown.COMMENT)
+    visible = (line for line, kind in zip(lines, kinds) if kind != markdown.COMMENT)
     content = " ".join(" ".join(visible).lstrip()[1:].split())
     if content.endswith("-->"):  # a remark after the sentence is no part of it
         before = content.rpartition("<!--")[0].rstrip()
@@ -192,7 +194,7 @@ def _damage(file: LessonFile) -> Iterator[Finding]:
         message = f"an open {what} that never closes hides every lesson below it; close it"
         yield Finding(file.path, document.unclosed + 1, UNCLOSED, message)
     loose = {i for b in file.blocks if not b.is_bullet for i in range(b.start, b.end)}
-    for number, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True)):
+    for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
         if kind != markdown.CODE and line.startswith(("<<<<<<<", ">>>>>>>")):
             message = "git conflict markers; run `learnings merge --resolve` or mend the file"
             yield Finding(file.path, number + 1, CONFLICT_MARKERS, message)

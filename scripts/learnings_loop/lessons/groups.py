@@ -1,5 +1,7 @@
 """Gather a skill's entries into lessons: by wording, by link, and by what a person approved."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple

@@ -1,5 +1,7 @@
 """Everything that one skill has stored."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -6,6 +6,8 @@ by its content and its heading. What either side added stays, what either side r
 goes, and a block that both sides edited is kept in both forms.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """Choose the lessons to put in front of an agent, within a budget."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple

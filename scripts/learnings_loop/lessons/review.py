@@ -5,6 +5,8 @@ before it leaves the consolidated file, and evidence counts as approved only onc
 lesson is in that file.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple

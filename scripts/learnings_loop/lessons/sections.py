@@ -1,5 +1,7 @@
 """The five sections, and the ways that people name them."""
 
+from __future__ import annotations
+
 import re
 from functools import lru_cache
 
@@ -12,7 +14,7 @@ QUESTIONS = "Open Questions"
 PRINCIPLES = "Consolidated Principles"
 ALL = (PATTERNS, MISTAKES, KNOWLEDGE, QUESTIONS, PRINCIPLES)
 FILTER = "Filter Override"  # its bullets are advice to the agent, not lessons
-LABELS = dict(zip(ALL, ("works", "mistake", "fact", "question", "principle"), strict=True))
+LABELS = dict(zip(ALL, ("works", "mistake", "fact", "question", "principle")))
 
 _BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
 

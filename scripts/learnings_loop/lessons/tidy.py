@@ -1,5 +1,7 @@
 """Rewrite a learnings file in the canonical form, keeping every word and guessing nothing."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 from ..base.errors import Finding
@@ -37,7 +39,7 @@ def _if_whole(before: LessonFile, after: LessonFile) -> LessonFile:
 def masked(file: LessonFile) -> Tidied:
     """The file with its secrets replaced, and nothing else changed."""
     after = parse(file.path, clean(file.document.text))
-    pairs = zip(file.entries, after.entries, strict=False)
+    pairs = zip(file.entries, after.entries)
     return Tidied(after.document.text, [(a.id, b.id) for a, b in pairs if a.id != b.id], [])
 
 

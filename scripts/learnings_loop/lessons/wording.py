@@ -1,8 +1,9 @@
 """What the text of a new lesson has to be: one redacted line with one insight."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
-from itertools import pairwise
 
 from ..base.errors import Refusal
 from ..redaction import Redacted, redact
@@ -59,7 +60,7 @@ def prepare(text: str) -> Redacted:
 def count_sentences(text: str) -> int:
     count, in_code = 1, False
     words = text.split()
-    for word, following in pairwise(words):
+    for word, following in zip(words, words[1:]):
         in_code ^= word.count("`") % 2 == 1
         bare = word.rstrip("\"')”’")
         name = bare.rstrip(".!?").lstrip("(").lower()

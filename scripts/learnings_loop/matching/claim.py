@@ -87,7 +87,7 @@ def _walk(tokens: list[str], names: set[str]) -> tuple[list[Term], list[Amount]]
     numbers: list[tuple[str, str, int]] = []
     negation, in_lead, is_unit = 0, True, False
     introduced = bool(tokens) and tokens[0] in lexicon.INTRODUCTIONS  # "In CI, ..."
-    for position, (token, following) in enumerate(zip(tokens, [*tokens[1:], ""], strict=False), 1):
+    for position, (token, following) in enumerate(zip(tokens, [*tokens[1:], ""]), 1):
         if is_unit:
             is_unit = False
         elif token in (";", ":", ",", "(", ".") or token in lexicon.CONNECTIVES:

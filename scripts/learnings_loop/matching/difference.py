@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from . import lexicon
@@ -104,7 +104,7 @@ def _compounds(a: Claim, b: Claim) -> set[str]:
     joined = {stem(one.replace("_", "")): one for one in b.stems if "_" in one}
     return {
         part
-        for pair in pairwise(words)
+        for pair in zip(words, words[1:])
         if (whole := joined.get(stem("".join(pair))) or stem("".join(pair))) in b.stems
         for part in (*map(stem, pair), whole)
     }

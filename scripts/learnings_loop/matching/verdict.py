@@ -4,6 +4,8 @@ SequenceMatcher alone calls "Always X" and "Never X" the same, and two lessons a
 different subjects in one sentence frame too. So the guards run first, and it runs last.
 """
 
+from __future__ import annotations
+
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple

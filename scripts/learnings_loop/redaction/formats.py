@@ -1,5 +1,7 @@
 """Secrets with a published shape: private keys, JWTs, webhooks, password hashes, vendor keys."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 

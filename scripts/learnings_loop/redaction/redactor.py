@@ -4,6 +4,8 @@ Detectors test for a cheap substring before they touch a regular expression: com
 them all would cost an append more than everything else it does. Each is linear in the text.
 """
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator

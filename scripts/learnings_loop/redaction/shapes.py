@@ -1,7 +1,6 @@
 """What one value looks like: random, a password, a stand-in for one, or ordinary language."""
 
 import re
-from itertools import pairwise
 
 # For each letter, the letters that commonly follow it in English and in identifiers.
 _FOLLOWERS = (
@@ -85,7 +84,7 @@ def randomness(text: str) -> float:
     """
     best = total = 0.0
     seen = set()
-    for left, right in pairwise(text):
+    for left, right in zip(text, text[1:]):
         if left + right in seen:  # `xxxx` and `abab` are no evidence
             total -= 0.2
         elif left.isalpha() and right.isalpha():

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from . import shapes
 from .assignments import PLAIN_KEYS
@@ -106,7 +105,7 @@ def _is_labelled(run: str) -> bool:
 
 
 def _is_alphabet(run: str) -> bool:
-    return sum(0 < ord(b) - ord(a) <= 2 for a, b in pairwise(run)) > 0.8 * len(run)
+    return sum(0 < ord(b) - ord(a) <= 2 for a, b in zip(run, run[1:])) > 0.8 * len(run)
 
 
 def _is_public_id(run: str, prefix: str) -> bool:

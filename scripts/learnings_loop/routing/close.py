@@ -1,5 +1,7 @@
 """Close a routing lesson: find its fix, run the gate, record the evidence, mark the line."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path

@@ -1,5 +1,7 @@
 """What git knows about fix commits: their trailers and their files."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import subprocess
@@ -49,7 +51,7 @@ def changed_files(root: Path, commit: str) -> list[str]:
     parents = git.ask(root, "rev-list", "--parents", "-1", commit, "--").split()[1:2]
     query = ("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--no-renames", *parents, commit)
     fields = git.ask(root, *query).split("\0")
-    pairs = zip(fields[0::2], fields[1::2], strict=False)
+    pairs = zip(fields[0::2], fields[1::2])
     return sorted(name for status, name in pairs if status.split()[1] in _REGULAR)
 
 

@@ -1,5 +1,7 @@
 """The routing log: one line an outcome, of which stalls and misroutes are lessons."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
 from pathlib import Path
@@ -78,7 +80,7 @@ def parse(path: Path, text: str, today: date) -> Log:
             f"{path}:{document.unclosed + 1}: a comment or fence never closes; close it"
         )
     lessons, others, errors = [], 0, []
-    for number, (line, kind) in enumerate(zip(document.lines, document.kinds, strict=True), 1):
+    for number, (line, kind) in enumerate(zip(document.lines, document.kinds), 1):
         if kind in (markdown.TEXT, markdown.AFTER_COMMENT):
             visible = line.rpartition("-->")[2] if kind == markdown.AFTER_COMMENT else line
             try:

@@ -1,5 +1,7 @@
 """The receipt and the gate file that record how a lesson was closed."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os

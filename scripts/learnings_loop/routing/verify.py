@@ -1,5 +1,7 @@
 """Check that log lines, trailers, receipts and gates agree. Nothing they name is executed."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from datetime import date

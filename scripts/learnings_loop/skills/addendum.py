@@ -1,5 +1,7 @@
 """The `## Learnings Loop` section of a host's SKILL.md. Pure functions of text."""
 
+from __future__ import annotations
+
 import re
 
 from ..base import markdown

@@ -1,5 +1,7 @@
 """From what a person types, a path or a bare name, to skills."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path

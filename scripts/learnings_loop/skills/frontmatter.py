@@ -4,13 +4,15 @@ Scalars stay strings, a value runs from its key's colon to the end of the line, 
 that is not understood costs one key and a warning, not the file.
 """
 
+from __future__ import annotations
+
 import json
 import re
 from typing import NamedTuple, Union
 
 from ..base import files, markdown
 
-Value = Union[str, list["Value"], dict[str, "Value"]]  # noqa: UP007  (`|` cannot name itself)
+Value = Union[str, list["Value"], dict[str, "Value"]]
 _KEY = r"""("[^"]*"|'[^']*'|[^\s:#"'\[{-][^:]*|-[^\s:][^:]*):(?:\s+|$)"""
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 _DEEPEST = 20
@@ -174,5 +176,5 @@ def _scalar(text: str) -> str:
 def _unescape(match: re.Match[str]) -> str:
     if match[4] is None:
         return chr(int(match[1] or match[2] or match[3], 16))
-    known = dict(zip('bfnrt"\\/', '\b\f\n\r\t"\\/', strict=True))
+    known = dict(zip('bfnrt"\\/', '\b\f\n\r\t"\\/'))
     return known.get(match[4], match[0])

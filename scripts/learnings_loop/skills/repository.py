@@ -43,7 +43,7 @@ def _already_set(anchor: Path, folders: list[Path]) -> tuple[bool, bool]:
     fields = git.ask(repository, *verbose, stdin=names, ok=(0, 1)).split("\0")
     ignored = all(
         source.endswith(".gitignore") and not os.path.isabs(source) and rule[0] != "!"
-        for source, rule in zip(fields[0::4], fields[2::4], strict=False)
+        for source, rule in zip(fields[0::4], fields[2::4])
     )
     names = "".join(f"{folder / RAW}\0" for folder in folders)
     fields = git.ask(repository, "check-attr", "-z", "--stdin", "merge", stdin=names).split("\0")
@@ -70,6 +70,6 @@ def set_driver(repository: Path) -> None:
 def _driver() -> str:
     # This stays in one clone's .git/config, so it may name this machine's paths.
     # If the toolkit moves, git's own merge takes over: a bare failure would keep one side only.
-    script = homes.toolkit() / "scripts" / "learnings.py"
+    script = homes.package() / "__main__.py"
     command = shlex.join([sys.executable, str(script)]).replace("%", "%%")
     return f"{command} merge %O %A %B %P || git merge-file %A %O %B"

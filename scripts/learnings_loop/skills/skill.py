@@ -1,5 +1,7 @@
 """One skill folder, and where its files are."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +14,8 @@ CONSOLIDATED = "learnings.consolidated.md"
 LOCAL = "learnings.local.md"
 ARCHIVE = "learnings.archive.md"
 REVIEWS = "learnings.reviews.jsonl"
+MARKS = "learnings.marks"  # a folder
+LOCAL_MARKS = "learnings.local.marks"  # a folder, for the marks on local notes
 LESSON_FILES = (ARCHIVE, RAW, CONSOLIDATED, LOCAL)
 
 
@@ -20,7 +24,7 @@ class Skill(NamedTuple):
     store: Path  # where lessons are written: the folder, unless an update would erase it
 
     @classmethod
-    def at(cls, folder: Path) -> "Skill":
+    def at(cls, folder: Path) -> Skill:
         return cls(folder, _outside_cache(folder) or folder)
 
     @property
@@ -40,7 +44,7 @@ class Skill(NamedTuple):
         places = [(place, _listing(place)) for place in dict.fromkeys(self)]
         return [
             (name, place / names[name])
-            for name in (*LESSON_FILES, REVIEWS)
+            for name in (*LESSON_FILES, REVIEWS, MARKS, LOCAL_MARKS)
             for place, names in places
             if name in names
         ]

@@ -1,5 +1,7 @@
 """Plan what wiring changes in one skill."""
 
+from __future__ import annotations
+
 import os
 import shlex
 from collections.abc import Callable, Sequence

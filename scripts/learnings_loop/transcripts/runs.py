@@ -1,5 +1,7 @@
 """Find transcripts, and pick the reader for each."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
