@@ -1,6 +1,8 @@
 """How the terms of two claims differ: by opposites, by replacement or by addition."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
@@ -126,3 +128,10 @@ def _gaps(claim: Claim, lone: set[str]) -> dict[tuple[str, str], list[Term]]:
             gaps[stems[at], stems[at + len(run) + 1]] = run
         at += len(run)
     return gaps
+
+
+def differing(texts: Sequence[str]) -> list[list[tuple[str, bool]]]:
+    """Each text as pieces that join back to it. True marks words that the others lack."""
+    split = [re.findall(r"\s+|\S+", text) for text in texts]
+    shared = set.intersection(*map(set, split)) if split else set()
+    return [[(one, not one.isspace() and one not in shared) for one in text] for text in split]
