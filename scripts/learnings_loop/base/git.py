@@ -7,12 +7,17 @@ from pathlib import Path
 
 from .errors import LoopError
 
+SHORT = 9  # digits of a commit's id, as people are shown it
 # Git exports these to its hooks. They would point our calls at the wrong repository or index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
 class GitError(LoopError):
-    """Git is missing, or it failed."""
+    """Git gave no answer."""
+
+
+class GitUnavailable(GitError):
+    """Git is missing, or it refuses the folder, so no other question will fare better."""
 
 
 def root_of(path: Path) -> Path | None:
@@ -46,16 +51,45 @@ def output(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...
             check=False,
         )
     except FileNotFoundError as error:
-        raise GitError("git is not on the PATH; install it") from error
+        raise GitUnavailable("git is not on the PATH; install it") from error
     if done.returncode not in ok:
-        raise GitError(f"git failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+        raise _failure(folder, os.fsdecode(done.stderr).strip())
     return done.stdout
+
+
+def _failure(folder: Path, complaint: str) -> GitError:
+    if "safe.directory" not in complaint:  # the setting's name is the same in every language
+        return GitError(f"git failed in {folder}: {complaint}")
+    import shlex
+
+    root = root_of(folder) or folder
+    return GitUnavailable(
+        f"git refuses {root}, which another user owns; if you trust it, run "
+        f"`git config --global --add safe.directory {shlex.quote(str(root))}`"
+    )
 
 
 def ask(folder: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> str:
     """Git's answer as text, without its final newline."""
     answer = output(folder, *arguments, stdin=os.fsencode(stdin), ok=ok)
     return os.fsdecode(answer).removesuffix("\n")
+
+
+def fields(folder: Path, *arguments: str, stdin: str = "") -> list[str]:
+    """The answer to a question asked with `-z`, in which names stand as they are."""
+    return ask(folder, *arguments, stdin=stdin).split("\0")[:-1]
+
+
+def commit_of(root: Path, revision: str) -> str:
+    """The full id of the commit that `revision` names, or "" if it names none."""
+    if revision.startswith("-"):  # git would take it for an option
+        return ""
+    answer = ask(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", ok=(0, 1))
+    return answer if answer.isalnum() else ""  # a range is answered with its ends
+
+
+def is_shallow(root: Path) -> bool:
+    return ask(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
 def ignored(root: Path, files: list[Path]) -> set[Path]:
