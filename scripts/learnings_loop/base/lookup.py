@@ -1,0 +1,45 @@
+"""Find the one thing that a user names, by its whole name or by a unique part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from .errors import LoopError
+
+T = TypeVar("T")
+_LISTED = 10
+
+
+def normal(name: str) -> str:
+    """What two spellings of a name share, whatever their letter case and spacing."""
+    return " ".join(name.split()).casefold()
+
+
+def find(
+    part: str,
+    things: Iterable[T],
+    name: Callable[[T], str],
+    *,
+    noun: str,
+    hint: str,
+    label: Callable[[T], str] | None = None,
+) -> T:
+    """The thing whose name is `part`, or else the only one whose name contains it.
+
+    `noun` is plural, and `hint` says where the names are listed. A `label` is a longer name that
+    tells namesakes apart, such as one with a date: it is searched too, and shown in the error.
+    """
+    known, wanted, shown = list(things), normal(part), label or name
+    tests: tuple[Callable[[T], bool], ...] = (
+        lambda thing: name(thing) == part,
+        lambda thing: wanted in (normal(name(thing)), normal(shown(thing))),
+        lambda thing: wanted in normal(shown(thing)),
+    )
+    matches = next(filter(None, (list(filter(test, known)) for test in tests)), [])
+    if not wanted or not matches:
+        raise LoopError(f"no {noun} match '{part}'; {hint}")
+    if len(matches) > 1:
+        listing = "".join(f"\n  {' '.join(shown(thing).split())}" for thing in matches[:_LISTED])
+        raise LoopError(f"{len(matches)} {noun} match '{part}'; give more of one:{listing}")
+    return matches[0]
