@@ -1,0 +1,144 @@
+"""The paths that lessons cite, which their repository once had and no longer has."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base import git
+
+_QUOTED_OR_WORD = r"""`([^`]+)`|["“]([^"“”`]+)["”]|([^\s`"“”]+)"""
+_BETWEEN_WORDS = r"""[\s"'‘’,;=|<>—]+|\]\("""
+_PLACE_IN_FILE = r"(?<=[^:#])[:#].*"  # :12, :12-20, ::test_name, #L12
+_LONGEST_PATH = 400
+# Git compares each pathspec with each file, so past this many it is quicker to list every change.
+_MOST_PATHSPECS = 32
+
+
+class Gone(NamedTuple):
+    path: str  # from the repository's top
+    commit: str  # the short id of the commit that removed or renamed it
+    renamed_to: str  # "" if it was deleted
+
+
+class _Step(NamedTuple):
+    """A commit, compared with one of its parents."""
+
+    commit: str
+    parent: str
+
+
+def gone(cited: Mapping[Path, Iterable[str]]) -> dict[tuple[Path, str], Gone]:
+    """For each skill folder and lesson text, the first path that it cites and git has lost.
+
+    A repository that git cannot or will not read shows nothing gone.
+    """
+    asked: dict[Path, dict[tuple[Path, str], list[list[str]]]] = {}
+    for folder, texts in cited.items():
+        if root := git.root_of(folder):
+            bases = (os.path.realpath(folder), str(root))
+            for text in texts:
+                readings = (_missing(name, bases, root) for name in dict.fromkeys(_names(text)))
+                if citations := list(filter(None, readings)):
+                    asked.setdefault(root, {})[folder, text] = citations
+    found = {}
+    for root, lessons in asked.items():
+        with suppress(git.GitError):
+            paths = {path for citations in lessons.values() for one in citations for path in one}
+            lost, present = _lost(root, paths)
+            for key, citations in lessons.items():
+                absent = (path for one in citations if present.isdisjoint(one) for path in one)
+                if path := next((path for path in absent if path in lost), None):
+                    found[key] = lost[path]
+    return found
+
+
+def _names(text: str) -> Iterator[str]:
+    """Whatever may be a path, in order. A plain word, such as "build", counts only as code."""
+    for code, quoted, word in re.findall(_QUOTED_OR_WORD, text):
+        if whole := code or quoted:
+            names = (whole.strip(), re.sub(_PLACE_IN_FILE, "", whole.strip()))
+            yield from (name for name in names if code or _looks_like_path(name))
+        for part in re.split(_BETWEEN_WORDS, whole or word):
+            name = re.sub(_PLACE_IN_FILE, "", part).lstrip("([{*").rstrip(".!?…)]}*")
+            if _looks_like_path(name):
+                yield name
+
+
+def _looks_like_path(name: str) -> bool:
+    return "/" in name or "." in name or (name.istitle() and name.endswith("file"))
+
+
+def _missing(name: str, bases: Iterable[str], root: Path) -> list[str]:
+    """What `name` may mean, from the repository's top, unless one of its meanings exists."""
+    if len(name) > _LONGEST_PATH or not name.isprintable():
+        return []
+    places = dict.fromkeys(os.path.normpath(os.path.join(base, name)) for base in bases)
+    top = os.path.join(root, "")
+    inside = [place for place in places if os.path.join(place, "").startswith(top)]
+    if any(map(os.path.lexists, inside)):
+        return []
+    return [place[len(top) :].replace(os.sep, "/") for place in inside]
+
+
+def _lost(root: Path, paths: set[str]) -> tuple[dict[str, Gone], set[str]]:
+    """Those of `paths` that a commit removed, and those that HEAD has all the same."""
+    removals = _removals(root, paths)
+    if not removals:
+        return {}, set()
+    # The work tree is no proof: a checkout may be sparse, or a deletion not yet committed.
+    present = paths.intersection(git.fields(root, "ls-tree", "-rtz", "--name-only", "HEAD"))
+    moves: dict[_Step, dict[str, str]] = {step: {} for step in removals.values()}
+    for step, _, old, new in _changes(root, moves, ["-M", "--diff-filter=DR"]):
+        moves[step][old] = new
+    lost = {
+        path: Gone(path, step.commit[: git.SHORT], _new_name(path, moves[step]))
+        for path, step in removals.items()
+    }
+    return lost, present
+
+
+def _removals(root: Path, paths: Collection[str]) -> dict[str, _Step]:
+    """The last step that removed each path. A merge counts only if it did so by itself."""
+    history = git.ask(root, "rev-list", "--topo-order", "--parents", "HEAD", "--")
+    parents = {commit: others for commit, *others in map(str.split, history.splitlines())}
+    steps = [_Step(commit, parent) for commit in parents for parent in parents[commit]]
+    only = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
+    removals: dict[str, _Step] = {}
+    settled = set()
+    for step, status, path, _ in _changes(root, steps, ["-t", "--diff-filter=AD", "--", *only]):
+        if path in paths and path not in settled:
+            if status == "D":
+                removals[path] = step
+            if len(parents[step.commit]) == 1 and path in removals:
+                settled.add(path)
+    return removals
+
+
+def _changes(
+    root: Path, steps: Collection[_Step], options: list[str]
+) -> Iterator[tuple[_Step, str, str, str]]:
+    """Each change of each step: its status letter, its path and, for a rename, the new path."""
+    query = ("--literal-pathspecs", "diff-tree", "--stdin", "--always", "-r", "-z", *options)
+    pairs = "".join(f"{step.commit} {step.parent}\n" for step in steps)
+    fields, order = iter(git.fields(root, *query, stdin=pairs)), iter(steps)
+    for field in fields:
+        if not field.startswith(":"):  # the commit's id, which --always puts before each step
+            step = next(order)
+            continue
+        status = field.split()[-1][0]
+        yield step, status, next(fields), next(fields) if status == "R" else ""
+
+
+def _new_name(path: str, moves: Mapping[str, str]) -> str:
+    """Where a file went, or where most of a folder's files went under their own names."""
+    if path in moves:
+        return moves[path]
+    tails = {old[len(path) :]: new for old, new in moves.items() if old.startswith(path + "/")}
+    votes = Counter(new[: -len(tail)] if new.endswith(tail) else "" for tail, new in tails.items())
+    return max(votes, key=votes.__getitem__, default="")
