@@ -9,11 +9,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-from . import assignments, formats, personal, positions, prose, tokens
-from .spans import PRIVATE_KEY, Span
+from . import assignments, formats, personal, positions, prose, tokens, wrapping
+from .spans import Span
 
 # Where findings overlap, the earlier detector names the kind.
 _DETECTORS = (
@@ -25,6 +24,8 @@ _DETECTORS = (
     tokens.find,
 )
 _MAX_PASSES = 8
+_WINDOW = 64_000  # a longer paragraph is read in parts, which overlap by `_REACH` characters
+_REACH = 1_000
 _INVISIBLE_MARKS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0"
 
 
@@ -35,9 +36,9 @@ class Redacted(NamedTuple):
 
 def redact(text: str, keep: tuple[str, ...] = ()) -> Redacted:
     """Replace secrets and personal data, except the kinds in `keep`. Line breaks stay put."""
-    lines = list(redact_lines(text.split("\n"), keep))
+    lines = list(redact_lines(text.splitlines(keepends=True), keep))
     kinds = dict.fromkeys(kind for line in lines for kind in line.kinds)
-    return Redacted("\n".join(line.text for line in lines), tuple(kinds))
+    return Redacted("".join(line.text for line in lines), tuple(kinds))
 
 
 def clean(text: str) -> str:
@@ -45,28 +46,54 @@ def clean(text: str) -> str:
     return redact(text).text
 
 
-def redact_lines(lines: Iterable[str], keep: tuple[str, ...] = ()) -> Iterator[Redacted]:
-    """One result for each line, remembering a private key that runs over several."""
+def redact_lines(lines: Iterable[str | None], keep: tuple[str, ...] = ()) -> Iterator[Redacted]:
+    """One result for each line. Each is read alone, and as a part of its paragraph or bullet.
+
+    A result waits for the end of its paragraph, since a later word may name the secret.
+    A stream passes `None` when it pauses, to get the results so far.
+    """
+    paragraph: list[Redacted] = []
+    given = size = 0  # how many of its lines have had their result; how much has come since
     in_key = False
     for line in lines:
-        body = line.rstrip("\r\n")
-        if not in_key and (not body or not _spans(body, keep)) and "KEY" not in body:
-            yield Redacted(line, ())
-            continue
-        ending, kinds = line[len(body) :], []
-        if in_key:
-            material, in_key = formats.key_continuation(body)
-            if material:
-                body, kinds = _replace(body, [material]), [PRIVATE_KEY]
-        in_key = in_key or formats.opens_key(_visible(body)[0])
-        # A placeholder can bare a neighbour to another detector, so repeat until nothing moves.
-        for _ in range(_MAX_PASSES):
-            spans = _spans(body, keep)
-            if (replaced := _replace(body, spans)) == body:
-                break
-            body = replaced
-            kinds += [span.kind for span in spans]
-        yield Redacted(body + ending, tuple(dict.fromkeys(kinds)))
+        if line is not None and paragraph and not wrapping.continues(paragraph[-1].text, line):
+            yield from _mask(paragraph, keep)[given:]
+            paragraph, given, size = [], 0, 0
+        if line is not None:
+            material, in_key = formats.key_continuation(line) if in_key else (None, False)
+            in_key = in_key or formats.opens_key(_visible(line)[0])
+            paragraph.append(_replace(Redacted(line, ()), [material] if material else []))
+            size += len(line) + 1
+        if line is None or size > _WINDOW:
+            ready = len(paragraph) if line is None else max(given, _reach(paragraph))
+            yield from _mask(paragraph, keep)[given:ready]
+            start = _reach(paragraph[:ready])
+            paragraph, given, size = paragraph[start:], ready - start, 0
+    yield from _mask(paragraph, keep)[given:]
+
+
+def _reach(lines: list[Redacted]) -> int:
+    """The first of `lines` that is near enough to their end to bear on what follows."""
+    start, size = len(lines), 0
+    while start and size < _REACH:
+        start -= 1
+        size += len(lines[start].text) + 1
+    return start
+
+
+def _mask(lines: list[Redacted], keep: tuple[str, ...]) -> list[Redacted]:
+    # A placeholder can bare a neighbour to another detector, so repeat until nothing moves.
+    for _ in range(_MAX_PASSES):
+        found = [_spans(line.text.rstrip(wrapping.BREAKS), keep) for line in lines]
+        if len(lines) > 1:
+            texts = [line.text for line in lines]
+            for number, span in wrapping.across(texts, lambda joined: _spans(joined, keep)):
+                if not _is_placeholder(texts[number], span):
+                    found[number].append(span)
+        if not any(found):
+            break
+        lines = list(map(_replace, lines, found))
+    return lines
 
 
 def _visible(line: str) -> tuple[str, list[int] | None]:
@@ -84,25 +111,17 @@ def _visible(line: str) -> tuple[str, list[int] | None]:
     return "".join(line[i] for i in kept), kept
 
 
-@lru_cache(maxsize=256)  # headings and boilerplate recur in every file of a library
 def _spans(line: str, keep: tuple[str, ...]) -> list[Span]:
-    """Findings in order, with overlapping ones joined so that no fragment is left."""
     text, origin = _visible(line)
-    found = sorted(
-        (span.start, rank, span)
-        for rank, detect in enumerate(_DETECTORS)
+    found = [
+        span
+        for detect in _DETECTORS
         for span in detect(text)
         if span.end > span.start and span.kind not in keep and not _is_placeholder(text, span)
-    )
-    joined: list[Span] = []
-    for _, _, span in found:
-        if joined and span.start < joined[-1].end:
-            joined[-1] = joined[-1]._replace(end=max(span.end, joined[-1].end))
-        else:
-            joined.append(span)
+    ]
     if origin is None:
-        return joined
-    return [Span(origin[span.start], origin[span.end - 1] + 1, span.kind) for span in joined]
+        return found
+    return [Span(origin[span.start], origin[span.end - 1] + 1, span.kind) for span in found]
 
 
 def _is_placeholder(text: str, span: Span) -> bool:
@@ -110,9 +129,12 @@ def _is_placeholder(text: str, span: Span) -> bool:
     return "REDACTED" in value and not re.sub(r"REDACTED[A-Z-]*|[\W_]+", "", value)
 
 
-def _replace(line: str, spans: list[Span]) -> str:
-    pieces, position = [], 0
-    for span in spans:
-        pieces += [line[position : span.start], f"[REDACTED-{span.kind}]"]
-        position = span.end
-    return "".join(pieces) + line[position:]
+def _replace(line: Redacted, spans: list[Span]) -> Redacted:
+    """Overlapping findings go as one, so that no fragment is left."""
+    pieces, kinds, position = [], list(line.kinds), 0
+    for span in sorted(spans, key=lambda span: span.start):
+        if span.start >= position:
+            pieces += [line.text[position : span.start], f"[REDACTED-{span.kind}]"]
+            kinds.append(span.kind)
+        position = max(position, span.end)
+    return Redacted("".join(pieces) + line.text[position:], tuple(dict.fromkeys(kinds)))
