@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import LoopError
 
 SHORT = 9  # digits of a commit's id, as people are shown it
+EXACTLY = ("--literal-pathspecs", "--no-replace-objects")  # a path or an id means only itself
 # Git exports these to its hooks. They would point our calls at the wrong repository or index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
@@ -18,6 +21,22 @@ class GitError(LoopError):
 
 class GitUnavailable(GitError):
     """Git is missing, or it refuses the folder, so no other question will fare better."""
+
+
+class Step(NamedTuple):
+    """A commit, compared with one of its parents."""
+
+    commit: str
+    parent: str  # "" for a first commit
+
+
+class Difference(NamedTuple):
+    step: Step
+    status: str  # A, D, M, R or T
+    mode: str  # this and the id are those after the step
+    id: str
+    path: str
+    renamed_to: str
 
 
 def root_of(path: Path) -> Path | None:
@@ -90,6 +109,22 @@ def commit_of(root: Path, revision: str) -> str:
 
 def is_shallow(root: Path) -> bool:
     return ask(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def differences(root: Path, steps: Collection[Step], *options: str) -> Iterator[Difference]:
+    """What each step changed, in one call. `options` are diff-tree's, and paths are literal."""
+    query = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", *options)
+    lines = "".join(f"{' '.join(step).strip()}\n" for step in steps)
+    answer, order = iter(fields(root, *EXACTLY, *query, stdin=lines)), iter(steps)
+    for field in answer:
+        if not field.startswith(":"):  # the commit's id, which --always puts before each step
+            step = next(order)
+            continue
+        _, mode, _, name, status = field.split()
+        path = next(answer)
+        yield Difference(
+            step, status[0], mode, name, path, next(answer) if status[0] == "R" else ""
+        )
 
 
 def ignored(root: Path, files: list[Path]) -> set[Path]:

@@ -26,13 +26,6 @@ class Gone(NamedTuple):
     renamed_to: str  # "" if it was deleted
 
 
-class _Step(NamedTuple):
-    """A commit, compared with one of its parents."""
-
-    commit: str
-    parent: str
-
-
 def gone(cited: Mapping[Path, Iterable[str]]) -> dict[tuple[Path, str], Gone]:
     """For each skill folder and lesson text, the first path that it cites and git has lost.
 
@@ -93,9 +86,9 @@ def _lost(root: Path, paths: set[str]) -> tuple[dict[str, Gone], set[str]]:
         return {}, set()
     # The work tree is no proof: a checkout may be sparse, or a deletion not yet committed.
     present = paths.intersection(git.fields(root, "ls-tree", "-rtz", "--name-only", "HEAD"))
-    moves: dict[_Step, dict[str, str]] = {step: {} for step in removals.values()}
-    for step, _, old, new in _changes(root, moves, ["-M", "--diff-filter=DR"]):
-        moves[step][old] = new
+    moves: dict[git.Step, dict[str, str]] = {step: {} for step in removals.values()}
+    for move in git.differences(root, moves, "-M", "--diff-filter=DR"):
+        moves[move.step][move.path] = move.renamed_to
     lost = {
         path: Gone(path, step.commit[: git.SHORT], _new_name(path, moves[step]))
         for path, step in removals.items()
@@ -103,36 +96,22 @@ def _lost(root: Path, paths: set[str]) -> tuple[dict[str, Gone], set[str]]:
     return lost, present
 
 
-def _removals(root: Path, paths: Collection[str]) -> dict[str, _Step]:
+def _removals(root: Path, paths: Collection[str]) -> dict[str, git.Step]:
     """The last step that removed each path. A merge counts only if it did so by itself."""
     history = git.ask(root, "rev-list", "--topo-order", "--parents", "HEAD", "--")
     parents = {commit: others for commit, *others in map(str.split, history.splitlines())}
-    steps = [_Step(commit, parent) for commit in parents for parent in parents[commit]]
+    steps = [git.Step(commit, parent) for commit in parents for parent in parents[commit]]
     only = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
-    removals: dict[str, _Step] = {}
+    removals: dict[str, git.Step] = {}
     settled = set()
-    for step, status, path, _ in _changes(root, steps, ["-t", "--diff-filter=AD", "--", *only]):
+    for change in git.differences(root, steps, "-t", "--diff-filter=AD", "--", *only):
+        path, step = change.path, change.step
         if path in paths and path not in settled:
-            if status == "D":
+            if change.status == "D":
                 removals[path] = step
             if len(parents[step.commit]) == 1 and path in removals:
                 settled.add(path)
     return removals
-
-
-def _changes(
-    root: Path, steps: Collection[_Step], options: list[str]
-) -> Iterator[tuple[_Step, str, str, str]]:
-    """Each change of each step: its status letter, its path and, for a rename, the new path."""
-    query = ("--literal-pathspecs", "diff-tree", "--stdin", "--always", "-r", "-z", *options)
-    pairs = "".join(f"{step.commit} {step.parent}\n" for step in steps)
-    fields, order = iter(git.fields(root, *query, stdin=pairs)), iter(steps)
-    for field in fields:
-        if not field.startswith(":"):  # the commit's id, which --always puts before each step
-            step = next(order)
-            continue
-        status = field.split()[-1][0]
-        yield step, status, next(fields), next(fields) if status == "R" else ""
 
 
 def _new_name(path: str, moves: Mapping[str, str]) -> str:
