@@ -24,6 +24,9 @@ FIX = " → fix 1a2b3c4d5 → result"
         (f"- {NEW}{FIX} pending", "awaiting"),
         (f"- {OLD} → fix applied", "awaiting"),
         (f"- {OLD} FIXED by hand", "awaiting"),
+        (f"- {OLD} → fix {'a' * 64} → result verifier passed", "closed"),
+        (f"> - [ ] {OLD.replace('STALL', '[STALL]')}", "open"),
+        (f"<!-- a --> <!-- b --> - {OLD} --> fix applied", "awaiting"),
     ],
 )
 def test_states(work, line, state):
@@ -66,6 +69,50 @@ def test_the_report_and_the_nearest_log(repo, work):
 def test_an_invalid_date_is_named_with_its_line(work, line):
     write(work / "routing-log.md", f"# Log\n{line}\n")
     assert "routing-log.md:2: invalid date" in run("queue", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("- not-a-date STALL x", "not-a-date STALL x", "- ??? misroute x", "1. TBD **STALL** x"),
+        *("- last Tuesday STALL x", "Early in March STALL x — y", "- STALL x", "MISROUTE: x"),
+        *("- STALL 2026-03-02 x", "- 2026-03-02STALL x", "2026-03-02,STALL,x"),
+        *("| 2026-03-02 | STALL | x |", "| soon | STALL | x |", "### 2026-03-02 STALL x — y"),
+        *(
+            "- 2026-03-02 csv-import STALL — y",
+            "- 2026-03-02 Mon STALL x",
+            "\u200b- 2026-03-02 STALL",
+        ),
+        *("- 2026-03-02 10:30 PST STALL x", "- not-a-date `STALL` x"),
+        *(f"- 2026-03-02 {word} x — y" for word in ("STALLED", "stal", "MIS-ROUTE", "MISROTUE")),
+    ],
+)
+def test_a_line_that_is_meant_as_a_lesson_is_never_passed_over(work, line):
+    write(work / "routing-log.md", f"- {ago(1)} WIN a — b\n\n{line}\n")
+    error = run("queue", code=2).stderr
+    assert "routing-log.md:3: " in error
+    assert "YYYY-MM-DD" in error
+
+
+def test_notes_and_other_classes_are_passed_over(work):
+    notes = [
+        *(
+            "# STALL log",
+            "Each STALL needs a fix.",
+            "- A MISROUTE — the wrong skill",
+            "## 2026-03-02",
+        ),
+        *(
+            "Classes: STALL, MISROUTE, WIN",
+            "- STALL means that it stopped",
+            "- `STALL`: it stopped",
+        ),
+        *("Format: `- YYYY-MM-DD STALL subject — text`", "- Builds stall often — beware"),
+        *("Lines marked STALL block a release.", "<!-- - soon STALL x -->"),
+        *(f"- 2026-03-02 {word} x — after the STALL" for word in ("win", "INSTALL", "STALE")),
+    ]
+    write(work / "routing-log.md", "\n".join(notes))
+    assert report("queue")["other_lines"] == 3
 
 
 def test_unusable_input_exits_2(work):

@@ -93,10 +93,11 @@ def test_no_secret_reaches_the_log_or_the_gate_file(repo, log):
     assert token() not in stored
 
 
-def test_a_reference_outside_the_trailer_block_does_not_count(repo, log):
-    fix(repo, trailer=f"Lesson-Ref: {KEY}\n\nMore prose below.")
-    run("lesson", "close", "csv", *GATE, code=1)
-    run("lesson", "close", "csv", "--fix", "HEAD", *GATE, code=1)
+def test_a_commit_without_the_trailer_is_no_fix(repo, log):
+    fix(repo)
+    repo.commit()
+    assert "trailer" in run("lesson", "close", "csv", "--fix", "HEAD", *GATE, code=1).stderr
+    assert "not a commit" in run("lesson", "close", "csv", "--fix=--all", *GATE, code=2).stderr
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -158,7 +159,7 @@ def test_a_receipt_made_by_hand_verifies_and_nothing_is_executed(by_hand, work):
     [
         ("schema_version", True, "schema"),
         ("lesson_ref", "2026-01-01 STALL other", "lesson-ref"),
-        ("fix_commit", "0" * 40, "unreachable"),
+        ("fix_commit", "0" * 40, "fix-commit"),
         ("fix_commit", "HEAD", "fix-commit"),
         *(
             ("artifacts", paths, "artifacts")
@@ -211,11 +212,15 @@ def test_every_problem_is_reported(by_hand, log, work, tmp_path):
     assert codes() == {"duplicate", "bad-json", "no-receipt", "gate-path"}
 
 
-def test_a_shallow_clone_and_a_squash_are_named(repo, by_hand, tmp_path):
+def test_a_shallow_clone_is_named(repo, by_hand, tmp_path):
     by_hand()
     repo.commit()
-    repo.git("clone", "-q", "--depth", "1", repo.root.as_uri(), tmp_path / "shallow")
-    assert "shallow clone" in run("lesson", "verify", cwd=tmp_path / "shallow", code=1).stdout
-    repo.git("reset", "--soft", "HEAD~2")
-    repo.commit(f"Squashed\n\nLesson-Ref: {KEY}")
-    assert "squashed" in run("lesson", "verify", code=1).stdout
+    shallow = tmp_path / "shallow"
+    repo.git("clone", "-q", "--depth", "1", repo.root.as_uri(), shallow)
+    assert "--unshallow" in run("lesson", "verify", cwd=shallow, code=1).stdout
+    assert "--unshallow" in run("lesson", "close", "csv", *GATE, cwd=shallow, code=1).stderr
+
+
+def test_a_receipt_cannot_forge_a_line_of_the_report(by_hand):
+    by_hand(receipt={"lesson_ref": "x\n1 receipt: all verified\n"})
+    assert "1 receipt: all verified" not in run("lesson", "verify", code=1).stdout.splitlines()

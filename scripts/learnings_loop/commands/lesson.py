@@ -11,8 +11,10 @@ from argparse import ArgumentParser, Namespace
 from datetime import date
 from pathlib import Path
 
+from ..base import git
 from ..routing import edits, history, log
 from ..routing.close import close
+from ..routing.near_misses import CLASSES
 from ..routing.verify import verify
 from . import options, output
 
@@ -21,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
     add = actions.add_parser("log", help="add a line, and print the trailer for its fix")
     add.add_argument(
-        "kind", metavar="CLASS", type=str.upper, choices=log.CLASSES, help="STALL or MISROUTE"
+        "kind", metavar="CLASS", type=str.upper, choices=CLASSES, help="STALL or MISROUTE"
     )
     add.add_argument("subject", metavar="SUBJECT", help="the skill or route that failed")
     add.add_argument("--text", required=True, help="what went wrong; - reads stdin")
@@ -52,18 +54,20 @@ def run(args: Namespace) -> int:
 
 def _log(args: Namespace, path: Path, today: date) -> int:
     text = options.text_or_stdin(args.text)
-    lesson = edits.add(path, args.kind, args.subject, text, today, args.date or today)
-    trailer = f"{history.TRAILER}: {lesson.key}"
-    output.warn(f"logged in {path}: {lesson.text}\nEnd the fix's commit message with:")
-    output.report(args.json, {"key": lesson.key, "trailer": trailer, "log": path}, trailer)
+    incident = edits.add(path, args.kind, args.subject, text, today, args.date or today)
+    trailer = f"{history.TRAILER}: {incident.key}"
+    output.warn(f"logged in {path}: {incident.text}\nEnd the fix's commit message with:")
+    output.report(args.json, {"key": incident.key, "trailer": trailer, "log": path}, trailer)
     return 0
 
 
 def _defer(args: Namespace, path: Path, today: date) -> int:
-    lesson = edits.defer(path, args.key, today)
-    since = lesson.deferred or today
+    incident = edits.defer(path, args.key, today)
+    since = incident.deferred or today
     output.report(
-        args.json, {"key": lesson.key, "deferred": since}, f"{lesson.key}: deferred since {since}"
+        args.json,
+        {"key": incident.key, "deferred": since},
+        f"{incident.key}: deferred since {since}",
     )
     return 0
 
@@ -73,7 +77,9 @@ def _close(args: Namespace, path: Path, today: date) -> int:
     done = close(path, args.key, args.gate, today, fix=args.fix, win=args.win)
     code = f" (exit {done.exit_code})" if done.exit_code else ""
     output.report(
-        args.json, done._asdict(), f"{done.key}: fix {done.commit[:9]}, {done.result}{code}"
+        args.json,
+        done._asdict(),
+        f"{done.key}: fix {done.commit[: git.SHORT]}, {done.result}{code}",
     )
     if done.exit_code:
         output.warn(

@@ -1,6 +1,6 @@
 """List the routing lessons that block a release.
 
-Exit 1 if any is open or awaits a result. Exit 2 for an invalid date or a missing log.
+Exit 1 if any is open or awaits a result. Exit 2 for a lesson that cannot be read, or no log.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -22,7 +22,7 @@ def run(args: Namespace) -> int:
     today = date.today()
     found = log.read(log.locate(args.log), today)
     groups = queue.by_state(found, today, args.days)
-    blocked = int(bool(groups[queue.OPEN] or groups[queue.AWAITING]))
+    blocked = int(queue.blocks(groups))
     if args.json:
         listed = {state: [_as_json(one, today) for one in groups[state]] for state in _TITLES}
         counts = {state: len(groups[state]) for state in (queue.CLOSED, queue.RECENT)}
@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     for state, title in _TITLES.items():
         if groups[state]:
             output.say(f"{title} ({len(groups[state])})", "bold")
-            output.say("".join(_line(lesson, today) for lesson in groups[state]))
+            output.say("".join(_line(incident, today) for incident in groups[state]))
     if recent := len(groups[queue.RECENT]):
         output.say(f"{output.count(recent, 'lesson')} from the last {args.days} days, not due yet")
     if found.others:
@@ -41,12 +41,17 @@ def run(args: Namespace) -> int:
     return blocked
 
 
-def _line(lesson: log.Lesson, today: date) -> str:
-    age = output.count((today - (lesson.deferred or lesson.day)).days, "day")
-    waited = f"waiting {age}" if lesson.deferred else f"{age} old"
-    return f"  line {lesson.line}: {clean(lesson.text)} ({waited})\n"
+def _line(incident: log.Incident, today: date) -> str:
+    age = output.count(queue.days_waited(incident, today), "day")
+    waited = f"waiting {age}" if incident.deferred else f"{age} old"
+    return f"  line {incident.line}: {clean(incident.text)} ({waited})\n"
 
 
-def _as_json(lesson: log.Lesson, today: date) -> dict[str, object]:
-    days = (today - (lesson.deferred or lesson.day)).days
-    return {"key": clean(lesson.key), "line": lesson.line, "text": clean(lesson.text), "days": days}
+def _as_json(incident: log.Incident, today: date) -> dict[str, object]:
+    days = queue.days_waited(incident, today)
+    return {
+        "key": clean(incident.key),
+        "line": incident.line,
+        "text": clean(incident.text),
+        "days": days,
+    }

@@ -1,12 +1,14 @@
-"""Close a routing lesson: find its fix, run the gate, record the evidence, mark the line."""
+"""Close an incident: find its fix, run the gate, record the evidence, mark the line."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base import git, lookup
 from ..base.errors import Refusal
 from ..base.locks import locked
 from . import edits, gate, history, log, receipts, verify
@@ -28,43 +30,57 @@ def close(
     fix: str | None = None,
     win: date | None = None,
 ) -> Closed:
-    lesson, root = log.find(log.read(path, today), part), history.root_for(path)
-    if win and not lesson.day <= win <= today:
+    incident, root = log.find(log.read(path, today), part), history.root_for(path)
+    if win and not incident.day <= win <= today:
         raise Refusal(f"invalid date {win}: a win falls between its lesson and today")
     success = f"WIN {win}" if win else log.PASSED
-    if not command and (win or lesson.closed):
-        if not (win and lesson.fix and verify.is_proven(path, lesson, today)):
+    if not command and (win or incident.closed):
+        if not (win and incident.fix and verify.is_proven(path, incident, today)):
             state = "has no passed gate to win on" if win else "is closed already"
-            raise Refusal(f"{lesson.key} {state}; to run a gate, add `-- COMMAND`")
-        edits.mark(path, lesson.key, lesson.fix, success, today)
-        return Closed(lesson.key, lesson.fix, success, None)
-    commit = _fix_commit(root, lesson.key, fix)
+            raise Refusal(f"{incident.key} {state}; to run a gate, add `-- COMMAND`")
+        edits.mark(path, incident.key, incident.fix, success, today)
+        return Closed(incident.key, incident.fix, success, None)
+    commit, artifacts = _fix(root, path, incident.key, fix)
     if not command:
-        edits.mark(path, lesson.key, commit, log.PENDING, today)
-        return Closed(lesson.key, commit, log.PENDING, None)
-    with history.objects(root) as objects:
-        names = filter(receipts.is_inside, history.changed_files(root, commit))
-        digests = {name: objects.digest(commit, name) for name in names}
-    if not digests:
+        edits.mark(path, incident.key, commit, log.PENDING, today)
+        return Closed(incident.key, commit, log.PENDING, None)
+    if not artifacts:
         raise Refusal(
-            f"{commit[:9]} adds or changes no regular file, so a receipt has nothing to cover"
+            f"{commit[: git.SHORT]} adds or changes no regular file, which a receipt needs"
         )
+    with history.digester(root) as digest:
+        digests = {name: digest(blob) for name, blob in artifacts.items()}
     exit_code = gate.run(root, commit, command)
     result = log.FAILED if exit_code else success
     with locked(path):
         # While the receipt changes, the line must not claim the result of an earlier one.
-        edits.mark(path, lesson.key, commit, log.PENDING, today)
-        receipts.record(root, lesson.key, commit, digests, command, exit_code)
-        edits.mark(path, lesson.key, commit, result, today)
-    return Closed(lesson.key, commit, result, exit_code)
+        edits.mark(path, incident.key, commit, log.PENDING, today)
+        receipts.record(root, incident.key, commit, digests, command, exit_code)
+        edits.mark(path, incident.key, commit, result, today)
+    return Closed(incident.key, commit, result, exit_code)
 
 
-def _fix_commit(root: Path, key: str, revision: str | None) -> str:
+def _fix(root: Path, path: Path, key: str, revision: str | None) -> tuple[str, dict[str, str]]:
+    """The newest commit that names the incident and mends something, and the files that it mends.
+
+    The log and the receipts are left out, since closing changes them and a squash takes that in.
+    They stand in only where no such commit changes anything else.
+    """
     tip = history.commit_of(root, revision or "HEAD")
-    commits = history.carriers(root, tip).get(log.normal_key(key), [])
-    if not commits or (revision and tip not in commits):
-        where = f"{revision} does not end" if revision else "no commit on this branch ends"
+    named = history.fixes(root, tip).get(lookup.normal(key), [])
+    steps = [step for step in named if not revision or step.commit == tip]
+    if not steps:
+        where = f"{revision} does not have" if revision else "no commit on this branch has"
+        advice = "run `git fetch --unshallow`, or " if git.is_shallow(root) else ""
         raise Refusal(
-            f"{where} with the trailer `{history.TRAILER}: {key}`; add it to the fix commit"
+            f"{where} the trailer `{history.TRAILER}: {key}`; {advice}add it to the fix commit"
         )
-    return tip if revision else commits[0]
+    changed = [
+        (commit, {name: blob for name, blob in files.items() if receipts.is_inside(name)})
+        for commit, files in history.changed_files(root, steps).items()
+    ]
+    the_log = Path(os.path.realpath(path))
+    for commit, files in changed:
+        if mended := [n for n in files if root / n != the_log and not receipts.is_record(n)]:
+            return commit, {name: files[name] for name in mended}
+    return changed[0]

@@ -5,54 +5,54 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from ..base import files, markdown
+from ..base import files, git, lookup, markdown
 from ..base.errors import LoopError, Refusal
 from ..lessons import wording
 from . import log
 
 
-def add(path: Path, kind: str, subject: str, text: str, today: date, day: date) -> log.Lesson:
+def add(path: Path, kind: str, subject: str, text: str, today: date, day: date) -> log.Incident:
     subject, text = wording.prepare(subject).text, wording.prepare(text).text
     key = f"{day} {kind} {subject}"
     line = f"- {key} — {text}"
     try:
-        lesson = log.parse_line(line, 0, today)
+        incident = log.parse_line(line, 0, today)
     except ValueError as error:
         raise Refusal(str(error)) from error
-    if lesson is None or lesson.key != key:
+    if incident is None or incident.key != key:
         raise Refusal("the subject ends at the first dash or arrow; write it without one")
-    if lesson.has_note or lesson.deferred:
+    if incident.has_note or incident.deferred:
         raise Refusal("the text would read as a fix note or deferral; reword it")
 
     def with_line(before: str) -> str:
-        for other in log.parse(path, before, today).lessons:
-            if log.normal_key(other.key) == log.normal_key(key):
+        for other in log.parse(path, before, today).incidents:
+            if lookup.normal(other.key) == lookup.normal(key):
                 raise Refusal(f"{path}:{other.line}: {key} is logged already; use another subject")
         return markdown.add_lines(before or "# Routing log\n\n", [line])
 
     _edit(path, with_line)
-    return lesson
+    return incident
 
 
-def defer(path: Path, part: str, today: date) -> log.Lesson:
-    lesson = log.find(log.read(path, today), part)
-    if lesson.closed:
-        raise Refusal(f"{lesson.key} is closed, so nothing waits for a decision")
-    if not lesson.deferred:  # a second deferral would hide how long it has waited
+def defer(path: Path, part: str, today: date) -> log.Incident:
+    incident = log.find(log.read(path, today), part)
+    if incident.closed:
+        raise Refusal(f"{incident.key} is closed, so nothing waits for a decision")
+    if not incident.deferred:  # a second deferral would hide how long it has waited
         mark = f" {{deferred: user-decision {today}}}"
-        _change(path, lesson.key, today, lambda line: log.without_deferral(line) + mark)
-    return lesson
+        _change(path, incident.key, today, lambda line: log.without_deferral(line) + mark)
+    return incident
 
 
 def mark(path: Path, key: str, commit: str, result: str, today: date) -> None:
-    note = f" → fix {commit[:9]} → result {result}"
+    note = f" → fix {commit[: git.SHORT]} → result {result}"
 
     def noted(line: str) -> str:
         # Only notes that say no more than ours are replaced. A person's own words stay.
         line = log.without_deferral(line)
-        lesson = log.parse_line(line, 0, today)
+        incident = log.parse_line(line, 0, today)
         known = (log.PENDING, log.PASSED, log.FAILED)
-        formal = lesson and lesson.fix and (lesson.closed or lesson.result in known)
+        formal = incident and incident.fix and (incident.closed or incident.result in known)
         return (log.without_last_note(line) if formal else line) + note
 
     _change(path, key, today, noted)

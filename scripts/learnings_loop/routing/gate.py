@@ -11,6 +11,7 @@ from pathlib import Path
 from ..base import git
 from ..base.errors import LoopError, Refusal
 from ..base.locks import locked
+from . import history
 
 _PREFIX = "learnings-gate-"
 
@@ -18,30 +19,54 @@ _PREFIX = "learnings-gate-"
 def run(root: Path, commit: str, command: Sequence[str]) -> int:
     """The command's exit code. Its output goes to stderr."""
     _sweep()
-    with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as scratch:
-        tree = Path(scratch, "tree")
+    scratch = tempfile.TemporaryDirectory(prefix=_PREFIX)
+    tree = Path(scratch.name, "tree")
+    try:
         with locked(tree):
-            # A clone, unlike `git worktree`, leaves no record in the repository if we are killed.
-            git.ask(
-                root, "clone", "--quiet", "--shared", "--no-checkout", "--", str(root), str(tree)
-            )
-            git.ask(
-                tree, "-c", f"core.hooksPath={scratch}", "checkout", "--quiet", "--detach", commit
-            )
-            try:
-                return subprocess.run(
-                    command,
-                    cwd=tree,
-                    env=git.environment(),
-                    stdin=subprocess.DEVNULL,
-                    stdout=sys.stderr,
-                    check=False,
-                ).returncode
-            except OSError as error:
-                raise LoopError(
-                    f"cannot start the gate '{command[0]}': {error.strerror}. It runs without a "
-                    "shell, among the files of the fix commit; nothing was recorded"
-                ) from error
+            absent = _check_out(root, commit, tree, Path(scratch.name))
+            exit_code = _execute(command, tree)
+    finally:
+        with suppress(OSError):  # what the gate left behind must not cost its result
+            scratch.cleanup()
+    if exit_code and absent:
+        raise LoopError(
+            f"the gate failed (exit {exit_code}) without the submodule {absent[0]}, whose pinned "
+            "commit is not here; run `git submodule update --init --recursive` and close again. "
+            "Nothing was recorded"
+        )
+    return exit_code
+
+
+def _check_out(source: Path, commit: str, tree: Path, no_hooks: Path) -> list[Path]:
+    """Copy a commit and its submodules from this disk. Return the submodules that it lacks."""
+    # A clone, unlike `git worktree`, leaves no record in the repository if we are killed.
+    git.ask(source, "clone", "--quiet", "--shared", "--no-checkout", "--", str(source), str(tree))
+    checkout = ("checkout", "--quiet", "--no-recurse-submodules", "--detach", commit)
+    git.ask(tree, "-c", f"core.hooksPath={no_hooks}", *checkout)
+    absent = []
+    for name, pinned in history.submodules(tree, commit).items():
+        if (source / name / ".git").exists() and git.commit_of(source / name, pinned):
+            absent += _check_out(source / name, pinned, tree / name, no_hooks)
+        else:
+            absent.append(source / name)
+    return absent
+
+
+def _execute(command: Sequence[str], tree: Path) -> int:
+    try:
+        return subprocess.run(
+            command,
+            cwd=tree,
+            env=git.environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            check=False,
+        ).returncode
+    except OSError as error:
+        raise LoopError(
+            f"cannot start the gate '{command[0]}': {error.strerror}. It runs without a "
+            "shell, among the files of the fix commit; nothing was recorded"
+        ) from error
 
 
 def _sweep() -> None:

@@ -1,20 +1,26 @@
-"""What git knows about fix commits: their trailers and their files."""
+"""What git knows about fix commits: the incidents that they name, and their files."""
 
 from __future__ import annotations
 
 import hashlib
-import os
+import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..base import git
+from ..base import git, lookup
 from ..base.errors import LoopError
-from .log import normal_key
 
 TRAILER = "Lesson-Ref"
+# A squash moves the trailer out of the last block, and may indent it or make it a list item.
+# As in git, its value goes on over lines that are indented further.
+_TRAILER = re.compile(
+    rf"^([ \t]*)(?:[-*][ \t]+)?{TRAILER}[ \t]*:(.*(?:\n\1[ \t]+(?![-*] |[\w-]+:\s)\S.*)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _REGULAR = ("100644", "100755")
+_MOST_PATHSPECS = 100  # more might not fit on a command line
 
 
 def root_for(log: Path) -> Path:
@@ -25,88 +31,72 @@ def root_for(log: Path) -> Path:
 
 
 def commit_of(root: Path, revision: str) -> str:
-    query = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    commit = git.ask(root, *query, ok=(0, 1))
+    commit = git.commit_of(root, revision)
     if not commit:
         raise LoopError(f"'{revision}' is not a commit in {root}; check the name")
     return commit
 
 
-def carriers(root: Path, commit: str) -> dict[str, list[str]]:
-    """For each lesson key, the commits reachable from `commit` that cite it, newest first."""
-    layout = f"--format=%H%n%(trailers:key={TRAILER},valueonly,unfold)"
-    answer = git.ask(
-        root, "log", "-z", "--no-show-signature", "-i", f"--grep={TRAILER}", layout, commit, "--"
-    )
-    found: dict[str, list[str]] = {}
-    for record in answer.split("\0"):
-        carrier, *keys = record.split("\n")
-        for key in filter(None, keys):
-            found.setdefault(normal_key(key), []).append(carrier)
+def fixes(root: Path, tip: str) -> dict[str, list[git.Step]]:
+    """For each key, the commits reachable from `tip` that name it, newest first."""
+    search = ("--date-order", "--regexp-ignore-case", f"--grep={TRAILER}")
+    layout = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%B")
+    found: dict[str, list[git.Step]] = {}
+    for record in git.fields(root, "log", *search, *layout, tip, "--"):
+        ids, _, message = record.partition("\n")
+        step = git.Step(*ids.split(" ")[:2])  # a merge's own change is that to its first parent
+        for key in {lookup.normal(value) for _, value in _TRAILER.findall(message)}:
+            found.setdefault(key, []).append(step)
     return found
 
 
-def changed_files(root: Path, commit: str) -> list[str]:
-    """The regular files that a commit adds or changes; for a merge, against its first parent."""
-    parents = git.ask(root, "rev-list", "--parents", "-1", commit, "--").split()[1:2]
-    query = ("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--no-renames", *parents, commit)
-    fields = git.ask(root, *query).split("\0")
-    pairs = zip(fields[0::2], fields[1::2])
-    return sorted(name for status, name in pairs if status.split()[1] in _REGULAR)
+def changed_files(root: Path, steps: Collection[git.Step]) -> dict[str, dict[str, str]]:
+    """For each commit, the regular files that it adds or changes, with their object ids."""
+    found: dict[str, dict[str, str]] = {step.commit: {} for step in steps}
+    for change in git.differences(root, steps):
+        if change.mode in _REGULAR:
+            found[change.step.commit][change.path] = change.id
+    return found
 
 
-class Objects:
-    """Committed files, read through one `git cat-file` process."""
+def files(root: Path, commit: str, paths: Collection[str]) -> dict[str, str]:
+    """Those of `paths` that are regular files in a commit, with their object ids."""
+    listing = _tree(root, commit, paths if len(paths) <= _MOST_PATHSPECS else ())
+    regular = {path: name for mode, name, path in listing if mode in _REGULAR}
+    return {path: regular[path] for path in paths if path in regular}
 
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self._requests, self._answers = process.stdin, process.stdout
-        self._trees: dict[str, dict[str, tuple[str, str]]] = {}
 
-    def exists(self, commit: str) -> bool:
-        return bool(b"".join(self._read(f"{commit}^{{commit}}")))
+def submodules(root: Path, commit: str) -> dict[str, str]:
+    """The path of each submodule, with the commit that it is pinned to."""
+    return {path: name for mode, name, path in _tree(root, commit, ()) if mode == "160000"}
 
-    def digest(self, commit: str, path: str) -> str | None:
-        """The SHA-256 of a regular file in a commit, or None if there is none at `path`."""
-        mode, name = "40000", f"{commit}^{{tree}}"
-        for part in path.split("/"):
-            mode, name = self._tree(name).get(part, ("", "")) if mode == "40000" else ("", "")
-        if mode not in _REGULAR:
-            return None
-        digest = hashlib.sha256()
-        for chunk in self._read(name):
-            digest.update(chunk)
-        return digest.hexdigest()
 
-    def _tree(self, name: str) -> dict[str, tuple[str, str]]:
-        if name not in self._trees:
-            data, at, children = b"".join(self._read(name)), 0, {}
-            while at < len(data):  # "MODE NAME\0" and 20 bytes of id, repeated
-                end = data.index(b"\0", at)
-                mode, _, child = os.fsdecode(data[at:end]).partition(" ")
-                children[child], at = (mode, data[end + 1 : end + 21].hex()), end + 21
-            if len(self._trees) > 64:
-                self._trees.clear()
-            self._trees[name] = children
-        return self._trees[name]
-
-    def _read(self, name: str) -> Iterator[bytes]:
-        self._requests.write(f"{name}\n".encode())
-        self._requests.flush()
-        header = self._answers.readline().split()
-        if len(header) == 3:
-            left = int(header[2])
-            while left and (chunk := self._answers.read(min(left, 1 << 20))):
-                left -= len(chunk)
-                yield chunk
-            self._answers.read(1)
+def _tree(root: Path, commit: str, only: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    for row in git.fields(root, *git.EXACTLY, "ls-tree", "-r", "-z", commit, "--", *only):
+        about, _, path = row.partition("\t")
+        mode, _, name = about.split()
+        yield mode, name, path
 
 
 @contextmanager
-def objects(root: Path) -> Iterator[Objects]:
-    command = ["git", "-C", str(root), "--no-replace-objects", "cat-file", "--batch"]
+def digester(root: Path) -> Iterator[Callable[[str], str]]:
+    """A function from a file's object id to its SHA-256. One git process streams them all."""
+    command = ["git", "-C", str(root), *git.EXACTLY, "cat-file", "--batch=%(objectsize)"]
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=git.environment()
-    ) as process:
-        yield Objects(process)
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=git.environment()) as process:
+
+        def digest(name: str) -> str:
+            assert process.stdin and process.stdout
+            process.stdin.write(f"{name}\n".encode())
+            process.stdin.flush()
+            size = process.stdout.readline().strip()
+            if not size.isdigit():
+                raise git.GitError(f"git cannot read the object {name} in {root}; run `git fsck`")
+            result, left = hashlib.sha256(), int(size)
+            while left and (chunk := process.stdout.read(min(left, 1 << 20))):
+                result.update(chunk)
+                left -= len(chunk)
+            process.stdout.read(1)
+            return result.hexdigest()
+
+        yield digest

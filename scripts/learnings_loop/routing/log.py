@@ -1,4 +1,4 @@
-"""The routing log: one line an outcome, of which stalls and misroutes are lessons."""
+"""The routing log: one line an outcome, of which stalls and misroutes are incidents."""
 
 from __future__ import annotations
 
@@ -7,32 +7,34 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import dates, files, git, markdown
+from ..base import dates, files, git, lookup, markdown
 from ..base.errors import LoopError
+from ..redaction import clean
+from . import near_misses
+from .near_misses import BULLET, CLASSES, DASH
 
-CLASSES = ("STALL", "MISROUTE")
 NAMES = ("skills/routing-log.md", "routing-log.md")
 MAX_BYTES = 64 * files.MEGABYTE
+FORM = "- YYYY-MM-DD STALL subject — text"
 PENDING, PASSED, FAILED = "pending", "verifier passed", "verifier failed"
 
+_MOST_ERRORS = 20
 _ARROW = r"(?:→|--?>|=>)"
-_BULLET = r"\s*(?:[-*+•]\s*|\d{1,6}[.)]\s+)?"
-_LESSON = re.compile(
-    rf"{_BULLET}(?:[*`\[]*(?P<date>{dates.PATTERN}|\S*\d\S*?|YYYY-MM-DD)[*`\]:]*\s+(?:[—–-]\s+)?)?"
-    r"[*`]*(?P<class>STALL|MISROUTE)[*`:]*(?:\s+|$)",
+_INCIDENT = re.compile(
+    rf"{BULLET}(?:[*`\[]*(?P<date>{dates.PATTERN}|\S*\d\S*?|YYYY-MM-DD)[*`\]:]*\s+(?:[—–-]\s+)?)?"
+    rf"[*`\[]*(?P<class>{'|'.join(CLASSES)})[*`\]:]*(?:\s+|$)",
     re.IGNORECASE,
 )
-_DATED = re.compile(rf"{_BULLET}[*`\[]*{dates.PATTERN}")
-_DASH = re.compile(r"[—–]|\s--?\s|→|\s->|\{deferred", re.IGNORECASE)
+_DATED = re.compile(rf"{BULLET}[*`\[]*{dates.PATTERN}")
 _DEFERRED = re.compile(r"\{deferred: ?user-decision ?([^{}]*)\}\.?$", re.IGNORECASE)
-_FIX = re.compile(rf"{_ARROW} ?fix\b:? ?`?(?:([0-9a-f]{{7,40}})\b)?`?", re.IGNORECASE)
+_FIX = re.compile(rf"{_ARROW} ?fix\b:? ?`?(?:([0-9a-f]{{7,64}})\b)?`?", re.IGNORECASE)
 _RESULT = re.compile(rf"{_ARROW} ?result\b:? ?", re.IGNORECASE)
 _OTHER_NOTE = re.compile(
     rf"\bFIXED\b|(?i:(?:{_ARROW}|[(\[;,—]) ?(?:fixed|pending)\b|\b(?:fixed|pending)\.?$)"
 )
 
 
-class Lesson(NamedTuple):
+class Incident(NamedTuple):
     line: int
     day: date
     key: str
@@ -46,7 +48,7 @@ class Lesson(NamedTuple):
 
 class Log(NamedTuple):
     path: Path
-    lessons: list[Lesson]
+    incidents: list[Incident]
     others: int  # dated lines of other classes
 
 
@@ -68,8 +70,8 @@ def read(path: Path, today: date) -> Log:
     if not path.exists():
         raise LoopError(f"{path}: no routing log; pass --log FILE, or start one with `lesson log`")
     log = parse(path, files.read(path, MAX_BYTES), today)
-    if not log.lessons and not log.others:
-        raise LoopError(f"{path}: no dated line; one reads `- YYYY-MM-DD STALL subject — text`")
+    if not log.incidents and not log.others:
+        raise LoopError(f"{path}: no dated line; one reads `{FORM}`")
     return log
 
 
@@ -79,50 +81,56 @@ def parse(path: Path, text: str, today: date) -> Log:
         raise LoopError(
             f"{path}:{document.unclosed + 1}: a comment or fence never closes; close it"
         )
-    lessons, others, errors = [], 0, []
+    incidents, others, errors = [], 0, []
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds), 1):
-        if kind in (markdown.TEXT, markdown.AFTER_COMMENT):
-            visible = line.rpartition("-->")[2] if kind == markdown.AFTER_COMMENT else line
-            try:
-                lesson = parse_line(visible, number, today)
-            except ValueError as error:
-                errors.append(f"{path}:{number}: {error}")
-                continue
-            lessons += [lesson] if lesson else []
-            others += not lesson and _DATED.match(visible) is not None
+        if kind == markdown.AFTER_COMMENT:
+            line = re.sub(r"^.*?-->(?:\s*<!--.*?-->)*", "", line)
+        elif kind not in (markdown.TEXT, markdown.HEADING):
+            continue
+        try:
+            if incident := parse_line(line, number, today):
+                incidents.append(incident)
+            elif cause := near_misses.cause(line):
+                raise ValueError(f"{cause}; write `{FORM}`, or put a note in <!-- -->")
+            else:
+                others += _DATED.match(line) is not None
+        except ValueError as error:
+            errors.append(f"{path}:{number}: {error}: {clean(line.strip())[:200]}")
+            if len(errors) == _MOST_ERRORS:
+                break
     if errors:
-        raise LoopError("\n".join(errors[:20]))
-    return Log(path, lessons, others)
+        raise LoopError("\n".join(errors))
+    return Log(path, incidents, others)
 
 
-def parse_line(line: str, number: int, today: date) -> Lesson | None:
-    """The lesson on a line, if it holds one. A ValueError names an invalid date."""
+def parse_line(line: str, number: int, today: date) -> Incident | None:
+    """The incident on a line, if it holds one. A ValueError names an invalid date."""
     line = " ".join(line.split())
-    head = _LESSON.match(line)
-    if not head or not (head["date"] or (head["class"].isupper() and _DASH.search(line))):
+    head = _INCIDENT.match(line)
+    if not head or not head["date"]:
         return None
-    day = _date(head["date"] or "", date.min, today, line)
+    day = _date(head["date"], date.min, today)
     rest = line[head.end() :]
-    key = f"{day} {head['class'].upper()} {_DASH.split(rest, maxsplit=1)[0].strip()}".strip()
+    key = f"{day} {head['class'].upper()} {DASH.split(rest, maxsplit=1)[0].strip()}".strip()
     deferral = _DEFERRED.search(rest) if "{" in rest else None
-    deferred = _date(deferral[1].strip(), date.min, today, line) if deferral else None
+    deferred = _date(deferral[1].strip(), date.min, today) if deferral else None
     notes = rest[: deferral.start()].rstrip() if deferral else rest
     fix, outcome = (next(reversed(list(p.finditer(notes))), None) for p in (_FIX, _RESULT))
     current = outcome if outcome and not (fix and fix.start() > outcome.start()) else None
     result = notes[current.end() :].lower().removesuffix(".") if current else ""
     word, *after = result.split() or [""]
     if word == "win" and after:
-        _date(after[0].rstrip(".,;"), day, today, line)
+        _date(after[0].rstrip(".,;"), day, today)
     commit = fix[1].lower() if fix and fix[1] else None
     closed = bool(commit) and (result == PASSED or (word == "win" and len(after) == 1))
     has_note = bool(fix or outcome or _OTHER_NOTE.search(notes))
     text = line[head.start("date") :]
-    return Lesson(
+    return Incident(
         number, day, key, text, has_note, commit, result, deferred, closed and not deferred
     )
 
 
-def _date(spelled: str, earliest: date, today: date, line: str) -> date:
+def _date(spelled: str, earliest: date, today: date) -> date:
     day = dates.iso(spelled)
     if day is None:
         why = "write a real YYYY-MM-DD"
@@ -132,24 +140,18 @@ def _date(spelled: str, earliest: date, today: date, line: str) -> date:
         why = "a win cannot precede its lesson"
     else:
         return day
-    raise ValueError(f"invalid date '{spelled}': {why}: {line[:200]}")
+    raise ValueError(f"invalid date '{spelled}': {why}")
 
 
-def normal_key(key: str) -> str:
-    return " ".join(key.split()).casefold()
-
-
-def find(log: Log, part: str) -> Lesson:
-    """The lesson whose key is `part`, or the only one that contains it."""
-    wanted = normal_key(part)
-    matches = [lesson for lesson in log.lessons if normal_key(lesson.key) == wanted]
-    matches = matches or [lesson for lesson in log.lessons if wanted in normal_key(lesson.key)]
-    if not matches or not wanted:
-        raise LoopError(f"{log.path}: no lesson's key contains '{part}'; see `learnings queue`")
-    if len(matches) > 1:
-        listing = "".join(f"\n  line {lesson.line}: {lesson.key}" for lesson in matches[:10])
-        raise LoopError(f"{log.path}: {len(matches)} lessons match; give more of the key:{listing}")
-    return matches[0]
+def find(log: Log, part: str) -> Incident:
+    """The incident whose key is `part`, or the only one that contains it."""
+    return lookup.find(
+        part,
+        log.incidents,
+        lambda incident: incident.key,
+        noun="lessons",
+        hint=f"their keys are in {log.path}",
+    )
 
 
 def without_deferral(line: str) -> str:

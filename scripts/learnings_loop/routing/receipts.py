@@ -1,4 +1,4 @@
-"""The receipt and the gate file that record how a lesson was closed."""
+"""The receipt and the gate file that record how an incident was closed."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..base import files, jsonl, markdown
+from ..base import files, jsonl, lookup, markdown
 from ..base.errors import Refusal
 from ..redaction import clean
-from .log import normal_key
 
 SCHEMA_VERSION = 1
 RECEIPTS = "audit/lesson-receipts.jsonl"
@@ -22,7 +21,7 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def artifact_digest(digests: Mapping[str, str | None], *, escaped: bool = True) -> str:
+def artifact_digest(digests: Mapping[str, str], *, escaped: bool = True) -> str:
     compact = json.dumps(digests, sort_keys=True, separators=(",", ":"), ensure_ascii=escaped)
     return sha256(os.fsencode(compact))
 
@@ -38,16 +37,21 @@ def stays_inside(root: Path, path: str) -> bool:
     return Path(os.path.realpath(root / path)).is_relative_to(root)
 
 
+def is_record(path: str) -> bool:
+    """Tell whether `path` is one of the files that `record` writes."""
+    return path == RECEIPTS or path.startswith(f"{GATES}/")
+
+
 def record(
     root: Path,
     key: str,
     commit: str,
-    digests: Mapping[str, str | None],
+    digests: Mapping[str, str],
     command: Sequence[str],
     exit_code: int,
 ) -> None:
-    """Write the gate file, then the lesson's one receipt."""
-    gate_path = f"{GATES}/{key[:10]}-{sha256(normal_key(key).encode())[:10]}.json"
+    """Write the gate file, then the incident's one receipt."""
+    gate_path = f"{GATES}/{key[:10]}-{sha256(lookup.normal(key).encode())[:10]}.json"
     if not (stays_inside(root, gate_path) and stays_inside(root, RECEIPTS)):
         raise Refusal(f"{root / 'audit'} links out of the repository; remove the link")
     shared = {
@@ -69,7 +73,7 @@ def record(
         others = [
             line
             for line in markdown.split_lines(text.removeprefix(files.BOM))
-            if normal_key(str((jsonl.loads(line) or {}).get("lesson_ref"))) != normal_key(key)
+            if lookup.normal(str((jsonl.loads(line) or {}).get("lesson_ref"))) != lookup.normal(key)
         ]
         return markdown.add_lines("".join(others), [json.dumps(receipt)])
 

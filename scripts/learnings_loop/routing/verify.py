@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, git, jsonl
+from ..base import files, git, jsonl, lookup
 from ..base.errors import Finding, UnreadableFile
 from ..base.jsonl import Record
 from . import history, log, receipts
-from .log import Lesson, normal_key
+from .log import Incident
 
 Problem = tuple[str, str]  # a code and a message
 
@@ -23,101 +24,118 @@ class Verified(NamedTuple):
 
 
 def verify(path: Path, ref: str, today: date) -> Verified:
-    lessons, root = log.read(path, today).lessons, history.root_for(path)
+    incidents, root = log.read(path, today).incidents, history.root_for(path)
     source = root / receipts.RECEIPTS
     records, problems = jsonl.parse(source, files.read(source))
     if not records:
         message = "no receipts, and an empty set cannot pass; close a lesson with a gate"
         problems.append(Finding(source, 1, "no-receipts", message))
-    by_key: dict[str, Lesson] = {}
-    for lesson in lessons:
-        if (first := by_key.setdefault(normal_key(lesson.key), lesson)) is not lesson:
+    by_key: dict[str, Incident] = {}
+    for incident in incidents:
+        if (first := by_key.setdefault(lookup.normal(incident.key), incident)) is not incident:
             message = f"duplicate of the key on line {first.line}"
-            problems.append(Finding(path, lesson.line, "duplicate", message))
+            problems.append(Finding(path, incident.line, "duplicate", message))
     seen: dict[str, int] = {}
-    with history.objects(root) as objects:
-        checker = _Checker(root, ref, objects)
+    tip = history.commit_of(root, ref)
+    with history.digester(root) as digest:
+        checker = _Checker(root, ref, tip, digest)
         for line, receipt in records:
-            key = normal_key(str(receipt.get("lesson_ref")))
+            key = lookup.normal(str(receipt.get("lesson_ref")))
             found = list(checker.problems(receipt, key, by_key.get(key)))
             if seen.setdefault(key, line) != line:
                 found.append(
                     ("duplicate", f"duplicate of the receipt on line {seen[key]}; keep one")
                 )
-            label = receipt.get("lesson_ref")
+            label = " ".join(str(receipt.get("lesson_ref")).split())
             problems += [Finding(source, line, code, f"{label}: {text}") for code, text in found]
-    for key, lesson in by_key.items():
-        if key not in seen and not lesson.deferred and (lesson.closed or lesson.result):
-            state = "closed" if lesson.closed else f"'{lesson.result}'"
-            message = f"{lesson.key}: {state} with no receipt; run `lesson close KEY -- COMMAND`"
-            problems.append(Finding(path, lesson.line, "no-receipt", message))
+    for key, incident in by_key.items():
+        if key not in seen and not incident.deferred and (incident.closed or incident.result):
+            state = "closed" if incident.closed else f"'{incident.result}'"
+            message = f"{incident.key}: {state} with no receipt; run `lesson close KEY -- COMMAND`"
+            problems.append(Finding(path, incident.line, "no-receipt", message))
     return Verified(len(records), problems)
 
 
-def is_proven(path: Path, lesson: Lesson, today: date) -> bool:
-    """Tell whether one lesson is closed by a receipt that verifies."""
-    prefix = normal_key(lesson.key) + ":"
+def is_proven(path: Path, incident: Incident, today: date) -> bool:
+    """Tell whether one incident is closed by a receipt that verifies."""
+    prefix = lookup.normal(incident.key) + ":"
     problems = verify(path, "HEAD", today).problems
-    return lesson.closed and not any(normal_key(p.message).startswith(prefix) for p in problems)
+    return incident.closed and not any(
+        lookup.normal(p.message).startswith(prefix) for p in problems
+    )
 
 
 class _Checker:
-    def __init__(self, root: Path, ref: str, objects: history.Objects) -> None:
-        self.root, self.ref, self.objects = root, ref, objects
-        tip = history.commit_of(root, ref)
+    def __init__(self, root: Path, ref: str, tip: str, digest: Callable[[str], str]) -> None:
+        self.root, self.ref, self.digest = root, ref, digest
         self.reachable = set(git.ask(root, "rev-list", tip, "--").split())
-        self.carriers = history.carriers(root, tip)
-        self.shallow = git.ask(root, "rev-parse", "--is-shallow-repository") == "true"
+        self.fixes = history.fixes(root, tip)
+        steps = {step for named in self.fixes.values() for step in named}
+        self.changed = history.changed_files(root, steps)
+        self.shallow = git.is_shallow(root)
 
-    def problems(self, receipt: Record, key: str, lesson: Lesson | None) -> Iterator[Problem]:
+    def problems(self, receipt: Record, key: str, incident: Incident | None) -> Iterator[Problem]:
         if not _is_integer(receipt.get("schema_version"), receipts.SCHEMA_VERSION):
             yield "schema", "schema_version is not 1"
         commit = receipt.get("fix_commit")
-        if lesson is None:
+        if incident is None:
             yield "lesson-ref", "lesson_ref is the key of no line in the log"
-        elif not lesson.closed:
-            yield "not-closed", f"its log line is not closed (result: {lesson.result or 'none'})"
-        if lesson and lesson.fix and not str(commit).lower().startswith(lesson.fix):
-            yield "fix-commit", f"fix_commit is not the {lesson.fix} of log line {lesson.line}"
-        if isinstance(commit, str) and re.fullmatch(r"[0-9a-fA-F]{40}", commit):
-            yield from self._commit(commit.lower(), key)
-            yield from self._artifacts(commit.lower(), receipt)
-        else:
-            yield "fix-commit", "fix_commit is not 40 hex digits"
-        yield from self._gate(receipt)
-
-    def _commit(self, commit: str, key: str) -> Iterator[Problem]:
-        carriers = self.carriers.get(key, [])
-        if commit not in self.reachable:
-            if self.shallow:
-                cause = "this is a shallow clone, so run `git fetch --unshallow`"
-            elif carriers:
-                cause = f"probably squashed or rebased into {carriers[0][:9]}; close it again"
-            else:
-                cause = "squashed, or never merged; add the trailer to a commit and close it again"
-            message = f"fix_commit {commit[:9]} is not reachable from {self.ref}: {cause}"
-            yield "unreachable", message
-        elif commit not in carriers:
-            message = f"{commit[:9]} has no {history.TRAILER} trailer for it in its last block"
-            yield "trailer", message
-
-    def _artifacts(self, commit: str, receipt: Record) -> Iterator[Problem]:
+        elif not incident.closed:
+            yield "not-closed", f"its log line is not closed (result: {incident.result or 'none'})"
+        if incident and incident.fix and not str(commit).lower().startswith(incident.fix):
+            yield "fix-commit", f"fix_commit is not the {incident.fix} of log line {incident.line}"
         names = receipt.get("artifacts")
-        if not isinstance(names, list) or not names:
+        if not isinstance(commit, str) or not re.fullmatch(
+            r"(?i)[0-9a-f]{40}|[0-9a-f]{64}", commit
+        ):
+            yield "fix-commit", "fix_commit is not a whole commit id, of 40 or 64 hex digits"
+        elif not isinstance(names, list) or not names:
             yield "artifacts", "artifacts is not a list of at least one path"
         elif not all(map(receipts.is_inside, names)):
             yield "artifacts", "artifacts holds a path that leaves the repository or is not plain"
         elif len(set(names)) < len(names):
             yield "artifacts", "artifacts holds a duplicate path"
-        elif self.objects.exists(commit):
-            digests = {name: self.objects.digest(commit, name) for name in names}
-            # The format leaves open whether JSON escapes the letters of a non-ASCII path.
-            valid = [receipts.artifact_digest(digests, escaped=form) for form in (True, False)]
-            if missing := [name for name, digest in digests.items() if digest is None]:
-                listing = ", ".join(missing)
-                yield "artifacts", f"artifacts: not a regular file in that commit: {listing}"
-            elif receipt.get("artifact_digest") not in valid:
-                yield "artifact-digest", "artifact_digest does not match the committed files"
+        else:
+            yield from self._fix(commit.lower(), key, receipt)
+        yield from self._gate(receipt)
+
+    def _fix(self, commit: str, key: str, receipt: Record) -> Iterator[Problem]:
+        """The fix is in the history: as itself, or as a squash or rebase with the same bytes."""
+        named = [step.commit for step in self.fixes.get(key, [])]
+        short = commit[: git.SHORT]
+        if commit in self.reachable:
+            if commit not in named:
+                yield "trailer", f"{short} has no {history.TRAILER} trailer for it"
+            yield from self._artifacts(commit, receipt)
+        elif all(any(self._artifacts(other, receipt)) for other in named):
+            spelled = shlex.quote(" ".join(str(receipt.get("lesson_ref")).split()))
+            again = f"close it again: `learnings lesson close {spelled} -- COMMAND`"
+            if self.shallow:
+                cause = "this is a shallow clone, so run `git fetch --unshallow`"
+            elif named:
+                cause = (
+                    f"it was squashed or rebased into {named[0][: git.SHORT]}, whose artifacts "
+                    f"differ from those that the gate saw; {again}"
+                )
+            else:
+                cause = (
+                    "it was never merged, or squashed without its trailer; add "
+                    f"{history.TRAILER} to a commit that changes the fix's files, and {again}"
+                )
+            yield "unreachable", f"fix_commit {short} is not reachable from {self.ref}: {cause}"
+
+    def _artifacts(self, commit: str, receipt: Record) -> Iterator[Problem]:
+        names, blobs = receipt["artifacts"], self.changed.get(commit, {})
+        if not all(name in blobs for name in names):  # a receipt may cover unchanged files too
+            blobs = history.files(self.root, commit, names)
+        if missing := [name for name in names if name not in blobs]:
+            yield "artifacts", f"artifacts: not a regular file in that commit: {', '.join(missing)}"
+            return
+        digests = {name: self.digest(blobs[name]) for name in names}
+        # The format leaves open whether JSON escapes the letters of a non-ASCII path.
+        valid = [receipts.artifact_digest(digests, escaped=form) for form in (True, False)]
+        if receipt.get("artifact_digest") not in valid:
+            yield "artifact-digest", "artifact_digest does not match the committed files"
 
     def _gate(self, receipt: Record) -> Iterator[Problem]:
         name = str(receipt.get("gate_path"))
