@@ -6,7 +6,6 @@ Such a line must stop the queue: passed over, it would let a release through.
 from __future__ import annotations
 
 import re
-from difflib import SequenceMatcher
 from functools import lru_cache
 
 from ..base import dates
@@ -44,6 +43,8 @@ def _hides_a_class(word: str, rest: str) -> bool:
 @lru_cache(maxsize=256)
 def _resembles_a_class(word: str) -> bool:
     """STALLED and MISROTUE do. STALE and INSTALL are classes of their own."""
+    from difflib import SequenceMatcher  # most logs never get here
+
     word = word.upper()
     return any(
         word.startswith(name.removesuffix("E"))
