@@ -15,34 +15,33 @@ from . import __version__
 from .base.errors import LoopError
 
 VERBS = {
-    "Set up": {
+    "The loop": {
         "wire": "add the loop to a skill or a library",
-        "hook": "install the capture hook for Claude Code and Codex",
-    },
-    "While working": {
-        "recall": "print a skill's lessons, approved ones first",
+        "recall": "print a skill's lessons, before a run",
         "append": "add one lesson to a skill",
+        "mark": "record which lessons helped or were wrong",
+        "review": "decide which lessons last",
+    },
+    "Set up": {
+        "hook": "deliver lessons in Claude Code and Codex",
+    },
+    "Upkeep": {
+        "consolidate": "list what is proposed",
+        "audit": "check every wired skill",
+        "tidy": "mend form and mask stored secrets",
+        "archive": "make room",
+        "candidates": "list runs that may hold a lesson",
         "instinct": "keep a habit that belongs to no skill",
     },
-    "Weekly": {
-        "consolidate": "propose what to promote, settle or age out",
-        "review": "approve or reject those proposals",
-        "candidates": "list agent runs that may hold a lesson",
-    },
-    "Monthly": {
-        "audit": "check every wired skill",
-        "tidy": "rewrite off-form entries and mask stored secrets",
-        "archive": "move settled raw lessons out, to make room",
-    },
     "Before a release": {
-        "queue": "list the routing lessons that block a release",
-        "lesson": "log, defer, close and verify a routing lesson",
+        "queue": "list the routing lessons that block it",
+        "lesson": "log, defer, close and verify one",
     },
     "Grow skills": {
         "mine": "look for new or better skills in past work",
-        "ledger": "stage candidates for a skill",
-        "draft": "write a skill from a proposal",
-        "check": "check a skill, or a library for overlap and cycles",
+        "ledger": "stage ideas for a skill",
+        "draft": "write a skill",
+        "check": "check a skill, or a library for overlap",
     },
     "Plumbing": {
         "redact": "mask secrets, from stdin to stdout",
@@ -101,7 +100,7 @@ def _dispatch(argv: list[str], prog: str | None) -> int:
     if "--text" in rest[:-1]:  # a lesson may start with a dash, which argparse takes for a flag
         at = rest.index("--text")
         rest[at : at + 2] = [f"--text={rest[at + 1]}"]
-    args, extra = parser.parse_known_args(rest, argparse.Namespace(gate=command))
+    args, extra = parser.parse_known_args(rest, argparse.Namespace(gate=command, prog=prog))
     if extra:
         hint = "a gate command goes after `--`" if verb == "lesson" else "is a quote missing?"
         parser.error(f"unrecognized arguments: {' '.join(extra)} ({hint})")
@@ -122,5 +121,5 @@ def usage() -> str:
 def _fail(message: str, code: int) -> int:
     from .commands import output
 
-    output.warn(f"error: {output.without_secrets(message)}")
+    output.error(message)
     return code

@@ -50,7 +50,7 @@ def test_every_spelling_reads_as_the_clean_entry_and_tidies_to_it(bullet):
     assert facts(text) == facts(clean)
     assert not parse(PATH, text).problems
     assert not parse(PATH, text).entries[0].canonical
-    assert "\n- [2026-03-14] Use tabs.\n" in tidy(parse(PATH, text)).text
+    assert "\n- [2026-03-14] Use tabs.\n" in tidy(parse(PATH, text)).file.document.text
 
 
 @pytest.mark.parametrize(
@@ -148,9 +148,9 @@ def test_an_append_only_inserts(text, section):
 
 @given(lesson_files)
 def test_tidy_keeps_every_lesson_and_settles_at_once(text):
-    once = tidy(parse(PATH, text)).text
+    once = tidy(parse(PATH, text)).file.document.text
     assert sorted(facts(once), key=str) == sorted(facts(text), key=str)
-    assert tidy(parse(PATH, once)).text == once
+    assert tidy(parse(PATH, once)).file.document.text == once
 
 
 @given(lesson_files, lesson_files)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from datetime import date
 
+from .errors import Refusal
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     "(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -50,3 +52,14 @@ def parse(text: str) -> date:
         return date(year, month, day)
     except ValueError:
         raise ValueError(f"invalid date '{text}': no such day; write a real YYYY-MM-DD") from None
+
+
+def recent(spelled: str | None, today: date) -> date:
+    """The day on which something happened, which is today unless it is given."""
+    try:
+        day = today if spelled is None else parse(spelled.strip())
+    except ValueError as error:
+        raise Refusal(str(error)) from error
+    if (day - today).days > 1:  # one day's grace for time zones
+        raise Refusal(f"invalid date {day}: it is in the future; leave the date out to use today")
+    return day

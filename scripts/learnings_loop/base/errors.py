@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from .text import visible
+
 
 class LoopError(Exception):
     """Input that cannot be used. The message gives the cause and the next step."""
@@ -25,7 +27,7 @@ class Finding(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.message}"
+        return visible(f"{self.file}:{self.line}: {self.message}", mark="\ufffd")
 
 
 class UnreadableFile(LoopError):

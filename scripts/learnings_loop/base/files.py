@@ -20,15 +20,20 @@ STAGING = ".learnings-staging"
 
 def read(path: Path, limit: int = MAX_BYTES) -> str:
     """Return the text with its BOM and line ends as stored. A missing file is empty."""
+    return decode(path, read_bytes(path, limit))
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
-        status = path.stat()
+        status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFile(path, 1, "this is not a regular file; name a file or move it away")
         if status.st_size > limit:
             raise UnreadableFile(path, 1, f"larger than the {limit // MEGABYTE} MB limit; split it")
-        return decode(path, path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
     except FileNotFoundError:
-        return ""
+        return b""
     except OSError as error:
         raise UnreadableFile(path, 1, f"cannot be read: {error.strerror}") from error
 
@@ -58,61 +63,79 @@ def edit(
 
 
 def write(path: Path, text: str, mode: int | None = None, limit: int = MAX_BYTES) -> None:
-    """Replace the content, keeping links, owner and mode. `mode` applies to a new file."""
+    """Replace the content, keeping symbolic links, owner and mode. `mode` is for a new file."""
+    write_bytes(path, text.encode("utf-8"), mode, limit)
+
+
+def write_bytes(path: Path, data: bytes, mode: int | None = None, limit: int = MAX_BYTES) -> None:
+    # A rename parts a hard-linked file from its other names, but no kill can tear it.
     target = Path(os.path.realpath(path))
-    data = text.encode("utf-8")
-    if len(data) > limit:
-        raise Refusal(
-            f"{path}: not saved: it would pass the {limit // MEGABYTE} MB limit; split it"
-        )
     with locked(target):
         try:
-            old = target.stat() if target.exists() else None
-            if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
-                raise PermissionError(0, "the file is read-only")
-            if old and old.st_nlink > 1:
-                _overwrite(target, data)
-            else:
-                _swap(target, data, old, mode)
+            rename(stage(target, "draft", data, mode, limit), target)
         except OSError as error:
-            raise Refusal(
-                f"{path}: not saved: {error.strerror}. The file is unchanged. "
-                "Tell the user, and do not work around a guard."
-            ) from error
+            raise not_saved(path, error) from error
+        finally:
+            unstage(target.parent, "draft")
 
 
-def _swap(target: Path, data: bytes, old: os.stat_result | None, mode: int | None) -> None:
+def not_saved(path: Path, error: OSError) -> Refusal:
+    return Refusal(
+        f"{path}: not saved: {error.strerror}. Nothing was changed. "
+        "Tell the user, and do not work around a guard."
+    )
+
+
+def stage(
+    target: Path, name: str, data: bytes, mode: int | None = None, limit: int = MAX_BYTES
+) -> Path:
+    """Write what will replace `target` to a draft beside it. The caller holds the lock."""
+    if len(data) > limit:
+        raise OSError(0, f"it would pass the {limit // MEGABYTE} MB limit, so split it")
+    old = target.stat() if target.exists() else None
+    if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(0, "the file is read-only")
     # The folder ignores itself, so git sees nothing even if a kill leaves it behind.
-    # Its name is fixed: the lock keeps writers apart, and the next one clears it.
     staging = target.parent / STAGING
-    ignore, draft = staging / ".gitignore", staging / "draft"
     if staging.is_symlink():
         staging.unlink()
-    try:
-        staging.mkdir(exist_ok=True)
-        for leftover in (draft, ignore):
-            leftover.unlink(missing_ok=True)
-        ignore.write_bytes(b"*\n")
-        with open(draft, "xb") as out:
-            if old or mode is not None:
-                draft.chmod(stat.S_IMODE(old.st_mode) if old else mode or 0)
-            if old and sys.platform != "win32":
-                with suppress(PermissionError):  # only root may give a file away
-                    os.chown(draft, old.st_uid, old.st_gid)
+    staging.mkdir(exist_ok=True)
+    ignore, draft = staging / ".gitignore", staging / name
+    for leftover in (draft, ignore):
+        leftover.unlink(missing_ok=True)
+    with open(ignore, "xb") as out:
+        out.write(b"*\n")
+    with open(draft, "xb") as out:
+        if old or mode is not None:
+            draft.chmod(stat.S_IMODE(old.st_mode) if old else mode or 0)
+        if old and sys.platform != "win32":
+            with suppress(PermissionError):  # only root may give a file away
+                os.chown(draft, old.st_uid, old.st_gid)
+        if data:
             out.write(data)
             out.flush()
             os.fsync(out.fileno())
-        _rename(draft, target)
-    finally:
-        with suppress(OSError):
-            draft.unlink(missing_ok=True)
-            ignore.unlink(missing_ok=True)
+    return draft
+
+
+def unstage(folder: Path, prefix: str = "") -> None:
+    """Remove the drafts whose names start with `prefix`, and their folder once it is empty."""
+    staging = folder / STAGING
+    with suppress(OSError):
+        if staging.is_symlink():
+            return
+        names = set(os.listdir(staging)) - {".gitignore"}
+        for name in names:
+            if name.startswith(prefix):
+                (staging / name).unlink()
+        if all(name.startswith(prefix) for name in names):
+            (staging / ".gitignore").unlink(missing_ok=True)
             staging.rmdir()
 
 
 if sys.platform == "win32":
 
-    def _rename(draft: Path, target: Path) -> None:
+    def rename(draft: Path, target: Path) -> None:
         import time
 
         for _ in range(40):  # Windows refuses while a reader has the file open
@@ -123,7 +146,7 @@ if sys.platform == "win32":
 
 else:
 
-    def _rename(draft: Path, target: Path) -> None:
+    def rename(draft: Path, target: Path) -> None:
         os.replace(draft, target)
         with suppress(OSError):  # the rename stands even where a folder cannot be synced
             folder = os.open(target.parent, os.O_RDONLY)
@@ -131,20 +154,3 @@ else:
                 os.fsync(folder)
             finally:
                 os.close(folder)
-
-
-def _overwrite(target: Path, data: bytes) -> None:
-    """A rename would part a hard-linked file from its other names, so write in place."""
-    with open(target, "r+b", buffering=0) as out:
-        before = out.read()
-        out.seek(0)
-        try:
-            if out.write(data) != len(data):
-                raise OSError(0, "the disk is full or the file is at its size limit")
-        except OSError:
-            out.seek(0)
-            out.write(before)
-            out.truncate(len(before))
-            raise
-        out.truncate(len(data))
-        os.fsync(out.fileno())

@@ -3,6 +3,8 @@
 Exit 0: saved, or already there. Exit 1: refused. Exit 2: unusable input, or the cap.
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from datetime import date
 
@@ -11,7 +13,7 @@ from ..lessons import sections
 from ..lessons.append import Appended, Request, append, closest
 from ..lessons.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
 from ..lessons.memory import RAW_CAP, RAW_WARNING
-from ..redaction import clean
+from ..lessons.wording import shown
 from ..skills import discovery
 from ..skills.skill import Skill
 from . import options, output
@@ -25,7 +27,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--text", help=f"one insight, in {MAX_LENGTH} characters; - reads stdin")
     parser.add_argument("--date", help="YYYY-MM-DD (default: today)")
     parser.add_argument("--local", action="store_true", help="keep it on this machine, out of git")
-    parser.add_argument("--in-place", action="store_true", help="write even inside a plugin cache")
+    parser.add_argument(
+        "--in-place", action="store_true", help="write inside a plugin or an installed skill"
+    )
     links = parser.add_mutually_exclusive_group()
     for kind, verb in _LINKS.items():
         links.add_argument(f"--{kind}", metavar="ID", help=f"this {verb} that earlier lesson")
@@ -42,9 +46,12 @@ def run(args: Namespace) -> int:
     skill = Skill(folder, folder) if args.in_place else Skill.at(folder)
     section = None if args.section is None else sections.choose(args.section)
     text = None if args.text is None else options.text_or_stdin(args.text)
-    result = append(skill, Request(text, section, args.date, link, args.local), date.today())
-    related = closest(result.memory, result.entry)
-    _advise(skill, result)
+    # Only the installed command is ever allowed outside a sandbox, so the script may do more.
+    anywhere = args.prog == "append_learning.py"
+    request = Request(text, section, args.date, link, args.local, anywhere=anywhere)
+    result = append(skill, request, date.today())
+    related = closest(result)
+    _advise(skill, result, link)
     if args.json:
         close = [{**output.entry_json(e), "conflict": reason or None} for e, reason in related]
         entry = output.entry_json(result.entry)
@@ -57,31 +64,34 @@ def run(args: Namespace) -> int:
             }
         )
         return 0
-    entry_at = f"{result.entry.id} in {result.entry.file}, under {result.entry.section}"
+    entry_at = (
+        f"{result.entry.id} in {output.path(result.entry.file)}, under {result.entry.section}"
+    )
     output.say(f"saved {entry_at}" if result.written else f"already saved as {entry_at}")
+    if link and result.linked not in (None, result.entry) and not result.written:
+        output.say(f"linked: it {_LINKS[link.kind]} {link.target}")
     if related:
         hint = " (link one with --confirms, --conflicts or --supersedes ID)"
         output.say(f"Close earlier lessons{'' if link else hint}:")
     for other, reason in related:
         mark = f"  <- CONFLICT: {reason}" if reason else ""
-        output.say(f"  {output.entry_line(other)}{mark}")
+        output.say(f"  {output.entry_line(other, 300)}{mark}")
     return 0
 
 
-def _advise(skill: Skill, result: Appended) -> None:
+def _advise(skill: Skill, result: Appended, link: Link | None) -> None:
     if result.redacted:
         output.warn(f"redacted before saving: {', '.join(result.redacted).lower()}")
     if skill.store != skill.folder:
         output.warn(
-            f"note: an update erases a plugin's folder, so its lessons are in {skill.store}"
+            f"note: an update replaces this folder, so lessons are in {output.path(skill.store)}"
         )
     if result.total >= RAW_WARNING:
         output.warn(
             f"warning: {result.total} of {RAW_CAP} lessons; ask the user to review and archive"
         )
-    link = result.entry.marks.link
-    target = result.memory.get(link.target) if link and link.kind == CONFIRMS else None
-    if target and target.date == result.entry.date and not target.marks.since:
+    target = result.linked if link and link.kind == CONFIRMS else None
+    if target and target.date == result.entry.date and not target.tags.since:
         output.warn("note: only a sighting on another day makes a lesson recur")
-    if rules := result.memory.filters:
-        output.warn("This skill's Filter Override:" + "".join(f"\n  - {clean(r)}" for r in rules))
+    if rules := result.lessons.memory.filters:
+        output.warn("This skill's Filter Override:" + "".join(f"\n  - {shown(r)}" for r in rules))

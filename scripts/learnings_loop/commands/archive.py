@@ -1,17 +1,20 @@
-"""Move promoted, rejected, superseded and aged-out entries to learnings.archive.md.
+"""Move decided, superseded and aged-out entries to learnings.archive.md, to make room.
 
-They stay there word for word and still count as history, but are no longer recalled.
+They stay there word for word. A query and the review still find those that nobody has decided on.
 Previews unless given --apply.
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
 from datetime import date
 
-from ..base import files
 from ..base.errors import LoopError
-from ..lessons import archive
-from ..lessons.memory import Memory, exclusive
+from ..base.text import count
+from ..lessons import archive, store
+from ..lessons.entry import Entry
+from ..lessons.lesson import REJECTED
+from ..lessons.model import resolve
 from ..skills import discovery
 from ..skills.skill import ARCHIVE, RAW, Skill
 from . import options, output
@@ -30,33 +33,40 @@ def run(args: Namespace) -> int:
     rows, moved, failed = [], 0, False
     for skill in discovery.find(args.paths):
         try:
-            move = _archive(skill, args)
+            moving = _archive(skill, args)
         except LoopError as error:
-            output.warn(f"error: {error}")
+            output.error(error)
             failed = True
             continue
-        moved += len(move.reasons)
-        entries = [{**output.entry_json(entry), "reason": why} for entry, why in move.reasons]
-        rows.append({"name": skill.name, "path": skill.folder, "entries": entries})
-        if move.reasons and not args.json:
-            output.say(f"{skill.file(RAW)} -> {ARCHIVE}", "bold")
-            for entry, why in move.reasons:
-                output.say(f"- {output.entry_line(entry)}  ({why})")
+        moved += len(moving)
+        if args.json:
+            entries = [{**output.entry_json(entry), "reason": why} for entry, why in moving]
+            rows.append({"name": skill.name, "path": skill.folder, "entries": entries})
+        elif moving:
+            output.say(f"{output.path(skill.file(RAW))} -> {ARCHIVE}", "bold")
+            for entry, why in moving:
+                output.say(f"- {output.entry_line(entry, 300)}  ({why})")
     if args.json:
         output.as_json({"applied": args.apply, "skills": rows})
-    elif not moved:
+    elif moved:
+        lessons = count(moved, "lesson")
+        output.say(
+            f"Archived {lessons}." if args.apply else f"Would archive {lessons}; add --apply."
+        )
+    elif not failed:
         output.say("Nothing is settled or aged out. Review first, or pass --before DATE.")
-    else:
-        lessons = output.count(moved, "lesson")
-        preview = f"Would archive {lessons}, out of recall's reach unless approved; add --apply."
-        output.say(f"Archived {lessons}." if args.apply else preview)
     return int(failed)
 
 
-def _archive(skill: Skill, args: Namespace) -> archive.Move:
-    with exclusive(skill) if args.apply else nullcontext(Memory(skill)) as memory:
-        move = archive.plan(memory, date.today(), args.before)
-        if args.apply and move.reasons:
-            files.write(skill.file(ARCHIVE), move.archive)
-            files.write(skill.file(RAW), move.raw)
-        return move
+def _archive(skill: Skill, args: Namespace) -> list[tuple[Entry, str]]:
+    with store.opened(skill, write=args.apply) as memory:
+        lessons = resolve(memory)
+        changes, moving = archive.plan(lessons, date.today(), args.before)
+        if args.apply:
+            store.write(changes)
+        else:
+            changes.render()
+    return [
+        (e._replace(heading="", text="") if lessons.by_key[e.key].state == REJECTED else e, why)
+        for e, why in moving
+    ]

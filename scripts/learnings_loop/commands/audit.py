@@ -1,7 +1,9 @@
-"""Check every wired skill: caps, form, stored secrets, wiring and git.
+"""Check every wired skill: caps, form, stored secrets, wiring and git, and whether the loop works.
 
 Exit 1 unless every skill is ok. Notes fail nothing.
 """
+
+from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -10,45 +12,47 @@ from datetime import date
 from pathlib import Path
 
 from ..base.errors import Finding
-from ..lessons.audit import OK, ORPHAN, WARN, Audit, audit
-from ..lessons.memory import CONSOLIDATED_CAP, RAW_CAP
-from ..skills import discovery
+from ..base.text import count
+from ..lessons.audit import GIT_SKIPPED, NO_DRIVER, OK, ORPHAN, WARN, Audit, audit, severity
+from ..lessons.memory import CONSOLIDATED_CAP, RAW_CAP, read
+from ..skills.skill import CONSOLIDATED, RAW
 from . import options, output
 
-_NOTES = {
-    "silent": "no lesson in the last 60 days",
+NOTES = {
+    "silent": "no lesson or mark in the last 60 days",
     "near-cap": "close to the cap",
-    "old-single": "old single sightings",
+    "old-single": "lessons that nobody has seen, used or reviewed in 90 days",
     "long": "lessons over 240 characters",
     "uncommitted": "uncommitted learnings files",
+    "old-addendum": "an old addendum; run `learnings wire --refresh`",
 }
+_SUMMARY_CHARACTERS = 300_000  # GitHub drops a step's summary of over 1 MiB
 
 
 def arguments(parser: ArgumentParser) -> None:
     options.add_paths(parser)
+    options.add_changed(parser)
     options.add_audit(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
-    today = date.today()
-    skills = discovery.find(args.paths)
-    results = audit(skills, today)
+    skills = options.skills(args.paths, args.changed)
+    results = audit(map(read, skills), date.today())
     unwired = len(skills) - len(results)
     if args.html:
         from . import audit_page
 
-        audit_page.write(Path(args.html), results, total(results, unwired), today)
-        output.warn(f"wrote {args.html}")
+        audit_page.write(results, unwired, args.paths, args.html)
     if args.json:
-        output.as_json({"skills": [_as_json(result) for result in results], "unwired": unwired})
+        output.as_json({"skills": list(map(_as_json, results)), "unwired": unwired})
+    elif args.format == "github":
+        _for_github(results, unwired)
+    elif args.html:
+        output.say("\n".join([*_git_notes(results), *total(results, unwired)]))
     else:
-        if args.format == "github":
-            for finding in (finding for result in results for finding in result.findings):
-                output.say(_annotation(finding))
-        elif not args.html:
-            _print(results, every_note=args.notes or len(results) == 1)
-        output.say(total(results, unwired))
+        for line in _report(results, unwired, every_note=args.notes or len(results) == 1):
+            output.say(line, "yellow" if f"status={WARN}" in line or "=orphan" in line else "")
     return int(any(result.status != OK for result in results))
 
 
@@ -57,56 +61,81 @@ def _as_json(result: Audit) -> dict[str, object]:
     return {
         "name": memory.skill.name,
         "path": memory.skill.folder,
-        "raw": len(memory.raw),
-        "consolidated": len(memory.consolidated),
+        "raw": memory.count(RAW),
+        "consolidated": memory.count(CONSOLIDATED),
+        "unreviewed": result.unreviewed,
+        "helped": result.helped,
+        "relapses": result.relapses,
         "oldest": result.oldest,
         "addendum": result.addendum,
         "status": result.status,
-        "findings": [output.finding_json(finding) for finding in result.findings],
-        "notes": [output.finding_json(note) for note in result.notes],
+        "findings": list(map(output.finding_json, result.findings)),
+        "notes": list(map(output.finding_json, result.notes)),
     }
 
 
-def _print(results: list[Audit], *, every_note: bool) -> None:
-    for result in results:
-        memory = result.memory
-        output.say(
-            f"{memory.skill.name}  raw={len(memory.raw)}/{RAW_CAP}  "
-            f"consolidated={len(memory.consolidated)}/{CONSOLIDATED_CAP}  "
-            f"oldest={result.oldest or 'none'}  addendum={'yes' if result.addendum else 'no'}  "
-            f"status={result.status}",
-            "" if result.status == OK else "yellow",
-        )
-    lines = [str(finding) for result in results for finding in result.findings]
+def _findings(results: list[Audit]) -> list[Finding]:
+    return sorted((finding for result in results for finding in result.findings), key=severity)
+
+
+def _git_notes(results: list[Audit]) -> list[str]:
+    notes = (note for result in results for note in result.notes)
+    return [f"note: {note.message}" for note in notes if note.code in (GIT_SKIPPED, NO_DRIVER)]
+
+
+def _report(results: list[Audit], unwired: int, *, every_note: bool) -> list[str]:
+    rows = [
+        f"{r.memory.skill.name}  raw={r.memory.count(RAW)}/{RAW_CAP}  "
+        f"consolidated={r.memory.count(CONSOLIDATED)}/{CONSOLIDATED_CAP}  "
+        f"oldest={r.oldest or 'none'}  addendum={'yes' if r.addendum else 'no'}  status={r.status}"
+        for r in results
+    ]
+    lines = [output.finding_line(finding) for finding in _findings(results)] + _git_notes(results)
+    notes = [(r.memory.skill.name, note) for r in results for note in r.notes if note.code in NOTES]
     if every_note:
-        lines += [
-            f"note: {r.memory.skill.name}: {note.message}" for r in results for note in r.notes
-        ]
-    else:
-        codes = Counter(code for result in results for code in {note.code for note in result.notes})
-        lines += [
-            f"note: {output.count(n, 'skill')} with {_NOTES[code]}"
-            for code, n in sorted(codes.items())
-        ]
-        lines += ["note: --notes names them"] if codes else []
-    output.say("\n".join(["", *lines, ""]) if lines else "")
+        lines += [f"note: {name}: {note.message}" for name, note in notes]
+    elif notes:
+        codes = Counter(
+            code for r in results for code in {n.code for n in r.notes} if code in NOTES
+        )
+        lines += [f"note: {count(n, 'skill')} with {NOTES[c]}" for c, n in sorted(codes.items())]
+        lines.append("note: --notes names them")
+    return [*rows, "", *lines, *[""] * bool(lines), *total(results, unwired)]
 
 
-def total(results: list[Audit], unwired: int) -> str:
+def total(results: list[Audit], unwired: int) -> list[str]:
     statuses = Counter(result.status for result in results)
-    raw = sum(len(result.memory.raw) for result in results)
-    approved = sum(len(result.memory.consolidated) for result in results)
-    return (
-        f"{output.count(len(results), 'skill')}: {statuses[OK]} ok, {statuses[WARN]} warn, "
+    raw, approved = (sum(r.memory.count(role) for r in results) for role in (RAW, CONSOLIDATED))
+    return [
+        f"The loop: {sum(r.unreviewed for r in results)} unreviewed, "
+        f"{sum(r.helped for r in results)} helped, "
+        f"{count(sum(r.relapses for r in results), 'relapse')}",
+        f"{count(len(results), 'skill')}: {statuses[OK]} ok, {statuses[WARN]} warn, "
         f"{statuses[ORPHAN]} orphan; {raw} raw and {approved} consolidated lessons; "
-        f"{unwired} with no loop"
-    )
+        f"{unwired} with no loop",
+    ]
 
 
-def _annotation(finding: Finding) -> str:
-    def escaped(text: str, special: str) -> str:
-        return "".join(f"%{ord(c):02X}" if c in special else c for c in text)
+def _for_github(results: list[Audit], unwired: int) -> None:
+    """GitHub shows ten annotations a step, so the worst come first and its summary has them all."""
+    for finding in _findings(results):
+        file = _escaped(Path(os.path.relpath(finding.file)).as_posix(), "%\r\n:,")
+        message = _escaped(output.without_secrets(finding.message), "%\r\n")
+        output.say(
+            f"::error file={file},line={finding.line},title=learnings {finding.code}::{message}"
+        )
+    output.say("\n".join([*_git_notes(results), *total(results, unwired)]))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        lines = _report(results, unwired, every_note=True)
+        lines = [*lines[-2:], *lines[len(results) : -2], *lines[: len(results)]]
+        block = "".join(f"    {output.harmless(line)}\n" for line in lines)  # code stays text
+        if len(block) > _SUMMARY_CHARACTERS:
+            block = (
+                block[:_SUMMARY_CHARACTERS] + "\n\nCut at GitHub's limit; run `learnings audit`.\n"
+            )
+        with open(summary, "a", encoding="utf-8") as out:
+            out.write(f"\n## Learnings audit\n\n{block}\n")
 
-    file = escaped(Path(os.path.relpath(finding.file)).as_posix(), "%\r\n:,")
-    message = escaped(finding.message, "%\r\n")
-    return f"::error file={file},line={finding.line},title=learnings {finding.code}::{message}"
+
+def _escaped(text: str, special: str) -> str:
+    return "".join(f"%{ord(c):02X}" if c in special else c for c in text)

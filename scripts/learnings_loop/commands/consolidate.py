@@ -3,21 +3,22 @@
 Exit 1 if some entry could not be read for certain.
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 
 from ..base.errors import LoopError
-from ..lessons import proposals
+from ..base.text import count
 from ..lessons.entry import render
-from ..lessons.memory import AGE_OUT_DAYS, CONSOLIDATED_CAP, Memory
-from ..lessons.proposals import AGE_OUT, PROMOTE, PROMOTE_OUT, Proposal, Standing
-from ..redaction import clean
-from ..skills import discovery
+from ..lessons.inbox import Inbox, gather
+from ..lessons.memory import CONSOLIDATED_CAP, read
+from ..lessons.proposals import AGE_OUT, AGE_OUT_DAYS, KINDS, PROMOTE, PROMOTE_OUT, Proposal
+from ..lessons.wording import shown
 from ..skills.skill import CONSOLIDATED, Skill
 from . import options, output, proposal_text
-
-Report = list[tuple[Memory, list[Proposal]]]
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -28,13 +29,16 @@ def arguments(parser: ArgumentParser) -> None:
     mode.add_argument("--audit", action="store_true", help="run `learnings audit` instead")
     mode.add_argument("--queue", action="store_true", help="run `learnings queue` instead")
     parser.add_argument("--age-outs", action="store_true", help="list age-outs across a library")
+    options.add_changed(parser)
     options.add_queue(parser.add_argument_group("with --queue"))
-    options.add_audit(parser.add_argument_group("with --audit"))
+    options.add_audit(parser.add_argument_group("with --audit; --html implies it"))
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     if args.queue:
+        if args.html:
+            raise LoopError("--queue has no page; leave out --html")
         from . import queue
 
         return queue.run(args)
@@ -44,87 +48,91 @@ def run(args: Namespace) -> int:
         from . import audit
 
         return audit.run(args)
-    skills = discovery.find(args.paths)
-    return report(skills, date.today(), as_json=args.json, age_outs=args.age_outs, edits=args.apply)
+    skills = options.skills(args.paths, args.changed)
+    if args.html:
+        from . import audit_page
+
+        audit_page.write_for(skills, args.paths, args.html)
+    return report(
+        skills, args.paths[0], as_json=args.json, age_outs=args.age_outs, edits=args.apply
+    )
 
 
 def report(
-    skills: list[Skill], today: date, *, as_json: bool, age_outs: bool = False, edits: bool = False
+    skills: Sequence[Skill],
+    path: str,
+    *,
+    as_json: bool,
+    age_outs: bool = False,
+    edits: bool = False,
 ) -> int:
-    memories = [Memory(skill) for skill in skills]
-    rows = [(memory, Standing(memory).proposals(today)) for memory in memories]
+    today = date.today()
+    inboxes = gather(map(read, skills), today)
     if as_json:
-        output.as_json({"skills": [_skill_json(*row) for row in rows]})
+        output.as_json({"skills": list(map(_skill_json, inboxes))})
     else:
-        _print(rows, listing=age_outs or len(rows) == 1)
-        if edits:
-            _print_edits(rows, today)
-    for memory, found in rows:
-        total = len(memory.consolidated) + sum(proposal.kind == PROMOTE for proposal in found)
+        _print(inboxes, path, listing=age_outs or len(inboxes) == 1)
+        for inbox in inboxes if edits else ():
+            _print_edits(inbox, today)
+    for inbox in inboxes:
+        memory = inbox.lessons.memory
+        total = memory.count(CONSOLIDATED) + sum(p.kind == PROMOTE for p in inbox.proposals)
         if total > CONSOLIDATED_CAP:
             output.warn(
-                f"warning: {memory.skill.name}: promotions would make {total}, past the "
+                f"warning: {inbox.skill.name}: promotions would make {total}, past the "
                 f"cap of {CONSOLIDATED_CAP}"
             )
         output.warn_all(memory.problems)
-    return int(any(memory.problems for memory in memories))
+    return int(any(inbox.lessons.memory.problems for inbox in inboxes))
 
 
-def _skill_json(memory: Memory, found: list[Proposal]) -> dict[str, object]:
+def _news(inbox: Inbox) -> list[Proposal]:
+    return [proposal for proposal in inbox.proposals if not proposal.is_routine]
+
+
+def _skill_json(inbox: Inbox) -> dict[str, object]:
     return {
-        "name": memory.skill.name,
-        "path": memory.skill.folder,
-        "proposals": [proposal_text.as_json(proposal) for proposal in found],
-        "problems": [output.finding_json(problem) for problem in memory.problems],
+        "name": inbox.skill.name,
+        "path": inbox.skill.folder,
+        "proposals": list(map(proposal_text.as_json, _news(inbox))),
+        "problems": list(map(output.finding_json, inbox.lessons.memory.problems)),
     }
 
 
-def _print(report: Report, *, listing: bool) -> None:
-    rows = [(memory, proposal) for memory, found in report for proposal in found]
-    rows.sort(key=lambda row: proposals.KINDS.index(row[1].kind))
-    aged = Counter(memory.skill.name for memory, proposal in rows if proposal.kind == AGE_OUT)
-    for memory, proposal in rows:
+def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
+    rows = [(inbox.skill, proposal) for inbox in inboxes for proposal in _news(inbox)]
+    rows.sort(key=lambda row: KINDS.index(row[1].kind))
+    for skill, proposal in rows:
         if listing or proposal.kind != AGE_OUT:
-            proposal_text.show(memory.skill, proposal)
+            proposal_text.show(skill, proposal)
+    aged = Counter(skill.name for skill, proposal in rows if proposal.kind == AGE_OUT)
     if aged and not listing:
-        output.say(
-            f"AGE OUT: seen once, over {AGE_OUT_DAYS} days ago (--age-outs lists them)",
-            "bold",
-        )
         import textwrap
 
+        output.say(
+            f"AGE OUT: not seen or used in {AGE_OUT_DAYS} days (--age-outs lists them)", "bold"
+        )
         counts = ", ".join(f"{name}={number}" for name, number in aged.most_common())
-        output.say(
-            textwrap.fill(
-                counts, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
-            )
-            + "\n"
-        )
-    kinds = Counter(proposal.kind for _, proposal in rows)
-    summary = ", ".join(f"{number} {kind}" for kind, number in kinds.items()) or "nothing to decide"
-    where = report[0][0].skill.name if len(report) == 1 else output.count(len(report), "skill")
-    output.say(f"{where}: {summary}.")
-    if rows:
-        folder = output.quoted(rows[0][0].skill.folder) if len(report) == 1 else "PATH"
-        output.say(
-            f"Decide with: {output.invocation()} review {folder} [--approve ID | --reject ID]"
-        )
+        output.say(textwrap.indent(textwrap.fill(counts, 98, break_on_hyphens=False), "  ") + "\n")
+    parts = [f"{number} {kind}" for kind, number in Counter(p.kind for _, p in rows).items()]
+    if waiting := sum(p.is_routine for inbox in inboxes for p, _ in inbox.items()):
+        parts.append(f"{count(waiting, 'other lesson' if parts else 'lesson')} to review")
+    where = inboxes[0].skill.name if len(inboxes) == 1 else count(len(inboxes), "skill")
+    output.say(f"{where}: {', '.join(parts) or 'nothing to decide'}.")
+    if parts:
+        review = f"{output.invocation()} review {output.quoted(path)}"
+        output.say(f"Decide with: {review} [--edit | --approve ID | --reject ID | --dismiss ID]")
 
 
-def _print_edits(report: Report, today: date) -> None:
-    from ..lessons.review import consolidated_body
+def _print_edits(inbox: Inbox, today: date) -> None:
+    from ..lessons.verdicts import approved_body, speaker
 
-    for memory, found in report:
-        for proposal in found:
-            group = proposal.merged
-            if proposal.kind == PROMOTE:
-                where = (
-                    f"## {group.face.section}" if group.face.section else "the section that fits"
-                )
-                output.say(f"\nAdd to {memory.skill.file(CONSOLIDATED)}, under {where}:")
-                output.say(render(today, consolidated_body(group, clean(group.face.text), today)))
-            elif proposal.kind == PROMOTE_OUT:
-                output.say(
-                    "\nOnce it is a check or a reference, delete "
-                    f"{group.face.file}:{group.face.line}"
-                )
+    for proposal in inbox.proposals:
+        face = speaker(proposal.lessons)
+        if proposal.kind == PROMOTE:
+            where = f"## {face.section}" if face.section else "the section that fits"
+            output.say(f"\nAdd to {output.path(inbox.skill.file(CONSOLIDATED))}, under {where}:")
+            output.say(render(today, approved_body(proposal.lessons, shown(face.words), today)))
+        elif proposal.kind == PROMOTE_OUT:
+            place = f"{output.path(face.file)}:{face.line}"
+            output.say(f"\nOnce it is a check or a reference, delete {place}")

@@ -52,9 +52,9 @@ def _resolve(places: list[Path]) -> int:
     for name, present in stages.items():
         try:
             _resolve_file(root, name, present)
-            output.say(f"resolved and staged {name}")
+            output.say(f"resolved and staged {output.path(Path(name))}")
         except LoopError as error:
-            output.warn(f"error: {error}")
+            output.error(error)
             failed = True
     if not failed:
         output.say(

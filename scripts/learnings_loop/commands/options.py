@@ -1,12 +1,16 @@
 """Flags that several verbs share."""
 
+from __future__ import annotations
+
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from ..base import dates
 from ..lessons.wording import MAX_INPUT_BYTES
+from ..skills import discovery
+from ..skills.skill import Skill
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -20,6 +24,32 @@ def add_paths(parser: ArgumentParser, nargs: str = "+") -> None:
         nargs=nargs,
         help="a skill, its name, or a folder to search for skills",
     )
+
+
+def add_ids(parser: ArgumentParser, flag: str, does: str) -> None:
+    parser.add_argument(
+        f"--{flag}", metavar="ID", nargs="+", action="extend", default=[], type=str.lower, help=does
+    )
+
+
+def add_changed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--changed",
+        metavar="REF",
+        nargs="?",
+        const="",
+        help="only the skills that this branch touched since REF (default: the main branch)",
+    )
+
+
+def skills(paths: Sequence[str], since: str | None) -> list[Skill]:
+    """The skills that PATH and --changed select."""
+    found = discovery.find(paths)
+    if since is None:
+        return found
+    from ..skills.changed import changed
+
+    return changed(found, since or None)
 
 
 def add_apply(parser: ArgumentParser, does: str = "make the changes") -> None:

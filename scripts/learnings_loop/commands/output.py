@@ -1,42 +1,73 @@
 """Printing. Results go to stdout, diagnostics to stderr, and stored text stays text."""
 
+from __future__ import annotations
+
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..base import homes
 from ..base.errors import Finding
+from ..base.text import count as count
+from ..base.text import quoted as shell_word
+from ..base.text import shorten, visible
 from ..lessons.entry import Entry
-from ..redaction import clean, redact
+from ..lessons.wording import shown
+from ..redaction import redact
 from ..redaction.spans import USER
+from ..skills.skill import Skill
 
 _COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 
 
 def harmless(text: str) -> str:
     """`text` without the characters that would steer a terminal or hide words from a reader."""
-    if text.isprintable():
-        return text
-    return "".join(
-        c if c.isprintable() or c in "\n\t\u00a0\u200c\u200d" else "\ufffd" for c in text
-    )
+    return visible(text, keep="\n\t", mark="\ufffd")
+
+
+def path(file: Path) -> str:
+    """A name can hold a line break, and so forge a line."""
+    return visible(str(file), mark="\ufffd")
+
+
+def _is_coloured() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 def say(text: str = "", style: str = "") -> None:
     text = harmless(text)
-    if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        text = f"\033[{_COLOURS[style]}m{text}\033[0m"
-    print(text)
+    print(f"\033[{_COLOURS[style]}m{text}\033[0m" if style and _is_coloured() else text)
+
+
+def emphasis(text: str) -> str:
+    return f"\033[1;4m{text}\033[0m" if _is_coloured() else f"«{text}»"
 
 
 def warn(text: str) -> None:
     print(harmless(text), file=sys.stderr)
 
 
-def warn_all(problems: Iterable[Finding]) -> None:
+def error(cause: object) -> None:
+    """Its further lines are indented, so that no name in it can start a line."""
+    first, *rest = without_secrets(str(cause)).split("\n")
+    warn("\n".join([f"error: {first}", *(f"  {line.lstrip()}" for line in rest)]))
+
+
+def warn_all(problems: Iterable[Finding], prefix: str = "") -> None:
     for problem in problems:
-        warn(without_secrets(str(problem)))
+        warn(prefix + finding_line(problem))
+
+
+def warn_of_driver(skills: Sequence[Skill]) -> None:
+    pass
+
+
+def finding_line(finding: Finding) -> str:
+    """Only a bad date is quoted from a file, so the others need no redactor."""
+    return (
+        without_secrets(str(finding)) if finding.code in ("bad-date", "refused") else str(finding)
+    )
 
 
 def without_secrets(message: str) -> str:
@@ -58,58 +89,60 @@ def report(json: bool, value: object, text: str) -> None:
         say(text)
 
 
-def diff(path: Path, before: str, after: str) -> None:
-    """Show a change. A secret in the old text is masked here too."""
+def diff(file: Path, before: str, after: str, unspoken: Iterable[str] = ()) -> None:
+    """Show a change. Each side is masked whole, since a secret may run over two lines."""
     from difflib import unified_diff
 
-    old, new = (text.removeprefix("\ufeff").splitlines() for text in (before, after))
-    lines = list(unified_diff(old, new, str(path), str(path), n=1, lineterm=""))
-    masked = without_secrets("\n".join(line[1:] for line in lines[2:])).split("\n")
-    for line in lines[:2]:
-        say(line, "bold")
-    for line, text in zip(lines[2:], masked):
-        say(line[0] + text, {"+": "green", "-": "red"}.get(line[0], ""))
+    sides = [
+        text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n")
+        for text in (before, after)
+    ]
+    old, new = (text.split("\n") if text else [] for text in sides)
+    masked: dict[str, str] = {}
+    for text in sides:
+        for line, safe in zip(text.split("\n"), without_secrets(text).split("\n")):
+            masked[line] = safe if safe != line else masked.get(line, line)
+    hush = [" ".join(text.split()[:8]) for text in unspoken]
+    for number, line in enumerate(unified_diff(old, new, path(file), path(file), n=1, lineterm="")):
+        if number < 2 or line[0] == "@":
+            say(line, "bold" if number < 2 else "")
+        else:
+            is_hushed = any(text in " ".join(line.split()) for text in hush)
+            text = "(a rejected or forgotten lesson)" if is_hushed else masked[line[1:]]
+            say(line[0] + text, {"+": "green", "-": "red"}.get(line[0], ""))
 
 
 def quoted(value: object) -> str:
     """`value` as one word of a shell command. `~` keeps the user's name out of a shared report."""
-    import shlex
-
     home, text = f"{homes.home()}/", str(value)
-    return "~/" + shlex.quote(text[len(home) :]) if text.startswith(home) else shlex.quote(text)
+    return "~/" + shell_word(text[len(home) :]) if text.startswith(home) else shell_word(text)
 
 
 def invocation() -> str:
     """How the user runs the toolkit, for commands that they can paste."""
-    script = Path(sys.argv[0])
-    return (
-        f"python3 {quoted(script.with_name('learnings.py'))}"
-        if script.suffix == ".py"
-        else "learnings"
-    )
+    script = Path(os.path.abspath(sys.argv[0]))
+    if script.suffix != ".py":
+        return "learnings"
+    entry = script if script.name == "__main__.py" else script.with_name("learnings.py")
+    return f"{'python' if os.name == 'nt' else 'python3'} {quoted(entry)}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def entry_line(entry: Entry, longest: int) -> str:
+    text = shorten(shown(entry.words), longest) + " (auto)" * entry.tags.auto
+    return f"{entry.id} [{entry.date or 'undated'}] {text}".rstrip()
 
 
-def entry_line(entry: Entry, longest: int = 300) -> str:
-    text = clean(entry.text)
-    text = text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
-    return f"{entry.id} [{entry.date or 'undated'}] {text}{' (auto)' if entry.marks.auto else ''}"
-
-
-def entry_json(entry: Entry) -> dict[str, object]:
-    link = entry.marks.link
+def entry_json(entry: Entry, text: str | None = None) -> dict[str, object]:
+    link = entry.tags.link
     return {
         "id": entry.id,
         "date": entry.date,
         "section": entry.section,
-        "text": clean(entry.text),
+        "text": shown(entry.words) if text is None else text,
         "file": entry.file,
         "line": entry.line,
         "link": link._asdict() if link else None,
-        "auto": entry.marks.auto,
+        "auto": entry.tags.auto,
     }
 
 

@@ -1,18 +1,25 @@
-"""Print a skill's lessons within a budget: approved ones first, or the closest to a query."""
+"""Print a skill's lessons within a budget: approved ones first, or the closest to a query.
 
+A query also searches the archive. Exit 2 if a file cannot be read.
+"""
+
+from __future__ import annotations
+
+import os
 from argparse import ArgumentParser, Namespace
 
-from ..lessons.memory import Memory
-from ..lessons.recall import BUDGET, recall
+from ..base.text import quoted
+from ..lessons.lesson import APPROVED
+from ..lessons.memory import read
+from ..lessons.model import resolve
+from ..lessons.recall import BUDGET, Item, footer, recall
 from ..skills import discovery
 from . import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a skill, its name, or a library to search")
-    parser.add_argument(
-        "query", metavar="QUERY", nargs="*", help="rank by relevance to these words"
-    )
+    parser.add_argument("query", metavar="QUERY", nargs="*", help="rank by these words")
     parser.add_argument(
         "--budget", type=options.at_least(1), default=BUDGET, help=f"characters (default: {BUDGET})"
     )
@@ -21,30 +28,35 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    memories = [Memory(skill) for skill in discovery.find([args.path])]
-    result = recall(memories, " ".join(args.query), args.budget, approved_only=args.approved)
-    for problem in (problem for memory in memories for problem in memory.problems):
-        if problem.code != "undated":
-            output.warn(f"warning: {problem}")
+    query, skills = " ".join(args.query).strip(), discovery.find([args.path])
+    every = [resolve(read(skill, None if query else ())) for skill in skills]
+    folder = quoted(os.path.abspath(skills[0].folder)) if len(skills) == 1 else "SKILL"
+    closing = footer(output.invocation(), folder)
+    result = recall(every, query, args.budget, approved_only=args.approved, footer=closing)
+    problems = [p for lessons in every for p in lessons.memory.problems if p.code != "undated"]
+    is_broken = any(lessons.memory.unreadable for lessons in every)
+    output.warn_all(problems, "error: " if is_broken else "warning: ")
     if args.json:
-        entries = [
-            {
-                **output.entry_json(item.entry),
-                "skill": item.skill,
-                "approved": item.approved,
-                "conflicts": [rival.id for rival in item.rivals],
-            }
-            for item in result.items
-        ]
-        output.as_json({"entries": entries, "left_out": result.left_out})
+        output.as_json({"entries": list(map(_as_json, result.items)), "left_out": result.left_out})
     elif result.lines:
         output.say("\n".join(result.lines))
-    elif not any(memory.by_id for memory in memories):
+    elif not any(lessons.all or (lessons.memory.paths and problems) for lessons in every):
         output.warn("no lessons yet")
-    elif args.query or args.approved:
-        output.warn("no lesson matches")
-    else:
-        output.warn(
-            "no lesson to recall: each is archived, settled, superseded or unapproved (auto)"
-        )
-    return 0
+    elif not problems:
+        output.warn("no lesson matches" if query or args.approved else "no lesson to recall")
+    return 2 if is_broken else 0
+
+
+def _as_json(item: Item) -> dict[str, object]:
+    lesson, is_approved = item.lesson, item.lesson.state == APPROVED
+    return {
+        **output.entry_json(item.entry, item.text),
+        "date": lesson.last_seen if is_approved else item.entry.date,
+        "last_used": lesson.last_used,
+        "skill": item.skill.name,
+        "approved": is_approved,
+        "state": lesson.state,
+        "helped": len(lesson.helped),
+        "disputed": lesson.is_disputed,
+        "conflicts": list(dict.fromkeys(rival.lesson.face.id for rival in lesson.rivals)),
+    }

@@ -1,90 +1,159 @@
-"""Decide on proposals. On a terminal, with no flags, it walks through them.
+"""Decide on lessons. On a terminal, with no flags, it walks through the inbox.
 
-An ID is a proposal's, from `learnings consolidate`, or an entry's. Several entry ids
-after --approve become one lesson. Only a person decides: an agent runs this when told to.
+An ID is an entry's, or a proposal's from `learnings consolidate`. One call is all or nothing.
+Only a person decides: an agent runs this when told to, and may draft a plan for them to read.
 """
+
+from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
 from datetime import date
+from pathlib import Path
 
-from ..base.errors import LoopError, Refusal
-from ..lessons import sections
-from ..lessons.memory import Memory
-from ..lessons.proposals import Standing
-from ..lessons.review import Review, Wording, unknown
+from ..base import files
+from ..base.errors import LoopError
+from ..lessons import plan, review, sections
+from ..lessons.choices import Request
+from ..lessons.decision import APPROVE, DISMISS, EVIDENCE_LEVELS, FORGET, MOVE, REJECT, RETIRE
+from ..lessons.inbox import gather
+from ..lessons.memory import read
 from ..skills import discovery
 from ..skills.skill import Skill
-from . import consolidate, options, output, review_walk
+from . import consolidate, options, output
+
+_ACTIONS = {
+    APPROVE: "put each into approved memory; with --text, as one lesson",
+    REJECT: "turn each down",
+    RETIRE: "take out lessons that are now a check, a helper or a reference",
+    DISMISS: "change nothing, and do not propose these again",
+    MOVE: "move these, with their history and marks, to the skill --to",
+    FORGET: "erase their words from every file; this cannot be undone",
+}
+_PLAN_BYTES = 64 * files.MEGABYTE
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a skill, its name, or a library")
-    for flag, does in (
-        ("--approve", "accept these proposals, or consolidate these entries as one lesson"),
-        ("--reject", "turn down these proposals or entries"),
-        ("--retire", "remove approved lessons that are now a check or a reference"),
-    ):
-        parser.add_argument(
-            flag, metavar="ID", nargs="+", action="extend", default=[], type=str.lower, help=does
-        )
-    parser.add_argument("--text", help="reword the lesson that is approved; - reads stdin")
-    parser.add_argument("--section", help="approve it under this section")
+    for action, does in _ACTIONS.items():
+        options.add_ids(parser, action, does)
+    parser.add_argument("--text", help="approve in these words; - reads stdin")
+    parser.add_argument("--section", help="approve under this section")
+    parser.add_argument("--to", metavar="WHERE", help="where a retired or moved lesson goes")
+    parser.add_argument(
+        "--evidence", choices=EVIDENCE_LEVELS, help="what shows that it works there"
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--undo",
+        metavar="ID",
+        nargs="?",
+        const="",
+        help="take back the last call, or the last on ID",
+    )
+    mode.add_argument("--plan", action="store_true", help="print one line for each thing to decide")
+    mode.add_argument("--from", dest="source", metavar="FILE", help="apply a plan; - reads stdin")
+    mode.add_argument("--edit", action="store_true", help="both, through $EDITOR")
+    options.add_changed(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
-    today, skills = date.today(), discovery.find([args.path])
-    if (args.text is not None or args.section) and not args.approve:
-        raise LoopError("--text and --section go with --approve ID")
-    if not (args.approve or args.reject or args.retire):
-        if sys.stdin.isatty() and sys.stdout.isatty() and not args.json:
-            return review_walk.walk(skills, today)
-        return consolidate.report(skills, today, as_json=args.json)
-    text = None if args.text is None else options.text_or_stdin(args.text)
-    change = Wording(text, sections.choose(args.section) if args.section else None)
-    owners, proposed = _owners(skills, [*args.approve, *args.reject, *args.retire], today)
-    entries = [one for one in dict.fromkeys(args.approve) if one not in proposed]
-    approvals = [[one] for one in dict.fromkeys(args.approve) if one in proposed] + (
-        [entries] if entries else []
-    )
-    if text is not None and len(approvals) > 1:
-        raise LoopError("--text words one lesson; approve the proposals one at a time")
-    if len({owners[one] for one in entries}) > 1:
-        raise Refusal("those entries are in different skills, and lessons stay with their skill")
-    done: list[str] = []
+    requests = _requests(args)
+    today, root = date.today(), discovery.resolve(args.path)
+    skills = options.skills([args.path], args.changed)
+    output.warn_of_driver(skills)
+    if requests:
+        to = Skill.at(_target(root, args.to)) if args.move else None
+        done = review.apply(skills, requests, today, to, output.invocation())
+    elif args.undo is not None:
+        done = review.undo(skills, args.undo.lower() or None, today)
+    elif args.source:
+        done = review.apply_plan(skills, root, args.source, _read_plan(args.source), today)
+    elif args.plan or args.edit:
+        inboxes = gather(map(read, skills), today)
+        output.warn_all(p for inbox in inboxes for p in inbox.lessons.memory.unreadable)
+        text = plan.render(inboxes, root)
+        if args.plan:
+            output.report(args.json, {"plan": text}, text.rstrip("\n"))
+            return 2 if any(inbox.lessons.memory.unreadable for inbox in inboxes) else 0
+        done = _edit(skills, root, text, today)
+    elif sys.stdin.isatty() and sys.stdout.isatty() and not args.json:
+        from .review_walk import Walk
 
-    def tell(one: str, outcome: str) -> None:
-        done.append(f"{owners[one].name}: {outcome}")
-        if not args.json:
-            output.say(done[-1])
-
-    # Retiring comes first because it makes room.
-    for one in dict.fromkeys(args.retire):
-        tell(one, Review(owners[one], today).retire(one))
-    for ids in approvals:
-        tell(ids[0], Review(owners[ids[0]], today).approve(ids, change))
-    for one in dict.fromkeys(args.reject):
-        tell(one, Review(owners[one], today).reject(one))
-    if args.json:
-        output.as_json({"decisions": done})
+        return Walk(skills, today).run()
+    else:
+        return consolidate.report(skills, args.path, as_json=args.json)
+    lines = [f"{skill.name}: {outcome}" for skill, outcome in done.said]
+    output.report(args.json, {"decisions": lines}, "\n".join(lines) or "Nothing was decided.")
     return 0
 
 
-def _owners(skills: list[Skill], ids: list[str], today: date) -> tuple[dict[str, Skill], set[str]]:
-    """The skill of each id, and which ids are proposals. One unknown id stops them all."""
-    owners: dict[str, Skill] = {}
-    proposed: set[str] = set()
-    for skill in skills:
-        memory = Memory(skill)
-        open_ids = {proposal.id for proposal in Standing(memory).proposals(today)}
-        proposed |= open_ids
-        for one in ids:
-            if (one in open_ids or memory.get(one)) and owners.setdefault(one, skill) != skill:
-                raise Refusal(
-                    f"{one} is in both {owners[one].folder} and {skill.folder}; name one skill"
-                )
-    for one in ids:
-        if one not in owners:
-            raise Refusal(unknown(one))
-    return owners, proposed
+def _requests(args: Namespace) -> list[Request]:
+    given = [action for action in _ACTIONS if getattr(args, action)]
+    if given and (args.undo is not None or args.plan or args.source or args.edit):
+        raise LoopError(f"--{given[0]} does not go with --undo, --plan, --from or --edit")
+    if (args.text is not None or args.section) and not args.approve:
+        raise LoopError("--text and --section go with --approve ID")
+    if args.evidence and not args.retire:
+        raise LoopError("--evidence goes with --retire ID")
+    if bool(args.retire) + bool(args.move) != 1 and args.to is not None:
+        raise LoopError("--to goes with either --retire ID or --move ID")
+    if args.move and not args.to:
+        raise LoopError("--move needs --to SKILL")
+    section = sections.choose(args.section) if args.section else None
+    to, evidence = args.to or "", args.evidence or ""
+    requests = [
+        Request(action, (one,), None, section, to, evidence)
+        for action in given
+        for one in getattr(args, action)
+        if action != APPROVE or args.text is None
+    ]
+    if args.text is not None:
+        text = options.text_or_stdin(args.text)
+        requests.append(Request(APPROVE, tuple(args.approve), text, section))
+    return requests
+
+
+def _target(root: Path, name: str) -> Path:
+    """A move's skill may also be named as a plan names it, or as a neighbour."""
+    near = (folder / name for folder in (Path(), root, root.parent))
+    return next((f for f in near if Skill.at(f).manifest.is_file()), None) or discovery.resolve(
+        name
+    )
+
+
+def _read_plan(source: str) -> str:
+    if source == "-":
+        data = sys.stdin.buffer.read(_PLAN_BYTES + 1)
+        if len(data) > _PLAN_BYTES:
+            raise LoopError("the plan is larger than the 64 MB limit; apply it in parts")
+        return files.decode(Path("stdin"), data)
+    if not Path(source).exists():
+        raise LoopError(f"{source}: no such plan; make one with --plan")
+    return files.read(Path(source), _PLAN_BYTES)
+
+
+def _edit(skills: list[Skill], root: Path, text: str, today: date) -> review.Done:
+    """A plan that is refused stays on disk, so that no one's half hour is lost."""
+    import os
+    import subprocess
+    import tempfile
+
+    if not plan.parse("plan", text):
+        return review.Done([], None)
+    handle, name = tempfile.mkstemp(prefix="learnings-", suffix=".plan")
+    with open(handle, "w", encoding="utf-8") as file:
+        file.write(text)
+    default = "notepad" if os.name == "nt" else "vi"
+    editor = os.environ.get("EDITOR") or os.environ.get("VISUAL") or default
+    word = f'"{name}"' if os.name == "nt" else output.quoted(name)
+    try:
+        if code := subprocess.call(f"{editor} {word}", shell=True):
+            raise LoopError(f"the editor `{editor}` exited with {code}, so nothing was changed")
+        done = review.apply_plan(skills, root, name, _read_plan(name), today)
+    except LoopError as error:
+        again = f"{output.invocation()} review {output.quoted(root)} --from {word}"
+        raise type(error)(f"{error}\nYour plan is kept. Mend it, then run: {again}") from error
+    os.unlink(name)
+    return done

@@ -1,22 +1,24 @@
 """Rewrite off-form entries in the canonical form, and mask stored secrets.
 
-Shows a diff unless given --apply. It never guesses a date or a section: it lists those
-entries, and exits 1.
+Shows a diff unless given --apply. It never guesses a date or a section. It lists what is left
+for a person, and exits 0 only when the audit would then pass.
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
 from datetime import date
 
 from ..base import files
 from ..base.errors import Finding, LoopError
-from ..lessons import decisions, sections
-from ..lessons.memory import Memory, exclusive
-from ..lessons.tidy import masked, tidy
+from ..base.text import count
+from ..lessons import sections, store, tidy
+from ..lessons.audit import audit
+from ..lessons.lesson import REJECTED, Lessons
+from ..lessons.memory import Memory, read
+from ..lessons.model import resolve
 from ..skills import discovery
-from ..skills.skill import ARCHIVE, LESSON_FILES, REVIEWS, Skill
+from ..skills.skill import Skill
 from . import options, output
 
 
@@ -31,48 +33,45 @@ def run(args: Namespace) -> int:
     section = sections.choose(args.section) if args.section else None
     changed: list[str] = []
     left: list[Finding] = []
+    tidied = []
     for skill in discovery.find(args.paths):
         try:
-            _tidy(skill, section, args, changed, left)
+            tidied.append(_tidy(skill, section, args, changed))
         except LoopError as error:
             left.append(Finding(skill.folder, 1, "refused", str(error)))
-    if args.json:
-        output.as_json(
-            {
-                "applied": args.apply,
-                "changed": changed,
-                "left": [output.finding_json(f) for f in left],
-            }
-        )
-        return int(bool(left))
-    for finding in left:
-        output.say(finding.message if finding.code == "refused" else str(finding))
-    done = output.count(len(changed), "file") + (" tidied" if args.apply else " to tidy")
+    left += [finding for result in audit(tidied, date.today()) for finding in result.findings]
+    done = count(len(changed), "file") + (" tidied" if args.apply else " to tidy")
     hint = " Nothing was written; add --apply." if changed and not args.apply else ""
-    output.say(f"{done}, {len(left)} left for a person.{hint}")
+    lines = [output.without_secrets(str(finding)) for finding in left]
+    output.report(
+        args.json,
+        {"applied": args.apply, "changed": changed, "left": [*map(output.finding_json, left)]},
+        "\n".join([*lines, f"{done}, {len(left)} left for a person.{hint}"]),
+    )
     return int(bool(left))
 
 
-def _tidy(
-    skill: Skill, section: str | None, args: Namespace, changed: list[str], left: list[Finding]
-) -> None:
-    with exclusive(skill) if args.apply else nullcontext(Memory(skill)) as memory:
-        left += [problem for problem in memory.problems if problem.code == "unreadable"]
-        for name in LESSON_FILES:
-            for file in memory.files[name]:
-                if file.path.parent != skill.store:  # a plugin's own files are its author's
-                    continue
-                result = masked(file) if name == ARCHIVE else tidy(file, section)
-                left += result.left
-                if result.text == file.document.text:
-                    continue
-                changed.append(str(file.path))
-                if not args.json:
-                    output.diff(file.path, file.document.text, result.text)
-                if args.apply:
-                    files.write(file.path, result.text)
-                    renames = [
-                        decisions.Decision(decisions.RENAME, "entry", (old,), new)
-                        for old, new in result.renamed
-                    ]
-                    decisions.record(skill.file(REVIEWS), renames, date.today())
+def _tidy(skill: Skill, section: str | None, args: Namespace, changed: list[str]) -> Memory:
+    """Give the memory as it is, or would be, afterwards."""
+    with store.opened(skill, write=args.apply) as memory:
+        lessons = resolve(memory)
+        changes = tidy.plan(lessons, date.today(), section)
+        contents = {path: data for path, data in changes.render().items() if data is not None}
+        for path, data in contents.items():
+            changed.append(str(path))
+            if path.suffix == ".jsonl" and not args.json:
+                output.say(f"{output.path(path)}: keeps the changed ids, and no secret", "bold")
+            elif not args.json:
+                output.diff(path, files.read(path), data.decode(), _unspoken(lessons))
+        if args.apply:
+            store.write(changes)
+    return read(skill, pending=contents) if contents else memory
+
+
+def _unspoken(lessons: Lessons) -> list[str]:
+    """The texts that no output may repeat."""
+    return [
+        entry.text
+        for entry in lessons.memory.entries()
+        if entry.key in lessons.forgotten or lessons.by_key[entry.key].state == REJECTED
+    ]

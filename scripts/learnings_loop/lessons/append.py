@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from ..base import dates, files
 from ..base.errors import LoopError, Refusal
-from ..matching import similarity
-from ..skills.skill import LOCAL, MANIFEST, RAW, Skill
-from . import editing, sections, wording
-from .entry import SEEN_AGAIN, Entry, Link, Marks, identify, render, split_date, split_marks
-from .memory import RAW_CAP, Memory, exclusive, is_in
+from ..base.text import quoted
+from ..skills.skill import ARCHIVE, LOCAL, RAW, Skill
+from . import marks, sections, store, wording
+from .changes import Changes
+from .entry import SEEN_AGAIN, Entry, Link, Tags, key_of, plain, render, split_date
+from .lesson import LIVE, REJECTED, Lesson, Lessons
+from .marks import Mark
+from .memory import RAW_CAP
+from .model import resolve
 
 CLOSEST = 3
 
@@ -24,124 +28,125 @@ class Request(NamedTuple):
     link: Link | None = None
     local: bool = False
     auto: bool = False
+    anywhere: bool = False  # also in a folder that has nothing yet, or only learnings files
 
 
 class Appended(NamedTuple):
     entry: Entry
     written: bool
+    linked: Entry | None  # the earlier entry that it now has a link to
     redacted: tuple[str, ...]
-    total: int  # lessons in that file now
-    memory: Memory  # as it was before
+    total: int  # entries in that file now
+    lessons: Lessons  # as they were before
 
 
 def append(skill: Skill, request: Request, today: date) -> Appended:
-    _require_skill(skill)
-    text, spelled, link, kinds = "", request.date, request.link, tuple[str, ...]()
+    if not request.anywhere or (
+        set(os.listdir(skill.folder)) - {files.STAGING} and not skill.stored()
+    ):
+        store.require_skill(skill)
+    text, kinds, day = "", tuple[str, ...](), dates.recent(request.date, today)
     if request.text is not None:
-        text, in_text, marks = _unwrap(wording.one_line(request.text))
-        if not request.auto:  # a model's text may not date itself or supersede a lesson
-            spelled, link = spelled or in_text, link or marks.link
-        text, kinds = wording.prepare(text)
-    day = _date(spelled, today)
-    name = LOCAL if request.local else RAW
-    with exclusive(skill) as memory:
-        file = memory.writable(name)
-        editing.refuse_if_conflicted(file)
-        section = request.section
+        text, dated = _unwrap(wording.one_line(request.text), day)
+        if dated and request.date is None and not request.auto:  # a model may not date its text
+            day = dates.recent(dated, today)
+        text, kinds = wording.as_lesson(text)
+    role, link = LOCAL if request.local else RAW, request.link
+    wanted = [text, link.target.lower()] if link else [text]
+    with store.exclusive(skill, roles=[role], only=wanted) as [memory]:
+        for problem in memory.unreadable:
+            if problem.file == skill.file(role):
+                raise LoopError(str(problem))
+        lessons, changes = resolve(memory), Changes(memory)
+        section, target = request.section, None
         if link:
-            target = _target(memory, link, local=request.local)
-            link, section = Link(link.kind, target.id), section or target.section
-            text = text or _repeat_of(target)
-        body = text + str(Marks(link, request.auto))
-        stored = memory.local if request.local else memory.raw
-        earlier = stored if request.local else stored + memory.archived
-        for entry in earlier:
-            if entry.date == day and entry.text == text and link in (None, entry.marks.link):
-                return Appended(entry, False, kinds, len(stored), memory)
-        if len(file.entries) >= RAW_CAP:
-            raise LoopError(_at_cap(skill, len(file.entries), local=request.local))
-        title = f"{skill.name}: {'local notes' if request.local else 'lessons'}"
-        after = editing.add(file, section or sections.KNOWLEDGE, [render(day, body)], title)
-        saved = next((e for e in after.entries if e.id == identify(day, body)), None)
-        if saved is None:
-            raise Refusal("the text would not read back as it was written; reword its ending")
-        files.write(file.path, after.document.text)
-        return Appended(saved, True, kinds, len(after.entries), memory)
+            target = _target(lessons, link, local=request.local)
+            link, section = Link(link.kind, lessons.handle(target)), section or target.section
+            text = text or _repeat_of(target, lessons.by_key[target.key])
+        total = memory.count(role)
+        for entry in memory.entries(*([LOCAL] if request.local else [RAW, ARCHIVE])):
+            is_same = entry.date == day and plain(entry.words) == plain(text)
+            if (
+                is_same
+                and entry.key in lessons.by_key
+                and not (entry.is_wordless and entry.tags.link != link)
+            ):
+                if link and target and target.key != entry.key and entry.tags.link != link:
+                    mark = Mark(day, marks.OF_LINK[link.kind], (entry.key, target.key))
+                    changes.mark(mark, local=request.local)
+                    store.write(changes)
+                return Appended(entry, False, target, kinds, total, lessons)
+        if len({e.identity for e in memory.entries(role) if changes.is_ours(e)}) >= RAW_CAP:
+            raise LoopError(_at_cap(skill, total, local=request.local))
+        body = text + str(Tags(link, request.auto))
+        if key_of(day, body) in lessons.forgotten:
+            raise Refusal("a person erased this very entry with `review --forget`; leave it out")
+        changes.add(role, (section or sections.KNOWLEDGE,), [render(day, body)])
+        store.write(changes)
+        saved = next(e for e in changes.results[role].entries if e.identity == (day, "", body))
+        return Appended(saved, True, target, kinds, total + 1, lessons)
 
 
-def closest(memory: Memory, entry: Entry) -> list[tuple[Entry, str]]:
-    """The earlier lessons closest to `entry`, best first, each with any reason for a conflict."""
-    linked = (entry.id, entry.marks.link.target if entry.marks.link else "")
-    # One of each wording, the approved one if there is one.
-    earlier = list({e.text: e for e in memory.by_id.values() if e.id not in linked}.values())
-    earlier = [e for e in earlier if (e.date, e.text) != (entry.date, entry.text)]
-    ranking = similarity.rank(entry.text, [e.text for e in earlier])
-    close = [earlier[i] for score, i in ranking[:CLOSEST] if score >= similarity.RELATED_SCORE]
+def closest(result: Appended) -> list[tuple[Entry, str]]:
+    """The live lessons closest to a new entry, best first, each with any reason for a conflict."""
+    entry, lessons = result.entry, result.lessons
+    known = {lessons.by_key.get(one.key) for one in (entry, result.linked) if one}
+    faces = [
+        lesson.face
+        for lesson in lessons
+        if lesson.state in LIVE and lesson not in known
+        if not (lesson.is_auto or lesson.is_withheld or lesson.face.is_wordless)
+    ]
+    if not faces or entry.is_wordless:
+        return []
+    from ..matching import similarity
+
+    ranking = similarity.rank(entry.text, [face.words for face in faces])
+    close = [faces[i] for score, i in ranking[:CLOSEST] if score >= similarity.RELATED_SCORE]
     if not close:
         return []
-    from ..matching.verdict import compare  # most appends never pay for loading the guards
+    from ..matching.verdict import CONFLICT, compare  # most appends never pay for loading it
 
-    return [(other, compare(other.text, entry.text).reason) for other in close]
-
-
-def _require_skill(skill: Skill) -> None:
-    occupied = set(os.listdir(skill.folder)) - {files.STAGING}
-    if occupied and not skill.manifest.exists() and not skill.stored():
-        raise Refusal(
-            f"{os.path.abspath(skill.folder)}: this is not a skill: it has no {MANIFEST} and "
-            "no learnings file. Name the skill's folder."
-        )
+    verdicts = (compare(other.words, entry.text) for other in close)
+    return [(e, v.reason if v.kind == CONFLICT else "") for e, v in zip(close, verdicts)]
 
 
-def _unwrap(text: str) -> tuple[str, str | None, Marks]:
+def _unwrap(text: str, day: date) -> tuple[str, str | None]:
     """Agents take "append one dated bullet" literally, so accept a whole bullet as the text."""
-    spelled = None
-    while True:
-        bare = text[1:].lstrip() if text[:2] in ("- ", "* ", "+ ", "-") else text
-        bare = bare.removeprefix("[YYYY-MM-DD]").lstrip()
-        if bare[:1] in "[*" or bare[10:12] in (": ", " —"):
-            found, bare = split_date(bare)
-            spelled = spelled or found
-        if bare == text:
-            break
-        text = bare
-    text, marks = split_marks(text)
-    return text, spelled, marks
+    is_bullet = text[:2] in ("- ", "* ", "+ ")
+    rest = text[2:] if is_bullet else text
+    if rest.startswith("[YYYY-MM-DD]"):
+        return rest.removeprefix("[YYYY-MM-DD]").lstrip(), None
+    spelled, words = split_date(rest) if is_bullet or rest[:1] == "[" else (None, text)
+    if spelled and is_bullet and (rest[0] in "[*" or rest[len(spelled) :][:2] in (": ", " —")):
+        return words, spelled
+    if spelled and not is_bullet:
+        if spelled != str(day) or words[:1].islower():
+            raise Refusal(
+                "the text opens with a date in brackets, which could be the lesson's date or "
+                "part of its words; pass the date as --date, or reword the start"
+            )
+        return words, None
+    return text, None
 
 
-def _date(spelled: str | None, today: date) -> date:
-    try:
-        day = today if spelled is None else dates.parse(spelled.strip())
-    except ValueError as error:
-        raise Refusal(str(error)) from error
-    if day > today + timedelta(days=1):  # one day's grace for time zones
-        raise Refusal(f"invalid date {day}: it is in the future; leave the date out to use today")
-    return day
-
-
-def _target(memory: Memory, link: Link, *, local: bool) -> Entry:
-    target = memory.get(link.target.lower())
-    if target is None:
-        raise Refusal(
-            f"{memory.skill.name} has no lesson {link.target}; `learnings recall` shows ids"
-        )
-    if is_in(target, LOCAL) and not local:
+def _target(lessons: Lessons, link: Link, *, local: bool) -> Entry:
+    target = lessons.entry(link.target)
+    if lessons.by_key[target.key].is_local and not local:
         raise Refusal(f"{target.id} is a local note, which other machines lack; add --local")
     return target
 
 
-def _repeat_of(target: Entry) -> str:
-    """The words for a bare confirmation: the lesson's own, where they meet today's rules."""
+def _repeat_of(target: Entry, lesson: Lesson) -> str:
+    """The words for a bare confirmation: the lesson's own, where they may be written today."""
     try:
-        return wording.prepare(target.text).text
+        return SEEN_AGAIN if lesson.state == REJECTED else wording.as_lesson(target.words).text
     except Refusal:
         return SEEN_AGAIN
 
 
 def _at_cap(skill: Skill, count: int, *, local: bool) -> str:
-    import shlex
-
-    folder = shlex.quote(str(skill.folder))
+    folder = quoted(str(skill.folder))
     room = (
         "by deleting old notes from it"
         if local

@@ -1,66 +1,60 @@
-"""Move raw entries that need no more review to the archive, word for word."""
+"""Make room: move raw entries that need no more review to the archive, word for word."""
 
 from __future__ import annotations
 
-from collections import Counter
 from datetime import date
-from typing import NamedTuple
 
-from ..base.errors import Refusal
 from ..skills.skill import ARCHIVE, RAW
-from . import editing, proposals
+from . import editing
+from .changes import Changes, as_text
 from .entry import Entry
 from .file import parse
-from .memory import Memory
-from .proposals import Standing
+from .lesson import APPROVED, UNREVIEWED, Lessons
+from .proposals import AGE_OUT, DISPUTED, PROMOTE, RELAPSE, propose
+from .tidy import renames
+from .wording import shown_lines
 
 
-class Move(NamedTuple):
-    """Write `archive` first. A kill then leaves entries in both files, where they count once."""
-
-    reasons: list[tuple[Entry, str]]
-    archive: str
-    raw: str
-
-
-def plan(memory: Memory, today: date, before: date | None = None) -> Move:
-    raw, archive = memory.writable(RAW), memory.writable(ARCHIVE)
-    editing.refuse_if_damaged(raw)
-    reasons = _reasons(memory, today)
-    moving = [
-        (entry, reasons.get(entry.id, f"before {before}"))
-        for entry in raw.entries
-        if entry.id in reasons or (before and entry.date and entry.date < before)
-    ]
-    there = Counter((entry.id, entry.place) for entry in archive.entries)
-    by_place: dict[str | None, list[str]] = {}
+def plan(
+    lessons: Lessons, today: date, before: date | None = None
+) -> tuple[Changes, list[tuple[Entry, str]]]:
+    """The changes, and each entry that moves with the reason."""
+    memory, changes = lessons.memory, Changes(lessons.memory)
+    for file in memory.files:
+        if file.role == RAW and changes.is_ours(file):
+            editing.refuse_if_damaged(file)
+    reasons = _reasons(lessons, today)
+    there = {entry.identity for entry in memory.entries(ARCHIVE) if changes.is_ours(entry)}
+    moving, renamed = [], []
+    for entry in memory.entries(RAW):
+        why = "archived already" if entry.identity in there else reasons.get(entry.key)
+        if not why and before and entry.date and entry.date < before:
+            why = f"before {before}"
+        if why and changes.is_ours(entry) and entry.key in lessons.by_key:
+            moving.append((entry, why))
     for entry, _ in moving:
-        there[entry.id, entry.place] -= 1
-        if there[entry.id, entry.place] < 0:
-            lines = editing.outdented(raw.lines_of(entry.line - 1, entry.end))
-            by_place.setdefault(entry.place, []).extend(lines)
-    for place, lines in by_place.items():
-        archive = editing.add(archive, place, lines, f"{memory.skill.name}: archived lessons")
-    rest = parse(raw.path, editing.remove(raw, [entry for entry, _ in moving]))
-    kept = {entry.id for entry in archive.entries + rest.entries}
-    for entry in raw.entries:
-        if entry.id not in kept:
-            raise Refusal(
-                f"{raw.path}:{entry.line}: this entry would not read the same after the move; "
-                "mend its indentation"
-            )
-    return Move(moving, archive.document.text, rest.document.text)
+        lines, copy = changes.lines_of(entry), entry
+        # A second file must not get a secret, which a merge could then bring back.
+        if (masked := shown_lines(text := as_text(entry.place, lines))) != text:
+            [copy] = parse(entry.file, masked).entries or [entry]
+            lines = masked.split("\n")[len(entry.place) :]
+            renamed.append((entry, copy))
+        if copy.identity not in there:
+            there.add(copy.identity)
+            changes.add(ARCHIVE, copy.place, lines)
+    changes.remove(entry for entry, _ in moving)
+    changes.decisions += renames(renamed, today)
+    return changes, moving
 
 
-def _reasons(memory: Memory, today: date) -> dict[str, str]:
-    standing = Standing(memory)
-    found = standing.proposals(today)
-    reasons = {one: "aged out" for p in found if p.kind == proposals.AGE_OUT for one in p.ids}
-    waiting = {one for p in found if p.kind == proposals.RELAPSE for one in p.ids}
-    for group in standing.live:
-        if group.approved:
-            reasons.update(dict.fromkeys(group.ids - waiting, "promoted"))
-    reasons.update(dict.fromkeys(standing.promoted, "promoted"))
-    reasons.update(dict.fromkeys(standing.rejected, "rejected"))
-    reasons.update((entry.id, "superseded") for entry, _ in standing.grouping.superseded)
-    return reasons | {entry.id: "archived already" for entry in memory.archived}
+def _reasons(lessons: Lessons, today: date) -> dict[str, str]:
+    found = propose(lessons, today)
+    aged = {proposal.lessons[0] for proposal in found if proposal.kind == AGE_OUT}
+    waiting = {one for p in found if p.kind in (RELAPSE, DISPUTED, PROMOTE) for one in p.lessons}
+    reasons = {}
+    for lesson in lessons:
+        if lesson.state != UNREVIEWED or lesson in aged:
+            why = {APPROVED: "promoted", UNREVIEWED: "aged out"}.get(lesson.state, lesson.state)
+            news = {entry.key for entry in lesson.unseen} if lesson in waiting else set()
+            reasons.update(dict.fromkeys(set(lesson.keys) - news, why))
+    return reasons

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import Refusal
 from ..base.markdown import BLANK, HEADING
-from . import sections
-from .entry import Entry
-from .file import CONFLICT_MARKERS, UNCLOSED, LessonFile, parse
+from .file import CONFLICT_MARKERS, UNCLOSED, Block, LessonFile
+
+Titles = tuple[str, ...]  # a place, by its headings
+Additions = Mapping[Titles, Sequence[Sequence[str]]]  # blocks of lines, by place
 
 
 def refuse_if_conflicted(file: LessonFile) -> None:
@@ -25,63 +25,105 @@ def refuse_if_damaged(file: LessonFile) -> None:
             raise Refusal(str(problem))
 
 
-def insert(file: LessonFile, title: str | None, lines: Sequence[str]) -> str:
-    """The text with `lines` at the end of the heading `title`, which is added if missing.
+def folded(titles: Titles) -> Titles:
+    return tuple(title.lower() for title in titles)
 
-    With no title they go above the first section.
+
+def insert(file: LessonFile, additions: Additions, *, in_order: bool = False) -> str:
+    """The text with each block at the end of its place, whose headings are added if missing.
+
+    `in_order` sorts bullets in instead. Two branches that add the same one then add it at the
+    same line, so that git's own merge cannot keep it twice.
     """
-    document = file.document
-    span = _span(file, title)
-    if span is None:
-        end = len(document.lines)
-        gap = [""] if end and document.kinds[-1] != BLANK else []
-        return document.splice(end, end, [*gap, f"## {title}", "", *lines])
-    start, end = span
-    last = end
-    while last > start and document.kinds[last - 1] == BLANK:
-        last -= 1
-    in_list = any(block.is_bullet and block.end == last for block in file.blocks)
-    joins = in_list and lines[0].startswith(("- ", "* ", "+ "))
-    before = [] if joins or not last else [""]
-    after = [""] if last == end < len(document.lines) and not joins else []
-    return document.splice(last, last, [*before, *lines, *after])
+    document, outline = file.document, _Outline(file)
+    at: dict[int, list[str]] = {}
+    for titles in sorted(additions, key=lambda titles: (folded(titles) not in outline.own, titles)):
+        blocks = [list(block) for block in additions[titles]]
+        if folded(titles) in outline.own:
+            _place(file, outline, titles, sorted(blocks) if in_order else blocks, at, in_order)
+        else:
+            number, headings = outline.open(titles)
+            at.setdefault(number, []).extend(headings)
+            _extend(at[number], sorted(blocks) if in_order else blocks, in_list=False)
+    pieces = [document.bom]
+    for number, line in enumerate([*document.lines, ""]):
+        if new := at.get(number):
+            if number and document.lines[number - 1][-1] not in "\r\n":
+                pieces.append(document.newline)
+            if not new[0] and (not number or document.kinds[number - 1] == BLANK):
+                del new[0]
+            if line and document.kinds[number] == HEADING and number not in outline.lists:
+                new.append("")
+            pieces += [one + document.newline for one in new]
+        pieces.append(line)
+    return "".join(pieces)
 
 
-def _span(file: LessonFile, title: str | None) -> tuple[int, int] | None:
-    """The lines under the first heading called `title`, down to one that means something else."""
-    starts = [i for i, place in file.places.items() if _same_title(place.title, title)]
-    if title and not starts:
-        return None
-    start = starts[0] if title else 0
-    for number, place in file.places.items():
-        if number >= start and not _same_title(place.title, title):
-            return start, number
-        if title and number > start and place.level <= file.places[start].level:
-            return start, number
-    return start, len(file.document.lines)
+class _Outline:
+    """Where each place's own lines are, and where its subheadings end."""
+
+    def __init__(self, file: LessonFile) -> None:
+        self.kinds = file.document.kinds
+        starts = [i for i, place in file.places.items() if place.titles]
+        ends = [*starts, len(self.kinds)]
+        self.own: dict[Titles, tuple[int, int]] = {(): (0, ends[0])}
+        self.tree: dict[Titles, tuple[int, int]] = {}  # the heading's level, and its last line
+        for start, end in zip(starts, ends[1:]):
+            place = file.places[start]
+            titles = folded(place.titles)
+            self.own.setdefault(titles, (start, end))
+            self.tree.setdefault(titles, (place.level, end))
+            for depth in range(1, len(titles)):
+                if self.tree.get(titles[:depth], (0, 0))[1] == start:
+                    self.tree[titles[:depth]] = self.tree[titles[:depth]][0], end
+        self.tree[()] = min([2, *(file.places[i].level for i in starts)]) - 1, ends[-1]
+        self.bullets: dict[Titles, list[Block]] = {}
+        for block in file.blocks:
+            if block.is_bullet:
+                self.bullets.setdefault(folded(block.place.titles), []).append(block)
+        self.lists = {block.end for block in file.blocks if block.is_bullet}
+
+    def last_line(self, end: int) -> int:
+        while end and self.kinds[end - 1] == BLANK:
+            end -= 1
+        return end
+
+    def open(self, titles: Titles) -> tuple[int, list[str]]:
+        """Where a new place goes, and the headings that it still lacks."""
+        known = max(n for n in range(len(titles) + 1) if folded(titles[:n]) in self.tree)
+        level, end = self.tree[folded(titles[:known])]
+        lines = []
+        for depth in range(known, len(titles)):
+            level = min(level + 1, 6)
+            lines += ["", f"{'#' * level} {titles[depth]}"]
+            self.tree[folded(titles[: depth + 1])] = level, end
+        # What goes under the last heading must come before a new top one.
+        return (end if end == len(self.kinds) else self.last_line(end)), lines
 
 
-def _same_title(a: str | None, b: str | None) -> bool:
-    return (a or "").lower() == (b or "").lower()
+def _place(
+    file: LessonFile,
+    outline: _Outline,
+    titles: Titles,
+    blocks: list[list[str]],
+    at: dict[int, list[str]],
+    in_order: bool,
+) -> None:
+    end = outline.last_line(outline.own[folded(titles)][1])
+    rest = blocks[::-1]
+    for other in outline.bullets.get(folded(titles), ()) if in_order else ():
+        line = file.document.lines[other.start]
+        while rest and rest[-1][0] < line and not line[0].isspace():
+            at.setdefault(other.start, []).extend(rest.pop())
+    if rest:
+        _extend(at.setdefault(end, []), rest[::-1], in_list=end in outline.lists)
 
 
-def add(file: LessonFile, title: str | None, lines: Sequence[str], heading: str) -> LessonFile:
-    """Insert bullets, and make sure that they and every earlier entry read back.
-
-    `heading` titles the file if it is new.
-    """
-    refuse_if_conflicted(file)
-    if all(kind == BLANK for kind in file.document.kinds):
-        end = len(file.document.lines)
-        file = parse(
-            file.path, file.document.splice(end, end, sections.skeleton(heading).splitlines())
-        )
-    after = parse(file.path, insert(file, title, lines))
-    before_ids, after_ids = (Counter(entry.id for entry in one.entries) for one in (file, after))
-    if before_ids - after_ids or not after_ids - before_ids:
-        hidden = [str(problem) for problem in after.problems if problem.code == UNCLOSED]
-        raise Refusal(hidden[0] if hidden else f"{file.path}: the text would not read as a lesson")
-    return after
+def _extend(lines: list[str], blocks: Iterable[list[str]], *, in_list: bool) -> None:
+    for block in blocks:
+        is_bullet = block[0].startswith(("- ", "* ", "+ "))
+        lines += block if in_list and is_bullet else ["", *block]
+        in_list = is_bullet
 
 
 def outdented(lines: list[str]) -> list[str]:
@@ -90,11 +132,7 @@ def outdented(lines: list[str]) -> list[str]:
     return [line if line[:indent].strip(" \t") else line[indent:] for line in lines]
 
 
-def remove(file: LessonFile, entries: Iterable[Entry]) -> str:
-    return remove_spans(file, [(entry.line - 1, entry.end) for entry in entries])
-
-
-def remove_spans(file: LessonFile, spans: Iterable[tuple[int, int]]) -> str:
+def remove(file: LessonFile, spans: Iterable[tuple[int, int]]) -> str:
     """The text without those lines, and without a blank line that they leave doubled."""
     document = file.document
     gone = {number for start, end in spans for number in range(start, end)}

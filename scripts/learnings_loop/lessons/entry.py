@@ -1,4 +1,4 @@
-"""One lesson: its date, its text and the marks that follow the text."""
+"""One dated line in a file: its date, its text and the tags that follow the text."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from ..base import dates
 
 CONFIRMS, CONFLICTS, SUPERSEDES = "confirms", "conflicts", "supersedes"
 MAX_LENGTH = 240
-SEEN_AGAIN = "Seen again."  # the text of a confirmation whose lesson is too long to repeat
+SEEN_AGAIN = "Seen again."  # the text of a confirmation that cannot repeat its lesson's words
+ID_LENGTH, KEY_LENGTH = 7, 12
 
 
 class Link(NamedTuple):
@@ -20,7 +21,7 @@ class Link(NamedTuple):
     target: str
 
 
-class Marks(NamedTuple):
+class Tags(NamedTuple):
     link: Link | None = None
     auto: bool = False  # written by a model, with no person in the loop
     seen: int = 0  # with `since`, the evidence behind an approved lesson
@@ -34,63 +35,100 @@ class Marks(NamedTuple):
         )
 
 
+NO_TAGS = Tags()
+
+
 class Entry(NamedTuple):
-    id: str
+    key: str  # the id with five more digits: what marks and decisions store
     date: date | None
     section: str | None
+    heading: str  # of the headings above it that name no section, such as "Never do these"
     text: str
-    marks: Marks
-    body: str  # text and marks as written, on one line
+    tags: Tags
+    body: str  # text and tags as written, on one line
+    role: str  # the standard name of its file; REVIEWS for a line that only a decision keeps
     file: Path
     line: int  # its first and last line, counted from 1
     end: int
-    place: str | None  # the heading that gives a copy the same section and date
+    place: tuple[str, ...]  # the headings that give a copy the same meaning
     canonical: bool
 
     @property
+    def id(self) -> str:
+        return self.key[:ID_LENGTH]
+
+    @property
+    def identity(self) -> tuple[object, str, str]:
+        """Two entries may share an id. Only those that share this are one entry."""
+        return self.date, self.heading, self.body
+
+    @property
+    def words(self) -> str:
+        """What it says. A heading can reverse a bullet, so the two never part."""
+        return f"{self.heading}: {self.text}" if self.heading else self.text
+
+    @property
+    def is_wordless(self) -> bool:
+        link = self.tags.link
+        return link is not None and link.kind == CONFIRMS and self.text in ("", SEEN_AGAIN)
+
+    @property
     def tagged_superseded(self) -> bool:
-        return self.text[:11].lower() in ("[superseded", "(superseded")
+        return is_tagged_superseded(self.text)
+
+
+def is_tagged_superseded(text: str) -> bool:
+    return text[:11].lower() in ("[superseded", "(superseded")
+
+
+def plain(words: str) -> str:
+    """What identical texts have in common: spacing and a final stop make no difference."""
+    return words[:-1].rstrip() if words[-1:] in ".。" else words
 
 
 def short_hash(*parts: str) -> str:
     """Ids name things and guard nothing, so CRC-32 does, and spares an append loading OpenSSL."""
-    return format(zlib.crc32("\n".join(parts).encode()), "08x")[:7]
+    return format(zlib.crc32("\n".join(parts).encode()), "08x")[:ID_LENGTH]
 
 
-def identify(day: date | None, body: str) -> str:
-    return short_hash(str(day or ""), body)
+def key_of(day: date | None, body: str, heading: str = "") -> str:
+    # A second CRC would collide together with the first; a remainder by a prime does not.
+    data = f"{day or ''}\n{body}".encode()
+    rest = int.from_bytes(heading.encode() + data, "big") % 1048573
+    return f"{zlib.crc32(data) >> 4:07x}{rest:05x}"
 
 
 def render(day: date | None, body: str) -> str:
     return f"- [{day}] {body}"
 
 
-def split_marks(body: str) -> tuple[str, Marks]:
-    """Part the text from the bracketed marks at its end."""
-    marks = Marks()
+def split_tags(body: str) -> tuple[str, Tags]:
+    """Part the text from the bracketed tags at its end."""
+    tags = NO_TAGS
     while body.endswith(")"):
         text, _, note = body[:-1].rpartition("(")
         word, _, rest = note.lower().partition(" ")
-        if note.lower() == "auto" and not marks.auto:
-            marks = marks._replace(auto=True)
-        elif word in (CONFIRMS, CONFLICTS, SUPERSEDES) and is_id(rest) and not marks.link:
-            marks = marks._replace(link=Link(word, rest))
-        elif word == "seen" and not marks.since and (evidence := _evidence(rest)):
-            marks = marks._replace(seen=evidence[0], since=evidence[1])
+        if note.lower() == "auto" and not tags.auto:
+            tags = tags._replace(auto=True)
+        elif word in (CONFIRMS, CONFLICTS, SUPERSEDES) and is_id(rest) and not tags.link:
+            tags = tags._replace(link=Link(word, rest))
+        elif word == "seen" and not tags.since and (evidence := _evidence(rest)):
+            tags = tags._replace(seen=evidence[0], since=evidence[1])
         else:
             break
         body = text.rstrip()
-    return body, marks
+    return body, tags
 
 
 def is_id(text: str) -> bool:
-    return len(text) == 7 and not text.strip("0123456789abcdef")
+    return len(text) in (ID_LENGTH, KEY_LENGTH) and not text.strip("0123456789abcdef")
 
 
 def _evidence(note: str) -> tuple[int, date] | None:
-    found = re.fullmatch(r"(\d{1,6}) ?(?:x|×|times) since (.+)", note)
+    times, _, since = note.partition(" since ")
+    times = times.removesuffix("times").rstrip("x×").rstrip()
     try:
-        return (int(found[1]), dates.parse(found[2])) if found else None
+        return (int(times), dates.parse(since)) if times.isdecimal() and len(times) < 7 else None
     except ValueError:
         return None
 

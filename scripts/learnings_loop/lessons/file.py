@@ -9,12 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import dates, markdown
-from ..base.errors import Finding
+from ..base.errors import Finding, UnreadableFile
 from ..base.markdown import AFTER_COMMENT, BLANK, HEADING, TEXT, Document
+from ..base.text import count
+from ..skills.skill import RAW
 from . import sections
-from .entry import Entry, identify, split_date, split_marks, split_trailing_date
+from .entry import Entry, key_of, split_date, split_tags, split_trailing_date
 
-CONFLICT_MARKERS, UNCLOSED = "conflict-markers", "unclosed"
+CONFLICT_MARKERS, UNCLOSED, UNREAD = "conflict-markers", "unclosed", "unread"
+MAX_LINES = 100_000
+_PREAMBLE = 3  # paragraphs
 _PLACEHOLDERS = frozenset(
     "none|none yet|none so far|nothing yet|nothing here yet|no entries|no entries yet"
     "|no lessons yet|no learnings yet|empty|n/a|tbd|todo|".split("|")
@@ -27,7 +31,8 @@ class Place(NamedTuple):
     level: int = 0
     section: str | None = None
     date: str | None = None
-    title: str | None = None  # one heading that says all of that
+    heading: str = ""  # their other words
+    titles: tuple[str, ...] = ()  # the headings that say all of that, outermost first
 
 
 class Block(NamedTuple):
@@ -41,6 +46,7 @@ class Block(NamedTuple):
 
 class LessonFile(NamedTuple):
     path: Path
+    role: str
     document: Document
     places: dict[int, Place]  # by the position of their heading
     blocks: list[Block]
@@ -57,10 +63,12 @@ class LessonFile(NamedTuple):
         return [(i, name) for i, name in named if name and not self.places[i].date]
 
 
-def parse(path: Path, text: str) -> LessonFile:
+def parse(path: Path, text: str, role: str = RAW) -> LessonFile:
+    if len(text) > MAX_LINES and max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise UnreadableFile(path, 1, f"more than the limit of {MAX_LINES:,} lines; split it")
     document = markdown.scan(text)
     places = _places(document)
-    file = LessonFile(path, document, places, list(_blocks(document, places)), [], [], [])
+    file = LessonFile(path, role, document, places, list(_blocks(document, places)), [], [], [])
     for block in file.blocks:
         if block.is_bullet:
             _read_bullet(file, block)
@@ -75,14 +83,21 @@ def _places(document: Document) -> dict[int, Place]:
     for number, (level, title) in document.headings.items():
         while stack[-1].level >= level:
             stack.pop()
-        found = re.search(dates.PATTERN, title) if re.search(r"\d{4}|\d/\d", title) else None
-        own = sections.of_heading(title.replace(found[0], "") if found else title)
-        if level == 1 and not places and not own and not (found and found.start() < 2):
-            place = Place(level)  # the file's title
+        above = stack[-1]
+        may_be_dated = sum(map(str.isdigit, title)) > 3
+        found = re.search(dates.PATTERN, title) if may_be_dated else None
+        words = title.replace(found[0], "") if found else title
+        own, day = sections.of_heading(words), found[0] if found else above.date
+        names_file = not own and not (found and found.start() < 2) and not title.endswith(":")
+        if level == 1 and not places and names_file:
+            place = Place(level)
+        elif own:
+            titles = (*above.titles, title) if day else (own,)
+            place = Place(level, own, day, "", titles)
         else:
-            section, day = own or stack[-1].section, found[0] if found else stack[-1].date
-            name = section or title
-            place = Place(level, section, day, name if not day or day in name else f"{name} {day}")
+            words = " ".join(words.replace("[]", "").replace("()", "").split()).strip(" *_:—–|-")
+            heading = ": ".join(filter(None, (above.heading, words)))
+            place = Place(level, above.section, day, heading, (*above.titles, title))
         stack.append(place)
         places[number] = place
     return places
@@ -130,10 +145,11 @@ def _blocks(document: Document, places: dict[int, Place]) -> Iterator[Block]:
 
 
 def _read_bullet(file: LessonFile, block: Block) -> None:
-    lines = file.lines_of(block.start, block.end)
-    kinds = file.document.kinds[block.start : block.end]
-    visible = (line for line, kind in zip(lines, kinds) if kind != markdown.COMMENT)
-    content = " ".join(" ".join(visible).lstrip()[1:].split())
+    lines = shown = file.document.lines[block.start : block.end]
+    if len(lines) > 1:
+        kinds = file.document.kinds[block.start : block.end]
+        shown = [line for line, kind in zip(lines, kinds) if kind != markdown.COMMENT]
+    content = " ".join("".join(shown).lstrip()[1:].split())
     if content.endswith("-->"):  # a remark after the sentence is no part of it
         before = content.rpartition("<!--")[0].rstrip()
         content = before if before[-1:] in ".!?)" and "<!--" in content else content
@@ -141,7 +157,7 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
     def problem(code: str, message: str) -> None:
         file.problems.append(Finding(file.path, block.start + 1, code, message))
 
-    if content.lower().strip("_*().[]…—- ") in _PLACEHOLDERS and (content or "<!--" in lines[0]):
+    if _is_placeholder(content) and (content or "<!--" in lines[0]):
         return
     if block.place.section == sections.FILTER:
         file.filters.extend([content] if content else [])
@@ -149,8 +165,8 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
     spelled, body = split_date(content)
     if not spelled:
         spelled, body = split_trailing_date(content)
-    text, marks = split_marks(body)
-    if not text and not marks.link:
+    text, tags = split_tags(body)
+    if not text and not tags.link:
         problem("empty", "an entry with no text; write the lesson or delete the bullet")
         return
     day: date | None = None
@@ -159,26 +175,32 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
             day = dates.parse(spelled)
         except ValueError as error:
             problem("bad-date", str(error))
-            body, text = content, split_marks(content)[0]
+            body, text = content, split_tags(content)[0]
     else:
         problem("undated", "an entry with no date; start it with [YYYY-MM-DD]")
     wrapped = len(lines) > 1 and is_plain(file, block.start, block.end)
     canonical = lines[0].rstrip().startswith(f"- [{day}] ") and content == f"[{day}] {body}"
     file.entries.append(
         Entry(
-            identify(day, body),
+            key_of(day, body, block.place.heading),
             day,
             block.place.section,
+            block.place.heading,
             text,
-            marks,
+            tags,
             body,
+            file.role,
             file.path,
             block.start + 1,
             block.end,
-            block.place.title,
+            block.place.titles,
             canonical and not wrapped,
         )
     )
+
+
+def _is_placeholder(content: str) -> bool:
+    return len(content) < 40 and content.lower().strip("_*().[]…—-=# \r\n") in _PLACEHOLDERS
 
 
 def is_plain(file: LessonFile, start: int, end: int) -> bool:
@@ -193,14 +215,43 @@ def _damage(file: LessonFile) -> Iterator[Finding]:
         what = "comment" if document.kinds[document.unclosed] == markdown.COMMENT else "code fence"
         message = f"an open {what} that never closes hides every lesson below it; close it"
         yield Finding(file.path, document.unclosed + 1, UNCLOSED, message)
-    loose = {i for b in file.blocks if not b.is_bullet for i in range(b.start, b.end)}
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
-        if kind != markdown.CODE and line.startswith(("<<<<<<<", ">>>>>>>")):
-            message = "git conflict markers; run `learnings merge --resolve` or mend the file"
-            yield Finding(file.path, number + 1, CONFLICT_MARKERS, message)
-        elif kind == AFTER_COMMENT:
+        if kind == AFTER_COMMENT:
             message = "text after the end of a comment is not read; move it to its own line"
             yield Finding(file.path, number + 1, "after-comment", message)
-        elif kind == TEXT and number in loose and _is_stray(line):
-            message = "a dated line that is not a bullet is not read; start it with `- `"
-            yield Finding(file.path, number + 1, "not-a-bullet", message)
+        elif line.startswith(("<<<<<<<", ">>>>>>>")) and kind != markdown.CODE:
+            message = "git conflict markers; run `learnings merge --resolve` or mend the file"
+            yield Finding(file.path, number + 1, CONFLICT_MARKERS, message)
+    yield from _unread(file)
+
+
+def _unread(file: LessonFile) -> Iterator[Finding]:
+    """Text outside any bullet that may be lessons. A few lines under the title are a preamble."""
+    lines, kinds = file.document.lines, file.document.kinds
+    unread, preamble = [], []
+    for block in file.blocks:
+        if block.is_bullet or block.place.section == sections.FILTER:
+            continue
+        for number in range(block.start, block.end):
+            line = lines[number].strip()
+            if kinds[number] != TEXT or _is_marker(line) or _is_placeholder(line):
+                continue
+            if _is_stray(line):
+                message = "a dated line that is not a bullet is not read; start it with `- `"
+                yield Finding(file.path, number + 1, "not-a-bullet", message)
+            elif block.place.titles or _is_listed(line):
+                unread.append(number)
+            elif number == block.start:
+                preamble.append(number)
+    if unread := unread or preamble[_PREAMBLE:]:
+        message = (
+            f"{count(len(unread), 'line')} of text outside any bullet, which is not read; "
+            "`learnings import` turns such text into lessons"
+        )
+        yield Finding(file.path, unread[0] + 1, UNREAD, message)
+
+
+def _is_listed(line: str) -> bool:
+    """Tell whether a line is an item of a numbered list, a table's row, or has a bold title."""
+    numbered = line[0].isdigit() and line.lstrip("0123456789")[:2] in (". ", ") ")
+    return numbered or line.startswith(("|", "**", "•")) or line.count(" | ") > 1

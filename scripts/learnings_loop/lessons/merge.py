@@ -13,23 +13,38 @@ from pathlib import Path
 
 from ..base import markdown
 from ..base.errors import Refusal
+from ..skills.skill import ARCHIVE, RAW
 from . import editing
+from .editing import Titles, folded
 from .file import Block, LessonFile, parse
+from .memory import role_of
 
-Key = tuple[str, str]
+Key = tuple[Titles, str]
 
 
 def merge(path: Path, base: str, ours: str, theirs: str) -> str:
     if ours in (base, theirs) or theirs == base:
         return theirs if ours == base else ours
     if path.suffix == ".jsonl":
-        known = set(base.splitlines()) | set(ours.splitlines())
-        lines = [line.rstrip("\r\n") for line in markdown.split_lines(theirs)]
-        return markdown.add_lines(ours, [line for line in lines if line not in known])
-    old, mine, other = (parse(path, text) for text in (base, ours, theirs))
+        return _merge_lines(base, ours, theirs)
+    old, mine, other = (
+        parse(path, text, role_of(path.name) or RAW) for text in (base, ours, theirs)
+    )
     for file in (mine, other):
         editing.refuse_if_damaged(file)
-    return _with_additions(_without_removals(old, mine, other), old, mine, other).document.text
+    return _with_additions(_without_removals(old, mine, other), old, mine, other)
+
+
+def _merge_lines(base: str, ours: str, theirs: str) -> str:
+    """Decisions are a set. A line is only ever removed to erase words from it."""
+    old, mine, other = (
+        dict.fromkeys(line.rstrip("\r\n") for line in markdown.split_lines(text))
+        for text in (base, ours, theirs)
+    )
+    removed = old.keys() - other.keys()
+    kept = [line for line in markdown.split_lines(ours) if line.rstrip("\r\n") not in removed]
+    added = [line for line in other if line not in old and line not in mine]
+    return markdown.add_lines("".join(kept), added)
 
 
 def resolve(path: Path, working: str, base: str, ours: str, theirs: str) -> str:
@@ -50,7 +65,7 @@ def resolve(path: Path, working: str, base: str, ours: str, theirs: str) -> str:
 def _keys(file: LessonFile) -> list[tuple[Key, Block]]:
     def key(block: Block) -> Key:
         lines = file.lines_of(block.start, block.end)
-        return (block.place.title or "").lower(), "\n".join(line.rstrip() for line in lines)
+        return folded(block.place.titles), "\n".join(line.rstrip() for line in lines)
 
     return [(key(block), block) for block in file.blocks]
 
@@ -67,41 +82,29 @@ def _without_removals(old: LessonFile, mine: LessonFile, other: LessonFile) -> L
         if removed[key] > 0:
             removed[key] -= 1
             spans.append((block.start, block.end))
-    file = parse(mine.path, editing.remove_spans(mine, spans))
+    file = parse(mine.path, editing.remove(mine, spans), mine.role)
     # A heading that the other side removed goes too, unless this side put something under it.
-    dropped = _titles(old) - _titles(other) - {block.place.title for block in file.blocks}
-    headings = [(i, i + 1) for i, place in file.places.items() if place.title in dropped]
-    return parse(mine.path, editing.remove_spans(file, headings))
+    used = {block.place.titles[:n] for block in file.blocks for n in range(7)}
+    dropped = _titles(old) - _titles(other) - used
+    headings = [(i, i + 1) for i, place in file.places.items() if place.titles in dropped]
+    return parse(mine.path, editing.remove(file, headings), mine.role)
 
 
-def _titles(file: LessonFile) -> set[str | None]:
-    return {place.title for place in file.places.values() if place.title}
+def _titles(file: LessonFile) -> set[Titles]:
+    return {place.titles for place in file.places.values() if place.titles}
 
 
-def _with_additions(
-    file: LessonFile, old: LessonFile, mine: LessonFile, other: LessonFile
-) -> LessonFile:
+def _with_additions(file: LessonFile, old: LessonFile, mine: LessonFile, other: LessonFile) -> str:
     before = _counts(old)
     added = (_counts(other) - before) - (_counts(mine) - before)
-    # A lesson that both sides added, or that one respelled while the other archived it.
-    ids_before, ids_now = {e.id for e in old.entries}, {e.id for e in file.entries}
-    settled = (ids_now - ids_before) | (ids_before - {e.id for e in mine.entries})
-    skipped = {entry.line - 1 for entry in other.entries if entry.id in settled}
-    runs: list[tuple[Block, list[str]]] = []
+    # An entry that both sides added, or that one respelled while the other archived it.
+    was, ours, now = ({entry.identity for entry in one.entries} for one in (old, mine, file))
+    settled = now | (was - ours)
+    skipped = {entry.line - 1 for entry in other.entries if entry.identity in settled}
+    additions: dict[Titles, list[list[str]]] = {}
     for key, block in _keys(other):
         if added[key] > 0 and block.start not in skipped:
             added[key] -= 1
             lines = editing.outdented(other.lines_of(block.start, block.end))
-            previous = runs[-1][0] if runs else None
-            if (
-                previous
-                and previous.is_bullet
-                and block.is_bullet
-                and previous.place == block.place
-            ):
-                runs[-1][1].extend(lines)
-            else:
-                runs.append((block, lines))
-    for block, lines in runs:
-        file = parse(file.path, editing.insert(file, block.place.title, lines))
-    return file
+            additions.setdefault(block.place.titles, []).append(lines)
+    return editing.insert(file, additions, in_order=file.role == ARCHIVE)

@@ -1,171 +1,265 @@
-"""What a person should decide about a skill's lessons, given what they decided before."""
+"""What is worth a person's time, and why. The one caller of matching's verdicts."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from ..skills.skill import CONSOLIDATED, RAW
-from . import decisions, sections
+from . import marks, sections
+from .decision import APPROVE, DISMISS
 from .entry import Entry, short_hash
-from .groups import Group, Pair, by_age, gather
-from .memory import AGE_OUT_DAYS, Memory, is_in
+from .lesson import APPROVED, LIVE, REJECTED, RETIRED, SUPERSEDED_BY, UNREVIEWED, Lesson, Lessons
+from .model import Sets
 
-RELAPSE, PROMOTE, CONFLICT = "relapse", "promote", "conflict"
-RELATED, PROMOTE_OUT, AGE_OUT = "related", "promote-out", "age-out"
-KINDS = (RELAPSE, PROMOTE, CONFLICT, RELATED, PROMOTE_OUT, AGE_OUT)  # most urgent first
-SUPERSEDED = "superseded"  # the reason of a conflict whose answer is to replace an approved lesson
-SETTLED = "settled"  # the reason to retire an open question that has had its answer
+RELAPSE, DISPUTED, CONFLICT, PROMOTE = "relapse", "disputed", "conflict", "promote"
+PROMOTE_OUT, RELATED, STALE, NEW, AGE_OUT = "promote-out", "related", "stale", "new", "age-out"
+KINDS = (RELAPSE, DISPUTED, CONFLICT, PROMOTE, PROMOTE_OUT, RELATED, STALE, NEW, AGE_OUT)
 
+AGE_OUT_DAYS = 90
 STABLE_DAYS = 21  # three weekly cycles
-MOST_RELATED = 15
-# One day's lessons come from one task, so they share its words without repeating each other.
-SAME_DAY_SCORE = 0.35
+PROMOTE_DAYS, PROMOTE_OUT_DAYS = 2, 5  # of evidence
 
 
 class Proposal(NamedTuple):
     kind: str
-    sides: tuple[Group, ...]
-    reason: str = ""
+    lessons: tuple[Lesson, ...]  # first the one that it is about
+    why: str
+    tokens: tuple[str, ...] = ()  # the marks and links behind it
 
     @property
     def entries(self) -> list[Entry]:
-        return [entry for side in self.sides for entry in side.entries]
-
-    @property
-    def ids(self) -> tuple[str, ...]:
-        return tuple(sorted(entry.id for entry in self.entries))
+        """Each lesson's own wording, then its sightings."""
+        found = (entry for lesson in self.lessons for entry in (lesson.face, *lesson.sightings))
+        return list({entry.identity: entry for entry in found}.values())
 
     @property
     def id(self) -> str:
         """New evidence gives a new id, so nobody approves what they have not seen."""
-        return short_hash(self.kind, *self.ids)
+        return short_hash(self.kind, *sorted(entry.key for entry in self.entries), *self.tokens)
 
     @property
-    def merged(self) -> Group:
-        return Group(tuple(by_age(self.entries)))
+    def is_routine(self) -> bool:
+        """Tell whether it only says that a lesson awaits review, so that reports leave it out."""
+        return self.kind == NEW or (self.kind == AGE_OUT and self.lessons[0].is_archived)
 
 
-class Standing:
-    """A skill's lessons and the decisions about them, from which the proposals follow."""
+def propose(
+    lessons: Lessons, today: date, stale: Mapping[Lesson, str] | None = None
+) -> list[Proposal]:
+    """Every open proposal, most urgent first. `stale` says which lessons cite a lost path."""
+    shared = [lesson for lesson in lessons if not lesson.is_local]
+    clusters, conflicts, related = _compare(shared)
+    dismissed = _Dismissals(lessons)
+    found = [*_challenges(lessons), *conflicts]
+    found = [proposal for proposal in found if not dismissed.covers(proposal)]
+    contested = {lesson for proposal in found for lesson in proposal.lessons}
+    contested |= {lesson for lesson in shared if lesson.is_disputed}
+    for cluster in clusters:
+        for proposal in _repeats(cluster, contested):
+            if not dismissed.covers(proposal):
+                found.append(proposal)
+                contested.update(proposal.lessons if proposal.kind == RELAPSE else ())
+        for lesson in cluster:
+            found += _outgrown(lessons, lesson, cluster, today, contested)
+    found += related
+    found += [Proposal(STALE, (lesson,), why) for lesson, why in (stale or {}).items()]
+    found = [proposal for proposal in found if not dismissed.covers(proposal)]
+    busy = contested | {one for p in found if p.kind == PROMOTE for one in p.lessons}
+    for lesson in shared:
+        if lesson.state == UNREVIEWED and lesson not in busy:
+            proposal = _waiting(lesson, today)
+            put_off = (PROMOTE, AGE_OUT, NEW) if proposal.kind == NEW else (AGE_OUT,)
+            if not any(dismissed.covers(proposal._replace(kind=kind)) for kind in put_off):
+                found.append(proposal)
+    return sorted(found, key=lambda proposal: KINDS.index(proposal.kind))
 
-    def __init__(self, memory: Memory, *, local: bool = False) -> None:
-        self.memory = memory
-        self.grouping = gather(memory, local=local)
-        self.promoted: set[str] = set()
-        self.rejected: set[str] = set()
-        self._dismissed: dict[tuple[str, str], list[set[str]]] = {}
-        for decision in memory.decisions:
-            ids = set(map(memory.current_id, decision.entries))
-            if decision.action == decisions.APPROVE:
-                self.promoted |= ids
-                self.rejected -= ids
-            elif decision.action == decisions.RETIRE:
-                self.promoted |= ids
-            elif decision.action == decisions.REJECT:
-                self.rejected |= ids
-            elif decision.action in (decisions.DISMISS, decisions.QUESTION):
-                for one in ids:
-                    self._dismissed.setdefault((decision.kind, one), []).append(ids)
-        self.live = [group for group in self.grouping.groups if self.is_live(group)]
 
-    def undecided(self, group: Group) -> list[Entry]:
-        return [
-            e for e in group.sightings if e.id not in self.promoted and e.id not in self.rejected
-        ]
+def relapses(lessons: Lessons, today: date) -> int:
+    """Counted without comparing wordings where no lesson could have relapsed."""
+    watched = [lesson.decided_on or date.min for lesson in lessons if _can_relapse(lesson)]
+    days = (entry.date for lesson in lessons for entry in lesson.unseen)
+    if not watched or not any(day and day >= min(watched) for day in days):
+        return 0
+    return sum(proposal.kind == RELAPSE for proposal in propose(lessons, today))
 
-    def is_live(self, group: Group) -> bool:
-        """Tell whether the lesson is approved or still open, and not all in the archive."""
-        return bool(group.approved) or Group(tuple(self.undecided(group))).is_current
 
-    def is_dismissed(self, proposal: Proposal) -> bool:
-        ids = {entry.id for entry in proposal.merged.sightings or proposal.entries}
-        if proposal.kind in (CONFLICT, RELATED):
-            ids |= {side.face.id for side in proposal.sides if not side.sightings}
-        return any(ids <= seen for seen in self._dismissed.get((proposal.kind, min(ids)), ()))
+def is_old(lesson: Lesson, today: date) -> bool:
+    return lesson.last_used is not None and (today - lesson.last_used).days > AGE_OUT_DAYS
 
-    def conflicts(self) -> list[Proposal]:
-        """The conflicts that nobody has settled."""
-        return self._pairs(CONFLICT, self.grouping.conflicts)
 
-    def disputes(self) -> list[tuple[Group, Group]]:
-        """The sides of each conflict that is unsettled, or kept as an open question."""
-        kept = [
-            set(decision.entries)
-            for decision in self.memory.decisions
-            if decision.action == decisions.QUESTION and self.memory.get(decision.lesson)
-        ]
-        return [(p.sides[0], p.sides[1]) for p in self.conflicts()] + [
-            (pair.earlier, pair.later)
-            for pair in self.grouping.conflicts
-            if any(ids & pair.earlier.ids and ids & pair.later.ids for ids in kept)
-        ]
+def evidence(*lessons: Lesson) -> str:
+    days = {day for lesson in lessons for day in lesson.days}
+    helped = {day for lesson in lessons for day in lesson.helped}
+    seen = max(len(days), *(lesson.face.tags.seen for lesson in lessons))
+    since = min(filter(None, (*days, *(one.face.tags.since for one in lessons))), default=None)
+    facts = [f"seen {seen}x since {since}" if seen > 1 else f"seen once, on {since or 'no date'}"]
+    facts += [f"helped on {len(helped)} day{'s' * (len(helped) > 1)}"] if helped else []
+    return ", ".join(facts + ["drafted by a model"] * all(one.is_auto for one in lessons))
 
-    def proposals(self, today: date) -> list[Proposal]:
-        contested = {one for a, b in self.disputes() for one in a.ids | b.ids}
-        found = [*self.conflicts(), *self._replacements(), *self._settled_questions()]
-        for group in self.live:
-            found += self._about(group, today, contested=bool(group.ids & contested))
-        close = [p for p in self.grouping.related if _is_worth_a_look(p)]
-        found += self._pairs(RELATED, close)[:MOST_RELATED]
-        wanted = (proposal for proposal in found if not self.is_dismissed(proposal))
-        return sorted(wanted, key=lambda proposal: KINDS.index(proposal.kind))
 
-    def _pairs(self, kind: str, pairs: list[Pair]) -> list[Proposal]:
-        def stands(group: Group) -> bool:  # an archived lesson that comes back is news
-            return self.is_live(group) or (kind == RELATED and bool(self.undecided(group)))
+class _Dismissals:
+    def __init__(self, lessons: Lessons) -> None:
+        self._by_key: dict[tuple[str, str], list[set[str]]] = {}
+        for decision in lessons.decisions:
+            is_question = decision.action == APPROVE and bool(decision.about)
+            if decision.action == DISMISS or is_question:
+                refs = (*decision.entries, *decision.about)
+                seen = {entry.key for entry in map(lessons.stored, refs) if entry}
+                for key in seen:
+                    kind = CONFLICT if is_question else decision.kind
+                    self._by_key.setdefault((kind, key), []).append({*seen, *decision.answers})
 
-        found = (
-            Proposal(kind, (pair.earlier, pair.later), pair.verdict.reason)
-            for pair in pairs
-            if stands(pair.earlier) and self.is_live(pair.later)
+    def covers(self, proposal: Proposal) -> bool:
+        """A dismissal holds until there is evidence that it does not name."""
+        keys = [e.key for one in proposal.lessons for e in one.sightings or [one.face]]
+        tokens = proposal.tokens if proposal.kind == DISPUTED else ()
+        known = self._by_key.get((proposal.kind, keys[0]), ())
+        return any(seen.issuperset(keys) and seen.issuperset(tokens) for seen in known)
+
+
+def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], list[Proposal]]:
+    """Clusters of repeats, by link or by wording; then conflicts and related lessons."""
+    sets = Sets()
+    conflicts: list[Proposal] = []
+    related: list[Proposal] = []
+    for lesson in shared:
+        opposed = {rival.lesson for rival in lesson.rivals}
+        for repeat in lesson.repeats:
+            if repeat.lesson not in opposed and not repeat.lesson.is_local:
+                sets.join((lesson.face.key, repeat.lesson.face.key))
+    worded = [
+        lesson
+        for lesson in shared
+        if lesson.state in (*LIVE, RETIRED) and not lesson.face.is_wordless
+        if not any(decision.about for decision in lesson.standing if decision.action == APPROVE)
+    ]
+    if len(worded) > 1:
+        from ..matching.clusters import Wording, match
+
+        at = {lesson: i for i, lesson in enumerate(worded)}
+        apart = {(at[a], at[r.lesson]) for a in worded for r in a.rivals if r.lesson in at}
+        matches = match(
+            [
+                Wording(
+                    one.face.words, frozenset(one.days), one.state in LIVE and not one.is_archived
+                )
+                for one in worded
+            ],
+            apart,
         )
-        return [proposal for proposal in found if not self.is_dismissed(proposal)]
+        for same in matches.same:
+            sets.join(worded[i].face.key for i in same)
+        for a, b, reason in matches.conflicts:
+            if (a, b) not in apart and worded[a].state in LIVE and worded[b].state in LIVE:
+                conflicts.append(Proposal(CONFLICT, (worded[a], worded[b]), reason))
+        for close in matches.related:
+            members = tuple(worded[i] for i in close if worded[i].state in LIVE)
+            is_open = any(lesson.state == UNREVIEWED for lesson in members)
+            if is_open and len({sets.root(lesson.face.key) for lesson in members}) > 1:
+                related.append(Proposal(RELATED, members, "perhaps one lesson in other words"))
+    clusters: dict[str, list[Lesson]] = {}
+    for lesson in shared:
+        clusters.setdefault(sets.root(lesson.face.key), []).append(lesson)
+    return list(clusters.values()), conflicts, related
 
-    def _replacements(self) -> Iterator[Proposal]:
-        for old, new in self.grouping.superseded:
-            if is_in(old, CONSOLIDATED):
-                newer = [group for group in self.live if new and new.id in group.ids]
-                yield Proposal(CONFLICT, (Group((old,)), *newer), SUPERSEDED)
 
-    def _settled_questions(self) -> Iterator[Proposal]:
-        live = {one: group for group in self.live for one in group.ids}
-        for decision in self.memory.decisions:
-            if decision.action == decisions.QUESTION and decision.lesson in live:
-                if not all(self.memory.current_id(one) in live for one in decision.entries):
-                    yield Proposal(PROMOTE_OUT, (live[decision.lesson],), SETTLED)
+def _challenges(lessons: Lessons) -> Iterator[Proposal]:
+    position = {lesson: i for i, lesson in enumerate(lessons)}
+    for lesson in lessons:
+        if lesson.is_split:
+            actions = " and ".join(sorted({f"{d.action} ({d.date})" for d in lesson.standing}))
+            why = f"two branches decided differently: {actions}"
+            yield Proposal(DISPUTED, (lesson,), why, tuple(d.id for d in lesson.standing))
+        elif lesson.wrong and not lesson.is_local:
+            why = f"marked wrong on {', '.join(sorted({str(m.date) for m in lesson.wrong})[-3:])}"
+            yield Proposal(DISPUTED, (lesson,), why, tuple(mark.name for mark in lesson.wrong))
+        for other in dict.fromkeys(rival.lesson for rival in lesson.rivals):
+            links = [rival for rival in lesson.rivals if rival.lesson is other and rival.token]
+            kinds, tokens = {rival.kind for rival in links}, tuple(rival.token for rival in links)
+            pair = lesson, other
+            if any(one.is_local for one in pair) and all(one.state != APPROVED for one in pair):
+                continue
+            if SUPERSEDED_BY in kinds and lesson.state == APPROVED:
+                yield Proposal(DISPUTED, pair, "a later entry says that it replaces this", tokens)
+            elif marks.SUPERSEDES in kinds and other.state == APPROVED:
+                continue
+            elif links and position[lesson] < position[other]:
+                yield Proposal(CONFLICT, pair, "marked by an agent", tokens)
 
-    def _about(self, group: Group, today: date, *, contested: bool) -> Iterator[Proposal]:
-        days = group.days
-        if not group.approved:
-            # A model's lesson is held back from recall, so it gets its review at once.
-            if len(days) > 1 or (days and all(entry.marks.auto for entry in group.entries)):
-                yield Proposal(PROMOTE, (group,), "contested" if contested else "")
-            elif days and (today - days[0]).days > AGE_OUT_DAYS and not contested:
-                if any(is_in(entry, RAW) for entry in group.entries):
-                    yield Proposal(AGE_OUT, (group,))
-            return
-        lesson = group.face
-        relapse = Proposal(RELAPSE, (group,))
-        if self._relapsed(group) and not self.is_dismissed(relapse):
-            yield relapse
-        elif lesson.date and (today - lesson.date).days >= STABLE_DAYS and not contested:
-            if lesson.section != sections.QUESTIONS:
-                yield Proposal(PROMOTE_OUT, (group,))
 
-    def _relapsed(self, group: Group) -> bool:
-        lesson = group.face
-        if lesson.section != sections.MISTAKES or not lesson.date:
-            return False
-        # On the day of approval, only the record tells new sightings from the evidence.
-        evidence = [e.date for e in group.sightings if e.id in self.promoted and e.date]
-        return any(
-            entry.date > lesson.date or (evidence and max(evidence) < entry.date == lesson.date)
-            for entry in self.undecided(group)
-            if entry.date
+def _can_relapse(lesson: Lesson) -> bool:
+    is_mistake = lesson.state == APPROVED and lesson.face.section == sections.MISTAKES
+    return is_mistake or lesson.state == RETIRED
+
+
+def _since_verdict(lesson: Lesson, others: Sequence[Lesson]) -> list[Lesson]:
+    """Which of `lesson` and its unreviewed repeats were seen after the verdict on it."""
+    day = lesson.decided_on or date.min
+    answered = {key for decision in lesson.standing for key in decision.answers}
+
+    def is_new(entry: Entry) -> bool:
+        # On the day itself, only a decision's record tells a new sighting from its evidence.
+        on_time = entry.date and (entry.date > day or (entry.date == day and lesson.standing))
+        return bool(on_time) and entry.key not in answered
+
+    return [one for one in (lesson, *others) if any(map(is_new, one.unseen))]
+
+
+def _repeats(cluster: list[Lesson], contested: set[Lesson]) -> Iterator[Proposal]:
+    waiting = [lesson for lesson in cluster if lesson.state == UNREVIEWED and not lesson.is_split]
+    for lesson in cluster:
+        again = _since_verdict(lesson, waiting) if lesson.decided_on else []
+        together = (lesson, *(one for one in again if one is not lesson))
+        if again and _can_relapse(lesson):
+            yield Proposal(RELAPSE, together, _relapse(lesson))
+        elif again and lesson.state == REJECTED:
+            yield Proposal(PROMOTE, together, f"rejected on {lesson.decided_on}, and seen again")
+        else:
+            continue
+        waiting = [one for one in waiting if one not in again]
+    approved = [lesson for lesson in cluster if lesson.state == APPROVED]
+    days = {day for lesson in waiting for day in lesson.days}
+    helped = {day for lesson in waiting for day in lesson.helped}
+    # A model's lesson is held back from recall, so it gets its review at once.
+    is_due = max(len(days), len(helped)) >= PROMOTE_DAYS or all(one.is_auto for one in waiting)
+    if waiting and not approved and is_due and not any(lesson.wrong for lesson in waiting):
+        against = "; another lesson contradicts it" * (not contested.isdisjoint(waiting))
+        yield Proposal(PROMOTE, tuple(waiting), evidence(*waiting) + against)
+    elif len(approved + waiting) > 1:
+        yield Proposal(RELATED, (*approved, *waiting), "marked as repeats, or nearly identical")
+
+
+def _relapse(lesson: Lesson) -> str:
+    if lesson.state == APPROVED:
+        return (
+            "an approved mistake happened again; encode it at a stronger layer: "
+            "a type, a lint, a helper or a runtime check"
         )
+    went = f" to {lesson.verdict.to}" if lesson.verdict and lesson.verdict.to else ""
+    return f"retired{went} on {lesson.decided_on}, and it happened again"
 
 
-def _is_worth_a_look(pair: Pair) -> bool:
-    if pair.earlier.approved and pair.later.approved:
-        return pair.score >= SAME_DAY_SCORE
-    return pair.score >= SAME_DAY_SCORE or pair.earlier.days != pair.later.days
+def _outgrown(
+    lessons: Lessons, lesson: Lesson, cluster: list[Lesson], today: date, contested: set[Lesson]
+) -> Iterator[Proposal]:
+    if lesson.state != APPROVED or not lesson.decided_on or lesson in contested:
+        return
+    about = [entry for d in lesson.standing for entry in map(lessons.stored, d.about) if entry]
+    if any(lessons.by_key[entry.key].state not in LIVE for entry in about):
+        yield Proposal(PROMOTE_OUT, (lesson,), "the conflict behind this question is settled")
+    elif (
+        today - lesson.decided_on
+    ).days >= STABLE_DAYS and lesson.face.section != sections.QUESTIONS:
+        helped = sum(day >= lesson.decided_on for day in lesson.helped)
+        waiting = [one for one in cluster if one.state == UNREVIEWED]
+        if helped >= PROMOTE_OUT_DAYS or (_can_relapse(lesson) and _since_verdict(lesson, waiting)):
+            proof = f"helped on {helped} days" if helped >= PROMOTE_OUT_DAYS else "happened again"
+            why = f"{proof} since its approval; make it a check or a reference, then retire it"
+            yield Proposal(PROMOTE_OUT, (lesson,), why)
+
+
+def _waiting(lesson: Lesson, today: date) -> Proposal:
+    if is_old(lesson, today):
+        return Proposal(AGE_OUT, (lesson,), f"not seen or used for over {AGE_OUT_DAYS} days")
+    return Proposal(NEW, (lesson,), "not reviewed yet")

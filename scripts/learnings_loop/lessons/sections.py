@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from ..base.errors import LoopError
@@ -20,13 +19,19 @@ _BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
 
 
 def _key(title: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", title.lower()))
+    return " ".join("".join(c if c.isalpha() else " " for c in title.lower()).split())
 
 
 @lru_cache(maxsize=64)
 def of_heading(title: str) -> str | None:
     """The section that a heading names, whatever its case, numbering or decoration."""
     return _BY_KEY.get(_key(title))
+
+
+def suggested(heading: str, otherwise: str = KNOWLEDGE) -> str:
+    """Bullets under a heading such as "Never do these" are mistakes, whatever else is asked."""
+    warnings = {"never", "avoid", "not", "don", "dont", "mistakes", "pitfalls"}
+    return otherwise if warnings.isdisjoint(_key(heading).split()) else MISTAKES
 
 
 def choose(prefix: str) -> str:

@@ -1,60 +1,132 @@
-"""Rewrite a learnings file in the canonical form, keeping every word and guessing nothing."""
+"""Rewrite a skill's files in the canonical form, keeping every word and guessing nothing."""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
-from ..base.errors import Finding
-from ..redaction import clean
-from . import editing
+from ..base import files
+from ..base.errors import Refusal
+from ..skills.skill import ARCHIVE, CONSOLIDATED, REVIEWS
+from . import editing, sections
+from .changes import Changes
+from .decision import RENAME, Decision
 from .entry import Entry, render, split_date, split_trailing_date
 from .file import LessonFile, is_plain, parse
+from .lesson import APPROVED, Lessons
+from .wording import shown_lines
+
+Renamed = list[tuple[Entry, Entry]]
 
 
 class Tidied(NamedTuple):
-    text: str
-    renamed: list[tuple[str, str]]  # ids that masking changed
-    left: list[Finding]  # what only a person can settle
+    file: LessonFile
+    renamed: Renamed  # entries whose text, and so whose id, changed
 
 
-def tidy(file: LessonFile, section: str | None = None) -> Tidied:
-    """`section` is where entries under no known heading go."""
+def plan(lessons: Lessons, today: date, section: str | None = None) -> Changes:
+    """`section` is where entries under no known section go."""
+    memory, changes = lessons.memory, Changes(lessons.memory)
+    renamed: Renamed = []
+    for file in memory.files:
+        if changes.is_ours(file):  # a plugin's own files are its author's
+            result = tidy(file, section, _leftovers(lessons, file))
+            renamed += result.renamed
+            if result.file.document.text != file.document.text:
+                changes.contents[file.path] = result.file.document.text.encode()
+    if memory.skill.file(REVIEWS).exists():
+        from .transfer import without
+
+        def scrub(text: str) -> str:
+            return shown_lines(without(lessons, lessons.forgotten, text))
+
+        changes.scrub = scrub
+        for entry in memory.kept:
+            again = parse(entry.file, shown_lines(render(entry.date, entry.body))).entries
+            renamed += [(entry, one) for one in again if one.body != entry.body]
+    changes.decisions += renames(renamed, today)
+    return changes
+
+
+def renames(renamed: Renamed, today: date) -> list[Decision]:
+    """Decisions that keep links and marks with their entries. Two branches write the same."""
+    pairs = dict.fromkeys((old.id, new.key) for old, new in renamed if old.key != new.key)
+    return [Decision(RENAME, (old,), today, 1, old + new, lesson=new) for old, new in pairs]
+
+
+def _leftovers(lessons: Lessons, file: LessonFile) -> list[Entry]:
+    """What a merge brought back: forgotten entries, and lines that only a decision should keep."""
+    texts = "\n".join(text for d in lessons.memory.decisions for text in (d.added, *d.removed))
+
+    def is_leftover(entry: Entry) -> bool:
+        lesson = lessons.by_key.get(entry.key)
+        if lesson is None:
+            return True
+        is_out = lesson.state != APPROVED or entry.key not in {e.key for e in lesson.wordings}
+        return file.role == CONSOLIDATED and is_out and not lesson.is_split and entry.body in texts
+
+    return [entry for entry in file.entries if is_leftover(entry)]
+
+
+def tidy(file: LessonFile, section: str | None = None, unwanted: Iterable[Entry] = ()) -> Tidied:
     editing.refuse_if_conflicted(file)
-    file = _if_whole(file, parse(file.path, _with_canonical_entries(file)))
-    file = _if_whole(file, _with_repeats_joined(_rehoused(file, section) if section else file))
-    left = [
-        Finding(file.path, entry.line, "no-section", "under no known section; pass --section NAME")
+    file = _without(file, unwanted)
+    after = _reread(
+        file, shown_lines(file.document.text.removeprefix(files.BOM)), file.document.bom
+    )
+    if len(after.entries) != len(file.entries):
+        raise Refusal(f"{file.path}: hidden characters change which lines are lessons; remove them")
+    renamed = [(old, new) for old, new in zip(file.entries, after.entries) if old.key != new.key]
+    file = after
+    if file.role != ARCHIVE:  # it keeps entries as they were written
+        file = _if_whole(file, _reread(file, _with_canonical_entries(file)))
+        if section:
+            file = _rehoused(file, section, renamed)
+        file = _if_whole(file, _with_repeats_joined(file))
+    first: dict[object, Entry] = {}
+    copies = [
+        entry
         for entry in file.entries
-        if entry.section is None
+        for lines in [tuple(file.lines_of(entry.line - 1, entry.end))]
+        if first.setdefault((entry.identity, entry.section, lines), entry) is not entry
     ]
-    return masked(file)._replace(left=sorted(file.problems + left))
+    return Tidied(_without(file, copies), renamed)
+
+
+def _reread(file: LessonFile, text: str, bom: str = "") -> LessonFile:
+    return file if bom + text == file.document.text else parse(file.path, bom + text, file.role)
+
+
+def _identities(entries: Iterable[Entry]) -> Counter[object]:
+    return Counter(entry.identity for entry in entries)
 
 
 def _if_whole(before: LessonFile, after: LessonFile) -> LessonFile:
     """A step is dropped if a lesson would read differently, as next to an open comment."""
-    old, new = (sorted(entry.id for entry in file.entries) for file in (before, after))
-    return after if old == new else before
+    return after if _identities(before.entries) == _identities(after.entries) else before
 
 
-def masked(file: LessonFile) -> Tidied:
-    """The file with its secrets replaced, and nothing else changed."""
-    after = parse(file.path, clean(file.document.text))
-    pairs = zip(file.entries, after.entries)
-    return Tidied(after.document.text, [(a.id, b.id) for a, b in pairs if a.id != b.id], [])
+def _without(file: LessonFile, entries: Iterable[Entry]) -> LessonFile:
+    gone = list(entries)
+    if not gone:
+        return file
+    after = _reread(file, editing.remove(file, [(entry.line - 1, entry.end) for entry in gone]))
+    return after if _identities(after.entries + gone) == _identities(file.entries) else file
 
 
 def _with_canonical_entries(file: LessonFile) -> str:
     lines = list(file.document.lines)
-    for entry in reversed(file.entries):
+    for entry in file.entries:
         original = lines[entry.line - 1 : entry.end]
         if not entry.date:  # left indented, it would nest under a neighbour that was rewritten
             lines[entry.line - 1 : entry.end] = editing.outdented(original)
         elif not entry.canonical:
             ending = original[-1][len(original[-1].rstrip("\r\n")) :]
             new = file.document.newline.join(_canonical(file, entry)) + ending
-            reread = parse(file.path, new).entries
-            if [again.id for again in reread] == [entry.id]:
-                lines[entry.line - 1 : entry.end] = [new]
+            if [again.id for again in parse(file.path, new).entries] == [entry.id]:
+                lines[entry.line - 1 : entry.end] = [new] + [""] * (len(original) - 1)
     return file.document.bom + "".join(lines)
 
 
@@ -69,36 +141,47 @@ def _canonical(file: LessonFile, entry: Entry) -> list[str]:
     return [render(entry.date, body).rstrip(), *rest]
 
 
-def _rehoused(file: LessonFile, section: str) -> LessonFile:
+def _rehoused(file: LessonFile, section: str, renamed: Renamed) -> LessonFile:
+    """An entry that leaves a heading takes the heading's words with it."""
     homeless = [entry for entry in file.entries if entry.section is None and entry.canonical]
-    lines = [line for entry in homeless for line in file.lines_of(entry.line - 1, entry.end)]
-    if not lines:
+    added: dict[editing.Titles, list[list[str]]] = {}
+    moved: Renamed = []
+    for entry in homeless:
+        first, *rest = file.lines_of(entry.line - 1, entry.end)
+        if entry.heading:
+            first = render(entry.date, f"{entry.heading}: {first[15:]}")
+        added.setdefault((sections.suggested(entry.heading, section),), []).append([first, *rest])
+        moved += [(entry, one) for one in parse(file.path, "\n".join([first, *rest])).entries]
+    rest_of = _without(file, homeless)
+    used = {block.place.titles[:n] for block in rest_of.blocks for n in range(7)}
+    emptied = {entry.place[:n] for entry in homeless for n in range(1, 7)} - used
+    spans = [(i, i + 1) for i, place in rest_of.places.items() if place.titles in emptied]
+    after = _reread(file, editing.insert(_reread(file, editing.remove(rest_of, spans)), added))
+    expected = _identities(file.entries) - _identities(homeless) + _identities(n for _, n in moved)
+    if len(moved) != len(homeless) or _identities(after.entries) != expected:
         return file
-    file = editing.add(parse(file.path, editing.remove(file, homeless)), section, lines, "Lessons")
-    # A heading that was only a date has given it to its entries. Any other keeps its words.
-    emptied = {entry.place for entry in homeless} - {block.place.title for block in file.blocks}
-    spans = [
-        (i, i + 1)
-        for i, p in file.places.items()
-        if p.date and p.title == p.date and p.title in emptied
-    ]
-    return parse(file.path, editing.remove_spans(file, spans))
+    renamed += moved
+    return after
 
 
 def _with_repeats_joined(file: LessonFile) -> LessonFile:
     """Bring the entries under a repeated section heading up to the first, and drop it if bare."""
+    starts = [*file.places, len(file.document.lines)]
+    ends = dict(zip(starts, starts[1:]))
+    entries = {entry.line - 1: entry for entry in file.entries}
+    blocks = {block.start for block in file.blocks}
     first: dict[str, int] = {}
+    spans = []
+    added: dict[editing.Titles, list[list[str]]] = {}
     for number, title in file.section_headings():
-        if first.setdefault(title, number) == number:
-            continue
-        end = min(
-            (other for other in file.places if other > number), default=len(file.document.lines)
-        )
-        blocks = [block for block in file.blocks if number < block.start < end]
-        entries = [entry for entry in file.entries if number < entry.line <= end]
+        end = ends[number]
+        inside = [entries.get(i) for i in range(number, end) if i in blocks]
         nested = end in file.places and file.places[end].level > file.places[number].level
-        if len(blocks) == len(entries) and not nested and all(e.canonical for e in entries):
-            lines = [line for e in entries for line in file.lines_of(e.line - 1, e.end)]
-            file = parse(file.path, editing.remove_spans(file, [(number, end)]))
-            return _with_repeats_joined(editing.add(file, title, lines, "") if lines else file)
-    return file
+        is_bare = not nested and all(entry and entry.canonical for entry in inside)
+        if first.setdefault(title, number) != number and is_bare:
+            spans.append((number, end))
+            for entry in filter(None, inside):
+                added.setdefault((title,), []).append(file.lines_of(entry.line - 1, entry.end))
+    if not spans:
+        return file
+    return _reread(file, editing.insert(_reread(file, editing.remove(file, spans)), added))

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 from ..base.errors import Refusal
+from ..base.text import hidden, visible
 from ..redaction import Redacted, redact
-from .entry import MAX_LENGTH
+from .entry import MAX_LENGTH, is_tagged_superseded, split_tags
 
 MAX_INPUT_BYTES = 64 * 1024
 MAX_SENTENCES = 2
-_JOINERS = "\u200c\u200d"
 _ABBREVIATIONS = frozenset(
     "e.g i.e etc vs cf approx incl excl min max no fig ref sec ca al resp esp ex p.ex z.b mr ms "
     "mrs dr st inc ltd u.s a.m p.m jan feb mar apr aug sep sept oct nov dec".split()
@@ -23,25 +22,31 @@ def one_line(text: str) -> str:
     if len(text) > MAX_INPUT_BYTES or len(text.encode("utf-8", "replace")) > MAX_INPUT_BYTES:
         raise Refusal(f"the text is over 64 KB; say one thing in {MAX_LENGTH} characters")
     text = text.strip(" \r\n")
-    for i, character in enumerate(text):
-        if not character.isprintable() and (what := _forbidden(text, i)):
-            raise Refusal(f"the text holds {what} (U+{ord(character):04X}); write one plain line")
+    for at, what in hidden(text).items():
+        raise Refusal(f"the text holds {what} (U+{ord(text[at]):04X}); write one plain line")
     if not text.strip():
         raise Refusal("the text is empty; say what was learned")
     return " ".join(text.split())
 
 
-def _forbidden(text: str, at: int) -> str | None:
-    character = text[at]
-    category = unicodedata.category(character)
-    if character in "\n\r\v\f\x85\u2028\u2029":
-        return "a line break"
-    if category == "Cs":
-        return "a byte that is not valid UTF-8"
-    if character in _JOINERS:  # Persian, Indic scripts and emoji need these
-        around = text[max(0, at - 1) : at] + text[at + 1 : at + 2]
-        return None if at and not around.isascii() else "an invisible character"
-    return {"Cc": "a control character", "Cf": "an invisible control character"}.get(category)
+def shown(text: str) -> str:
+    """Stored text as it may be printed: a person may have typed anything into the file."""
+    return redact(visible(text)).text
+
+
+def shown_lines(text: str) -> str:
+    return redact(visible(text, keep="\r\n\t")).text
+
+
+def as_lesson(text: str) -> Redacted:
+    """`prepare`, for text that a learnings file must give back exactly as it was typed."""
+    prepared = prepare(text)
+    if split_tags(prepared.text)[0] != prepared.text or is_tagged_superseded(prepared.text):
+        raise Refusal(
+            "the text opens with `(superseded` or ends like `(auto)` or `(confirms ID)`, which a "
+            "learnings file reads as a tag; reword it, or put those words in backticks"
+        )
+    return prepared
 
 
 def prepare(text: str) -> Redacted:

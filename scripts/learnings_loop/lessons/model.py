@@ -1,0 +1,271 @@
+"""What a skill's lessons are. Every verb asks `resolve`, and none works it out for itself.
+
+Only identical text or a decision makes two entries one lesson. Links and marks are evidence.
+Nothing here depends on the order of lines, so nothing depends on the order of merges.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from ..skills.skill import CONSOLIDATED, LOCAL, REVIEWS
+from . import marks
+from .decision import (
+    APPROVE,
+    ARRIVED,
+    DAMAGED,
+    FORGET,
+    MOVE,
+    REJECT,
+    RENAME,
+    RETIRE,
+    UNDO,
+    VERDICTS,
+    Decision,
+)
+from .entry import ID_LENGTH, SUPERSEDES, Entry, plain
+from .lesson import (
+    APPROVED,
+    LIVE,
+    MOVED,
+    REJECTED,
+    RETIRED,
+    SUPERSEDED,
+    SUPERSEDED_BY,
+    UNREVIEWED,
+    Lesson,
+    Lessons,
+    Rival,
+)
+from .memory import Memory
+
+
+class Sets:
+    """Disjoint sets of names."""
+
+    def __init__(self) -> None:
+        self._parents: dict[str, str] = {}
+
+    def root(self, name: str) -> str:
+        while (parent := self._parents.get(name, name)) != name:
+            self._parents[name] = name = self._parents.get(parent, parent)
+        return name
+
+    def join(self, names: Iterable[str]) -> None:
+        roots = {self.root(name) for name in names}
+        self._parents.update(dict.fromkeys(roots, min(roots, default="")))
+
+
+def resolve(memory: Memory) -> Lessons:
+    lessons = Lessons(memory)
+    copies = sorted(memory.decisions, key=lambda d: (d.call, d.id, d.added, d.removed, d.version))
+    every = list({d.id: d for d in copies}.values())  # a merge may keep a line twice
+    undone = {one for d in every if d.action == UNDO for one in d.replaces}
+    lessons.decisions = [d for d in every if d.id not in undone]
+    lessons.renamed = {
+        d.entries[0][:ID_LENGTH]: d.lesson for d in every if d.action == RENAME and d.entries
+    }
+    lessons.forgotten = _forgotten(every)
+    entries = sorted(
+        (e for e in memory.entries() + memory.kept if e.key not in lessons.forgotten),
+        key=lambda e: (e.date or date.min, e.role in (CONSOLIDATED, REVIEWS), e.key, e.role),
+    )
+    for entry in entries:
+        lessons.by_id.setdefault(entry.id, []).append(entry)
+    named = {d.id: list(_keys(lessons, (*d.entries, d.lesson), d.date)) for d in every}
+    sets = _identical(lessons, entries)
+    standing = _standing(lessons.decisions, named, sets)
+    for decision in {d.id: d for found in standing.values() for d in found}.values():
+        if decision.action != REJECT:
+            sets.join(named[decision.id])
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(sets.root(entry.key), []).append(entry)
+    lessons.all = [Lesson(group) for group in groups.values()]
+    lessons.by_key = {entry.key: lesson for lesson in lessons for entry in lesson.entries}
+    for decision in every:
+        for lesson in {lessons.by_key[key] for key in named[decision.id]}:
+            lesson.decisions.append(decision)
+    for key, found in standing.items():
+        lessons.by_key[key].standing += [d for d in found if d not in lessons.by_key[key].standing]
+    for lesson in lessons:
+        _settle(lesson, undone, named)
+    _weigh(lessons, entries)
+    return lessons
+
+
+def _keys(lessons: Lessons, refs: Iterable[str], by: date) -> Iterator[str]:
+    for ref in filter(None, refs):
+        entry = lessons.stored(ref)
+        # A bare id cannot mean an entry that was written after it was stored.
+        if entry and (len(ref) > ID_LENGTH or ((entry.date or by) - by).days <= 1):
+            yield entry.key
+
+
+def _forgotten(decisions: list[Decision]) -> set[str]:
+    """What was forgotten, and any line that another branch made of it."""
+    keys = {key for d in decisions if d.action == FORGET for key in d.entries}
+    for decision in decisions if keys else ():
+        if decision.action == APPROVE and not keys.isdisjoint(decision.entries + decision.about):
+            keys.add(decision.lesson)
+    return keys
+
+
+def _identical(lessons: Lessons, entries: list[Entry]) -> Sets:
+    sets = Sets()
+    first: dict[str, str] = {}
+    for entry in entries:
+        if entry.tags.link and entry.is_wordless:
+            twin = lessons.stored(entry.tags.link.target)
+            key = twin.key if twin else entry.key
+        else:
+            key = first.setdefault(plain(entry.words), entry.key)
+        if key != entry.key:
+            sets.join((key, entry.key))
+    for old, new in lessons.renamed.items():  # a merge may bring the old spelling back
+        sets.join(_keys(lessons, (old, new), date.max))
+    return sets
+
+
+def _standing(
+    decisions: list[Decision], named: dict[str, list[str]], sets: Sets
+) -> dict[str, list[Decision]]:
+    """For each text, the verdicts that no other verdict on it replaces."""
+    verdicts: dict[str, list[Decision]] = {}
+    for decision in decisions:
+        if decision.action in VERDICTS:
+            for root in {sets.root(key) for key in named[decision.id]}:
+                verdicts.setdefault(root, []).append(decision)
+    return {
+        root: [old for old in found if not any(_replaces(new, old, found) for new in found)]
+        for root, found in verdicts.items()
+    }
+
+
+def _replaces(new: Decision, old: Decision, verdicts: list[Decision]) -> bool:
+    if old.id in new.replaces:
+        return True
+    if new.version == old.version == 1:  # it could not reject what it knew to be approved
+        return new.call > old.call and (new.action, old.action) != (REJECT, APPROVE)
+    # An older branch's first approval tells whoever retired the lesson nothing new.
+    is_first = not any(other.id in old.replaces for other in verdicts)
+    return (new.action, old.action) == (RETIRE, APPROVE) and is_first and old.date <= new.date
+
+
+def _settle(lesson: Lesson, undone: set[str], named: dict[str, list[str]]) -> None:
+    """Give a lesson the state that its verdicts and the consolidated file give it."""
+    counted = [d for d in lesson.decisions if d.id not in undone]
+    seen = {key for d in counted if d.action in VERDICTS for key in named[d.id]}
+    lesson.standing.sort(key=lambda d: (d.call, d.id))
+    lesson.unseen = [entry for entry in lesson.sightings if entry.key not in seen]
+    lesson.is_withheld = any(d.action == DAMAGED for d in counted)
+    written = tuple(
+        d.lesson for d in lesson.decisions if d.action == APPROVE and (d.added or d.version == 1)
+    )
+    pasted = [
+        entry
+        for entry in lesson.entries
+        if entry.role == CONSOLIDATED and not entry.tagged_superseded
+        if entry.key not in seen and not entry.key.startswith(written)
+    ]
+    lines = {
+        d.id: line for d in lesson.standing if (line := _line_of(d, lesson, counted, named[d.id]))
+    }
+    against = [d for d in lesson.standing if d.action != APPROVE]
+    moves = [d for d in counted if d.action == MOVE]
+    if moves and moves[-1].kind != ARRIVED and set(lesson.keys) <= set(named[moves[-1].id]):
+        lesson.state = MOVED
+    elif pasted or (lines and not against):
+        lesson.state = APPROVED
+        found = {plain(entry.words): entry for entry in (*lines.values(), *pasted)}
+        lesson.wordings = sorted(found.values(), key=lesson.entries.index)
+        days = [d.date for d in lesson.standing if d.id in lines] + [e.date for e in pasted]
+        lesson.decided_on = max(filter(None, days), default=None)
+    elif lines:
+        lesson.is_split = True
+    elif lesson.standing:  # with no verdict against it, a person deleted its line by hand
+        last = (against or lesson.standing)[-1]
+        lesson.state, lesson.decided_on = REJECTED if last.action == REJECT else RETIRED, last.date
+    elif all(entry.role == REVIEWS or entry.key.startswith(written) for entry in lesson.entries):
+        lesson.state = SUPERSEDED  # a wording that was taken back
+    elif any(entry.tagged_superseded for entry in lesson.entries):
+        lesson.state = SUPERSEDED
+
+
+def _line_of(
+    verdict: Decision, lesson: Lesson, counted: list[Decision], keys: list[str]
+) -> Entry | None:
+    """An approval's line. A merge may have dropped it, for a decision that it had not seen."""
+    if verdict.action != APPROVE or not keys:
+        return None
+    copies = [entry for entry in lesson.entries if entry.key == keys[-1]]
+    if in_file := [entry for entry in copies if entry.role == CONSOLIDATED]:
+        return in_file[0]
+    others = (d for d in counted if d is not verdict and d.id not in verdict.replaces)
+    dropped = [text for d in others for text in d.removed] if verdict.version > 1 else []
+    return next((e for e in copies if any(e.body in text for text in dropped)), None)
+
+
+def _weigh(lessons: Lessons, entries: list[Entry]) -> None:
+    """Attach the marks and links to their lessons."""
+    answers = [one for decision in lessons.decisions for one in decision.answers]
+    answered = {*answers, *_keys(lessons, answers, date.max)}
+    pairs = [
+        (entry.date or date.min, marks.OF_LINK[link.kind], entry.key, entry, other)
+        for entry in entries
+        if (link := entry.tags.link) and (other := lessons.stored(link.target))
+    ]
+    found = {key: lessons.stored(key) for key in {k for m in lessons.memory.marks for k in m.keys}}
+    for mark in lessons.memory.marks:
+        one, other = found[mark.keys[0]], found[mark.keys[-1]]
+        if one and mark.kind == marks.HELPED:
+            lessons.by_key[one.key].helped.add(mark.date)
+        elif one and mark.kind == marks.WRONG:
+            lesson = lessons.by_key[one.key]
+            if mark.name not in answered and lesson.state in LIVE:
+                lesson.wrong = sorted([*lesson.wrong, mark])
+        elif one and other:
+            pairs.append((mark.date, mark.kind, mark.name, one, other))
+    pairs.sort(key=lambda pair: pair[:3])
+    pairs = [p for p in pairs if lessons.by_key[p[3].key] is not lessons.by_key[p[4].key]]
+    _supersede(lessons, [p for p in pairs if p[1] == SUPERSEDES and p[2] not in answered])
+    for _, kind, token, one, other in pairs:
+        a, b = lessons.by_key[one.key], lessons.by_key[other.key]
+        if kind == marks.SAME:
+            a.repeats.append(Rival(kind, b, token))
+            b.repeats.append(Rival(kind, a, token))
+        elif token not in answered and (kind != SUPERSEDES or not b.is_withheld):
+            _oppose(kind, a, b, token)
+    for question in (d for d in lessons.decisions if d.action == APPROVE and d.about):
+        asked, sides = (
+            dict.fromkeys(lessons.by_key[key] for key in _keys(lessons, refs, question.date))
+            for refs in (question.entries, question.about)
+        )
+        if len(sides) == 2 and any(lesson.state == APPROVED for lesson in asked):
+            first, second = sides
+            _oppose(marks.CONFLICT, first, second, "")
+
+
+def _oppose(kind: str, a: Lesson, b: Lesson, token: str) -> None:
+    if a.state in LIVE and b.state in LIVE:
+        a.rivals.append(Rival(kind, b, token))
+        b.rivals.append(Rival(SUPERSEDED_BY if kind == SUPERSEDES else kind, a, token))
+
+
+def _supersede(lessons: Lessons, pairs: list[tuple[date, str, str, Entry, Entry]]) -> None:
+    """An entry may replace an unreviewed lesson, unless that was seen again or struck back."""
+    latest = {
+        (lessons.by_key[new.key], lessons.by_key[old.key]): day for day, *_, new, old in pairs
+    }
+    for day, _, _, new, old in pairs:
+        winner, loser = lessons.by_key[new.key], lessons.by_key[old.key]
+        if loser.state != UNREVIEWED or loser.is_split or winner.state == REJECTED or new.tags.auto:
+            continue
+        seen_since = any(e.key != old.key and (e.date or day) > day for e in loser.sightings)
+        if seen_since or latest.get((loser, winner), date.min) >= day > date.min:
+            continue
+        if new.role == LOCAL and not loser.is_local:
+            loser.is_withheld = True  # the others still have it, and it still needs its review
+        else:
+            loser.state, loser.wrong = SUPERSEDED, []
