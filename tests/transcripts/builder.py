@@ -26,3 +26,33 @@ def transcript(path, *records, days=0):
         path,
         "".join(json.dumps({**r, "timestamp": f"{ago(days)}T09:00:00Z"}) + "\n" for r in records),
     )
+
+
+def bash(script, cwd, output, failed=True):
+    """A call of the shell tool and its result. With no output, the run ended at the prompt."""
+    call = {"type": "tool_use", "id": "b", "name": "Bash", "input": {"command": script}}
+    result = {"type": "tool_result", "tool_use_id": "b", "content": output, "is_error": failed}
+    asked = {"type": "assistant", "cwd": str(cwd), "message": {"content": [call]}}
+    return [asked] if output is None else [asked, user([result])]
+
+
+def codex(kind="response_item", **payload):
+    return {"type": kind, "payload": payload}
+
+
+def codex_item(**item):
+    return codex("event_msg", type="item_completed", item=item)
+
+
+def codex_call(given, output, name="exec_command"):
+    if isinstance(given, str):
+        call = codex(type="custom_tool_call", name="exec", call_id="c", input=given)
+    else:
+        call = codex(type="function_call", name=name, call_id="c", arguments=json.dumps(given))
+    return [call, codex(type=call["payload"]["type"] + "_output", call_id="c", output=output)]
+
+
+def rollout(folder, thread, *records, days=0, **meta):
+    """The same for Codex. A thread is one character."""
+    path = folder / f"rollout-{ago(days)}T09-00-00-{thread * 36}.jsonl"
+    return transcript(path, codex("session_meta", id=thread * 36, **meta), *records, days=days)

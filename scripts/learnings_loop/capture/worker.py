@@ -6,7 +6,7 @@ from ..base.errors import LoopError
 from ..base.jsonl import Record, string
 from ..transcripts import events
 from ..transcripts.runs import open_run
-from . import candidates, state
+from . import attempts, candidates, state
 
 
 def run(event: Record) -> None:
@@ -26,9 +26,10 @@ def _capture(event: Record) -> None:
     if transcript.is_subagent:
         return
     skills: dict[str, str] = {}
-    corrections = 0
+    corrections = refusals = 0
     for one in transcript.events():
         corrections += one.kind == events.CORRECTION
+        refusals += one.kind == events.REFUSAL and bool(attempts.parse(one))
         if one.kind == events.SKILL:
             skills[one.folder] = one.skill
     facts = {
@@ -37,6 +38,7 @@ def _capture(event: Record) -> None:
         "skills_used": list(dict.fromkeys(skills.values())),
         "transcript_path": path,
         "corrections": corrections,
+        **({"refusals": refusals} if refusals else {}),
     }
     record = candidates.update(string(event, "session_id") or transcript.id, lambda _: facts)
     with state.updating() as counters:

@@ -1,14 +1,12 @@
-"""List the agent runs that the hook noted and nobody has reviewed, corrections first."""
+"""List the agent runs that may hold a lesson: unsaved ones first, then corrected ones."""
 
-import textwrap
+import os
+import sys
 from argparse import ArgumentParser, Namespace
 
 from ..base.errors import LoopError
 from ..base.jsonl import Record
 from ..capture import candidates
-from ..lessons import wording
-from ..lessons.entry import MAX_LENGTH
-from ..redaction import clean
 from . import options, output
 
 
@@ -20,45 +18,74 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.action == "list":
-        found = candidates.unreviewed()
-        lines = [_line(record) for record in found]
-        lines.append("Read one with `candidates show ID`." if found else "No candidates.")
-        output.report(args.json, {"candidates": found}, "\n".join(lines))
-        return 0
-    if args.id is None:
+        _list(args.json)
+    elif args.id is None:
         raise LoopError(f"`candidates {args.action}` needs the ID of a run from the list")
-    record = candidates.find(args.id)
-    if args.action == "dismiss":
-        candidates.dismiss(record)
-        output.report(
-            args.json, {"dismissed": record["session_id"]}, f"dismissed {record['session_id']}"
-        )
-        return 0
-    rows = [_correction(text, folder) for text, folder in candidates.corrections(record)]
-    lines = [f"\n> {row['text']}\n{row['command']}" for row in rows]
-    lines.append(
-        "\nReword each as a lesson before you run it." if rows else "No corrections in this run."
-    )
-    output.report(args.json, {**record, "corrections": rows}, "\n".join([_line(record), *lines]))
+    elif args.action == "show":
+        _show(candidates.find(args.id), args.json)
+    else:
+        candidates.dismiss(record := candidates.find(args.id))
+        session = record["session_id"]
+        output.report(args.json, {"dismissed": session}, f"dismissed {session}")
     return 0
 
 
-def _line(record: Record) -> str:
+def _list(json: bool) -> None:
+    found, skipped = candidates.listed()
+    output.warn_all(skipped)
+    lines = [_line(record, record["unsaved"]) for record in found]
+    lines += [f"Skipped {output.count(len(skipped), 'compressed run')}."] if skipped else []
+    lines.append("Read one with `candidates show ID`." if found else "No candidates.")
+    report = {"candidates": found, "skipped": list(map(output.finding_json, skipped))}
+    output.report(json, report, "\n".join(lines))
+
+
+def _show(record: Record, json: bool) -> None:
+    sys.argv[0] = os.path.abspath(sys.argv[0])  # the commands are pasted in any folder
+    unsaved = [
+        {
+            "verb": attempt.verb,
+            "skill": attempt.skill,
+            "date": attempt.day,
+            "text": attempt.text or None,
+            "command": _command(attempt.verb, attempt.skill, *attempt.arguments()),
+        }
+        for attempt in candidates.unsaved(record)
+    ]
+    corrections = [
+        {
+            "text": text,
+            "command": _command(
+                "append", folder or "SKILL", "--section", "mistakes", "--text", draft
+            ),
+        }
+        for text, draft, folder in candidates.corrections(record)
+    ]
+    lines = [_line(record, len(unsaved))]
+    if unsaved:
+        lines.append("\nThe agent was kept from saving these. Read each before you run it:")
+        lines += [str(row["command"]) for row in unsaved]
+    lines += [f"\n> {row['text']}\n{row['command']}" for row in corrections]
+    advice = "\nReword each correction as a lesson before you run its command."
+    lines.append(advice if corrections else "No corrections in this run.")
+    report = {**record, "unsaved": unsaved, "corrections": corrections}
+    output.report(json, report, "\n".join(lines))
+
+
+def _line(record: Record, unsaved: int) -> str:
     skills = record.get("skills_used")
     used = ", ".join(map(str, skills)) if isinstance(skills, list) and skills else "no skill"
-    corrections = output.count(candidates.corrections_in(record), "correction")
-    return (
-        f"{record.get('session_id')}  {str(record.get('ts'))[:10]}  {record.get('runtime')} "
-        f" {corrections}  {used}"
+    counts = output.count(candidates.count(record, "corrections"), "correction")
+    counts += f", {unsaved} unsaved" if unsaved else ""
+    cells = (
+        record.get("session_id"),
+        str(record.get("ts"))[:10],
+        record.get("runtime"),
+        counts,
+        used,
     )
+    return "  ".join(" ".join(str(cell).split()) for cell in cells)
 
 
-def _correction(text: str, folder: str) -> dict[str, str]:
-    # Hidden characters go before redaction, and the cut comes after it.
-    shown = "".join(c if c.isprintable() else " " * c.isspace() for c in clean(text[:20_000]))
-    shown = textwrap.shorten(clean(shown), 1000, placeholder=" …")
-    draft = textwrap.shorten(shown, MAX_LENGTH, placeholder="") or shown[:MAX_LENGTH]
-    while wording.count_sentences(draft) > wording.MAX_SENTENCES:
-        draft = draft[:-1].rpartition(" ")[0] or draft[:-1]
-    words = ["append", folder or "SKILL", "--section", "mistakes", "--text", draft]
-    return {"text": shown, "command": " ".join([output.invocation(), *map(output.quoted, words)])}
+def _command(*words: str) -> str:
+    return " ".join([output.invocation(), *map(output.quoted, words)])

@@ -1,12 +1,25 @@
 """Claude Code's transcripts. Many records repeat prompts, so only the top-level type is trusted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..base.jsonl import Record, field, objects, string
 from .corrections import classify
-from .events import ASSISTANT, CORRECTION, OUTCOME, SKILL, Event, records, skill_use, text_of
+from .events import (
+    ASSISTANT,
+    CORRECTION,
+    DELEGATED,
+    OUTCOME,
+    SAVE,
+    SKILL,
+    Event,
+    may_save,
+    records,
+    script_ended,
+    skill_use,
+    text_of,
+)
 
 _SKILL_LOADED = "Base directory for this skill: "
 _NOTIFICATION = "<task-notification>"
@@ -16,12 +29,20 @@ _NOT_TYPED = ("<command-", "<local-command-", "<bash-", "<system-reminder>", "[R
 
 def read(path: Path) -> Iterator[Event]:
     delegated = {
-        file.stem.removeprefix("agent-"): [e for e in _Reader({}).events(file) if e.kind == SKILL]
-        for file in sorted((path.with_suffix("") / "subagents").glob("agent-*.jsonl"))
+        file.stem.removeprefix("agent-"): [
+            e for e in _Reader({}).events(file) if e.kind in DELEGATED
+        ]
+        for file in sorted((path.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
     }
     yield from _Reader(delegated).events(path)
-    for uses in delegated.values():
-        yield from (use._replace(agent="sub-agent") for use in uses)
+    for events in delegated.values():
+        yield from (event._replace(agent="sub-agent") for event in events)
+
+
+def origin(path: Path) -> str:
+    """The id of the first message. A run that goes on under a new id starts with a copy of it."""
+    said = (r for r in records(path, _NEEDLES) if r.get("type") in ("user", "assistant"))
+    return string(next(said, {}), "uuid")
 
 
 class _Reader:
@@ -29,20 +50,25 @@ class _Reader:
         self.delegated = delegated
         self.tasks: dict[str, Event] = {}  # sub-agents still running, by the id of their call
         self.reads: dict[str, str] = {}  # folders whose SKILL.md is being read, likewise
+        self.scripts: dict[str, Event] = {}  # likewise
         self.answered = False
 
     def events(self, path: Path) -> Iterator[Event]:
         for record in records(path, _NEEDLES):
-            kind = record.get("type")
-            if kind == "assistant":
-                yield from self._assistant(record)
-            elif kind == "user":
-                yield from self._user(record)
-            elif (
-                kind == "attachment" and field(record, "attachment").get("type") == "queued_command"
-            ):
-                queued = record["attachment"]
-                yield from self._typed(queued, text_of(queued.get("prompt")))
+            for event in self._record(record):
+                yield event if event.time else event._replace(time=string(record, "timestamp"))
+        for script in self.scripts.values():  # the run ended at the permission prompt
+            yield script_ended(script, "", ran=False, failed=True)
+
+    def _record(self, record: Record) -> Iterable[Event]:
+        kind, queued = record.get("type"), field(record, "attachment")
+        if kind == "assistant":
+            return self._assistant(record)
+        if kind == "user":
+            return self._user(record)
+        if kind == "attachment" and queued.get("type") == "queued_command":
+            return self._typed(queued, text_of(queued.get("prompt")))
+        return ()
 
     def _assistant(self, record: Record) -> Iterator[Event]:
         self.answered = True
@@ -54,6 +80,9 @@ class _Reader:
             if name in ("Agent", "Task"):
                 agent = string(given, "subagent_type") or "general-purpose"
                 self.tasks[call] = Event(OUTCOME, string(given, "description"), agent=agent)
+            elif name in ("Bash", "PowerShell") and may_save(script := string(given, "command")):
+                cwd, time = string(record, "cwd"), string(record, "timestamp")
+                self.scripts[call] = Event(SAVE, script, folder=cwd, time=time)
             elif name == "Read" and (file := string(given, "file_path")).endswith(
                 ("/SKILL.md", "\\SKILL.md")
             ):
@@ -92,6 +121,10 @@ class _Reader:
         call, result = string(block, "tool_use_id"), field(record, "toolUseResult")
         if (folder := self.reads.pop(call, None)) and not block.get("is_error"):
             yield skill_use(folder)
+        if script := self.scripts.pop(call, None):
+            output, failed = text_of(block.get("content")), bool(block.get("is_error"))
+            ran = not failed or "Exit code " in output[:20]
+            yield script_ended(script, output, ran=ran, failed=failed)
         if record.get("toolDenialKind"):
             self.tasks.pop(call, None)
         elif result.get("status") != "async_launched":
@@ -100,5 +133,6 @@ class _Reader:
 
     def _outcome(self, call: str, agent_id: str, status: object) -> Iterator[Event]:
         if task := self.tasks.pop(call, None):
-            use = next(iter(self.delegated.get(agent_id, [])), Event(SKILL))
+            uses = (event for event in self.delegated.get(agent_id, []) if event.kind == SKILL)
+            use = next(uses, Event(SKILL))
             yield task._replace(skill=use.skill, folder=use.folder, succeeded=status == "completed")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -10,12 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import dates, homes
-from ..base.errors import LoopError
+from ..base.errors import Finding, LoopError
 from ..base.jsonl import field
 from . import claude, codex
 from .events import Event, records
 
 CLAUDE, CODEX = "claude", "codex"
+_COMPRESSED = ".zst"
 
 
 class Run(NamedTuple):
@@ -30,11 +32,41 @@ class Run(NamedTuple):
     def events(self) -> Iterator[Event]:
         return codex.read(self.path) if self.runtime == CODEX else claude.read(self.path)
 
+    def lineage(self) -> list[Run]:
+        """This run, then those whose history it shares without holding a copy."""
+        earlier = codex.forked_from(self.path) if self.runtime == CODEX else []
+        return [self, *(self._replace(path=path) for path in earlier)]
+
+    def origin(self) -> str:
+        """What a run has in common with every continuation of it, whatever their ids."""
+        if self.runtime == CODEX:
+            return self.lineage()[-1].id
+        return claude.origin(self.path) or self.id
+
+
+def locate(path: Path) -> Path | None:
+    """Where a transcript is now. Codex moves a run that is archived, and may compress it."""
+    moved = [
+        f.with_name(codex.FOLDERS[1]) / path.name
+        for f in path.parents
+        if f.name == codex.FOLDERS[0]
+    ]
+    places = (f"{place}{suffix}" for suffix in ("", _COMPRESSED) for place in (path, *moved))
+    return next(map(Path, filter(os.path.isfile, places)), None)
+
+
+def compressed(path: Path) -> Finding | None:
+    if path.suffix != _COMPRESSED:
+        return None
+    return Finding(path, 1, "compressed", "skipped: the run is compressed; `zstd -d` unpacks it")
+
 
 def open_run(path: Path) -> Run:
     """A plugin's hook serves both clients, so the content decides, not the caller."""
-    if not path.is_file():
+    if (found := locate(path)) is None:
         raise LoopError(f"{path}: the transcript is missing")
+    if problem := compressed(path := found):
+        raise LoopError(str(problem))
     for record in islice(records(path), 200):
         kind = record.get("type")
         if kind in ("session_meta", "event_msg", "response_item"):
@@ -44,20 +76,33 @@ def open_run(path: Path) -> Run:
     raise LoopError(f"{path}: the transcript is empty or in an unknown format")
 
 
-def recent(places: Sequence[Path], today: date, days: int, most: int | None = None) -> list[Run]:
-    """The latest runs that a person started, newest first. By default both clients' own."""
+def recent(
+    places: Sequence[Path],
+    today: date,
+    days: int,
+    most: int | None = None,
+    problems: list[Finding] | None = None,
+) -> list[Run]:
+    """The latest runs that a person started, newest first. By default both clients' own.
+
+    Each compressed run of those days is added to `problems`.
+    """
     for place in places:
         if not place.exists():
             raise LoopError(f"{place}: no such folder of transcripts")
-    places = places or [homes.claude() / "projects", homes.codex() / "sessions"]
+    places = places or [homes.claude() / "projects", *(homes.codex() / f for f in codex.FOLDERS)]
     paths = {
         path
         for place in places
-        for path in ([place] if place.is_file() else place.rglob("*.jsonl"))
+        for path in ([place] if place.is_file() else place.rglob("*.jsonl*"))
+        if path == place or path.suffix == ".jsonl" or locate(path.with_suffix("")) == path
     }
     cutoff = str(today - timedelta(days=days))
     ended = ((_ended(path), path) for path in paths if path.is_file())
-    runs = (_try(path) for when, path in sorted(ended, reverse=True) if when >= cutoff)
+    latest = [path for when, path in sorted(ended, reverse=True) if when >= cutoff]
+    if problems is not None:
+        problems += filter(None, map(compressed, latest))
+    runs = map(_try, latest)
     return list(islice((run for run in runs if run and not run.is_subagent), most))
 
 
