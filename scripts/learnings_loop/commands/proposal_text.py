@@ -22,9 +22,9 @@ def texts(proposal: Proposal) -> list[Pieces]:
 
 
 def facts(lesson: Lesson) -> str:
-    """Its state and its evidence."""
+    """What it is about, and its evidence."""
     notes = [sections.LABELS.get(lesson.face.section or "", "")]
-    notes += [lesson.state] * (lesson.state != UNREVIEWED) + ["local"] * lesson.is_local
+    notes += ["local"] * lesson.is_local + ["disputed"] * lesson.is_disputed
     notes += ["archived"] * (lesson.is_archived and lesson.state == UNREVIEWED)
     notes += [proposals.evidence(lesson)]
     notes += [f"last on {lesson.last_used}"] if len(lesson.days | lesson.helped) > 1 else []

@@ -133,7 +133,9 @@ def _show(inbox: Inbox, proposal: Proposal, progress: str) -> None:
         zip(proposal.lessons, proposal_text.texts(proposal)), 1
     ):
         label = f"{number}. " if len(proposal.lessons) > 1 else ""
-        output.say(f"  {label}{lesson.face.id}  {proposal_text.facts(lesson)}", "dim")
+        output.say(
+            f"  {label}{lesson.face.id}  {lesson.state}, {proposal_text.facts(lesson)}", "dim"
+        )
         text = proposal_text.marked(pieces)
         is_plain = len(pieces) == 1  # escapes would count as width
         lines = textwrap.wrap(text, _width() - 4, break_on_hyphens=False) if is_plain else [text]

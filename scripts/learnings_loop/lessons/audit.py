@@ -69,6 +69,26 @@ def severity(finding: Finding) -> int:
     return _WORST_FIRST.index(finding.code) if finding.code in _WORST_FIRST else len(_WORST_FIRST)
 
 
+def is_leak(finding: Finding) -> bool:
+    return severity(finding) < _WORST_FIRST.index("unreadable")
+
+
+def remedy(result: Audit, finding: Finding) -> list[str]:
+    """The arguments of a command that mends a finding from any folder, if one can."""
+    skill, code = result.memory.skill, finding.code
+    folder, file = os.path.abspath(skill.folder), os.path.abspath(finding.file)
+    homeless = [e for e in result.memory.entries() if e.file == finding.file and not e.section]
+    if code in (SECRET, HIDDEN, FORGOTTEN, "off-form", "repeated-heading", "replaceable"):
+        return ["tidy", folder, "--apply"]
+    if code in ("no-section", "unknown-heading") and homeless and all(e.date for e in homeless):
+        return ["tidy", folder, "--section", "domain", "--apply"]
+    if code in ("unread", "not-a-bullet") and finding.file == skill.file(RAW):
+        return ["import", file, "--into", folder, "--apply"]
+    if code in (ORPHAN, NO_DRIVER, "old-addendum") and skill.manifest.exists():
+        return ["wire", folder, *["--refresh"] * (code == "old-addendum"), "--apply"]
+    return []
+
+
 def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
     """One result for each skill that has an addendum or a learnings file."""
     results = [result for memory in memories if (result := _audit(memory, today))]

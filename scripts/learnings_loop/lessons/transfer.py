@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base.errors import Refusal
 from ..skills.skill import CONSOLIDATED, LOCAL, MARKS, RAW, REVIEWS, Skill
-from .decision import ARRIVED, DAMAGED, FORGET, MOVE, VERDICTS, Decision
+from .decision import APPROVE, ARRIVED, DAMAGED, FORGET, MOVE, VERDICTS, Decision
 from .entry import plain
 from .file import parse
 from .lesson import APPROVED, MOVED, Lesson, Lessons
@@ -88,12 +88,12 @@ def _portable(decision: Decision, lesson: Lesson) -> Decision:
 
 
 def forget(ruling: Ruling, lesson: Lesson) -> str:
-    """Erase it, with the open questions that quote it."""
-    quoting = [
-        other
-        for other in ruling.lessons
-        if any(not set(d.about).isdisjoint(_refs(lesson)) and d.lesson for d in other.decisions)
-    ]
+    """Erase it, with its earlier wordings and the open questions that quote it."""
+    refs = {ref for entry in lesson.entries for ref in (entry.key, entry.id)}
+    approvals = [d for d in ruling.memory.decisions if d.action == APPROVE]
+    made = (d.lesson for d in approvals if not refs.isdisjoint((*d.entries, *d.about)))
+    lines = (ruling.lessons.by_key[e.key] for e in map(ruling.lessons.stored, made) if e)
+    quoting = [other for other in lines if not other.sightings]
     entries = [entry for one in (lesson, *quoting) for entry in one.entries]
     ruling.remove(entries)
     ruling.erase |= {entry.key for entry in entries}
@@ -107,10 +107,6 @@ def forget(ruling: Ruling, lesson: Lesson) -> str:
         if other is not lesson and other not in quoting and words in other.face.words:
             said += f"\n  {other.face.id} is another lesson, and has the same words in it"
     return said
-
-
-def _refs(lesson: Lesson) -> set[str]:
-    return {ref for entry in lesson.entries for ref in (entry.key, entry.id)}
 
 
 def without(lessons: Lessons, keys: Collection[str], text: str) -> str:
