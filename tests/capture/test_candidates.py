@@ -4,17 +4,12 @@ import subprocess
 import pytest
 
 from tests.support import (
-    ago,
-    append,
     eventually,
-    lessons,
-    make_skill,
     read,
     recalled,
     report,
     run,
     token,
-    unrelated,
     write,
 )
 from tests.transcripts.builder import assistant, loads, transcript, user
@@ -22,7 +17,7 @@ from tests.transcripts.builder import assistant, loads, transcript, user
 
 @pytest.fixture(autouse=True)
 def installed(home):
-    run("hook", "--recall")
+    run("hook")
 
 
 def waiting():
@@ -100,30 +95,3 @@ def test_show_gives_a_command_that_is_safe_to_paste(hook, skill, work):
     subprocess.run(row["command"], shell=True, check=True)
     assert recalled(skill) == ["No, it's $(touch ran) `touch ran` with [REDACTED-TOKEN]. Really."]
     assert not (work / "ran").exists()
-
-
-@pytest.mark.parametrize(
-    ("event", "payload"),
-    [
-        ("PostToolUse", {"tool_input": {"skill": "pdf"}}),
-        ("UserPromptExpansion", {"command_name": "pdf"}),
-    ],
-)
-def test_recall_adds_approved_lessons_once_a_run_and_never_raw_ones(
-    hook, home, work, event, payload
-):
-    lessons(
-        make_skill(work / ".claude/skills/pdf"), (1, "Outranked."), name="learnings.consolidated.md"
-    )
-    skill = make_skill(home / ".claude/skills/pdf")
-    lessons(
-        skill, *unrelated(59, days=5), (1, "Embed every font."), name="learnings.consolidated.md"
-    )
-    append(skill, "Do not embed every font.")
-    added = json.loads(hook.fire(event, cwd=work, **payload))["hookSpecificOutput"]
-    assert added["hookEventName"] == event
-    assert f"[{ago(1)}] (mistake, disputed) Embed every font." in added["additionalContext"]
-    assert "Do not" not in added["additionalContext"]
-    assert len(added["additionalContext"]) <= 2000
-    assert hook.fire(event, cwd=work, **payload) == ""
-    assert hook.fire(event, cwd=work, session_id="run-2", **payload) != ""

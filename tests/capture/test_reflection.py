@@ -4,12 +4,14 @@ import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date, timedelta
 
 import pytest
 
 from learnings_loop.base.errors import LoopError
-from learnings_loop.capture import model
+from learnings_loop.capture import model, reflection, worker
 from tests.support import (
+    ago,
     append,
     make_skill,
     proposals,
@@ -21,7 +23,16 @@ from tests.support import (
     token,
     write,
 )
-from tests.transcripts.builder import assistant, loads, tool_output, transcript, user
+from tests.transcripts.builder import (
+    assistant,
+    bash,
+    codex,
+    loads,
+    rollout,
+    tool_output,
+    transcript,
+    user,
+)
 
 PROGRAM = """#!{python}
 import json, os, sys, time
@@ -107,13 +118,14 @@ def test_the_reply_is_untrusted(claude, hook, skill, work, ended):
             lesson(f"Use {token()}."),
             lesson("Third."),
             lesson("Fourth."),
+            lesson("Fifth."),
         ),
     )
     hook.work(ended)
     assert [
         line[15:] for line in read(skill / "learnings.md").splitlines() if "(auto)" in line
     ] == [
-        *("Overrule. (auto)", "Use [REDACTED-TOKEN]. (auto)", "Third. (auto)"),
+        *("Use [REDACTED-TOKEN]. (auto)", "Third. (auto)", "Fourth. (auto)"),
     ]
     assert list(snapshot(other)) == ["SKILL.md"]
     assert recalled(skill) == ["Ask before deleting."]
@@ -131,7 +143,11 @@ def test_an_auto_lesson_is_offered_for_review_and_recalled_once_approved(
 
 @pytest.mark.parametrize(
     ("said", "recurs"),
-    [("It timed out again.", True), ("As noted: retry the upload twice.", False)],
+    [
+        ("It timed out again.", True),
+        ("As noted: retry the upload twice.", False),
+        ("So: retry uploads twice", False),
+    ],
 )
 def test_a_quoted_lesson_is_no_recurrence(claude, hook, skill, work, said, recurs):
     claude.replies(
@@ -148,6 +164,60 @@ def test_a_resumed_run_does_not_confirm_itself(claude, hook, skill, work):
     for turns in range(1, 3):
         hook.work(transcript(work / "t.jsonl", loads(skill), *[assistant("Done.")] * turns))
     assert (len(claude.calls), read(skill / "learnings.md").count("(auto)")) == (2, 1)
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Reflect in this process, as if it were some days ago."""
+
+    def work(path, session, days):
+        class Then(date):
+            @classmethod
+            def today(cls):
+                return date.today() - timedelta(days=days)
+
+        monkeypatch.setattr(reflection, "date", Then)
+        worker.run({"session_id": session, "transcript_path": str(path)})
+
+    return work
+
+
+def test_nor_on_a_later_day_under_a_new_id(claude, skill, work, later):
+    opening = ({**user("Ship it"), "uuid": "first"}, loads(skill))
+    claude.replies(lesson("Sign the raw body."))
+    later(transcript(work / "a.jsonl", *opening, days=4), "a", days=3)
+    [own] = report("consolidate", skill)["skills"][0]["proposals"][0]["entries"]
+    claude.replies(lesson("Sign the raw body"), lesson("Hash the bytes.", confirms=own["id"]))
+    later(transcript(work / "b.jsonl", *opening, assistant("Done.")), "b", days=0)
+    assert (len(claude.calls), read(skill / "learnings.md").count("(auto)")) == (2, 1)
+    later(transcript(work / "c.jsonl", user("Ship it"), loads(skill)), "unrelated", days=0)
+    assert f"[{ago(0)}] Sign the raw body (confirms {own['id']})" in read(skill / "learnings.md")
+
+
+def test_nor_what_its_agent_appended(claude, skill, work, later):
+    claude.replies(lesson("Hash the bytes.", confirms=append(skill, "Sign the body.", days=3)))
+    script = f"learnings append {skill} --section mistakes --text 'Sign the body.'"
+    saved = bash(script, work, "saved", failed=False)
+    later(transcript(work / "a.jsonl", loads(skill), *saved, assistant("Done.")), "a", days=0)
+    said = codex("event_msg", type="user_message", message="Go on")
+    mention = f"<skill><name>webhooks</name><path>{skill}/SKILL.md</path></skill>"
+    loaded = codex(type="message", role="user", content=mention)
+    rollout(work, "a", said, days=3)
+    later(rollout(work, "b", said, loaded, forked_from_id="a" * 36), "fork", days=0)
+    assert (len(claude.calls), "(auto)" in read(skill / "learnings.md")) == (2, False)
+
+
+def test_rejected_lessons_and_local_notes_are_never_sent(claude, hook, skill, work):
+    run("review", skill, "--reject", append(skill, "Skip the signature.", days=3))
+    append(skill, "My tunnel is on port 9.", "--local")
+    said = assistant("I read that my tunnel is on port 9, so: skip the signature.")
+    hook.work(transcript(work / "t.jsonl", loads(skill), said))
+    assert json.loads(claude.calls[0]["prompt"]) == {
+        "skills": {"webhooks": []},
+        "conversation": [
+            {"speaker": "assistant", "text": "I read that [withheld], so: [withheld]."}
+        ],
+    }
 
 
 def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):

@@ -125,6 +125,36 @@ def test_what_was_saved_later_is_not_offered(skill, work):
     assert texts(path) == []
 
 
+def test_marks_are_offered_until_each_is_saved(skill, work):
+    a, b = append(skill, TEXT, days=9), append(skill, "Retry twice.", days=9)
+    script = f"learnings mark {skill} --helped {a} --helped {b} fffffff --conflict {a} {b}"
+    path = transcript(work / "t.jsonl", *bash(script, work, PROMPTED), days=2)
+    run("mark", skill, "--helped", b, "--date", ago(5))
+    run("mark", skill, "--helped", a)
+    [row] = offers(path)
+    assert shlex.split(row["command"])[2:] == [
+        *("mark", str(skill), "--helped", b, "--conflict", a, b, "--date", ago(2))
+    ]
+    save(row)
+    assert offers(path) == []
+
+
+def test_a_link_and_a_local_note_stay_what_they_were(skill, work):
+    earlier = append(skill, "Retry twice.", days=9)
+    script = f"learnings append {skill} --confirms {earlier}; {SAVE} --local; {SAVE}x --confirms 0"
+    path = transcript(work / "t.jsonl", *bash(script, work, PROMPTED), days=2)
+    for row in offers(path):
+        save(row)
+    assert f"[{ago(2)}] Retry twice. (confirms {earlier})" in read(skill / "learnings.md")
+    assert (TEXT in read(skill / "learnings.local.md"), offers(path)) == (True, [])
+
+
+@pytest.mark.parametrize(("decision", "days"), [("--reject", 5), ("--forget", 1)])
+def test_what_a_person_turned_down_is_not_echoed(skill, work, decision, days):
+    run("review", skill, decision, append(skill, TEXT, days=days))
+    assert texts(transcript(work / "t.jsonl", *bash(SAVE, work, PROMPTED), days=2)) == []
+
+
 def test_a_new_refusal_undoes_a_dismissal_and_comes_first(skill, work):
     offers(transcript(work / "t.jsonl", user("Hello")))
     run("candidates", "dismiss", "run-1")

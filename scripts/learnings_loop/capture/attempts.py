@@ -12,13 +12,15 @@ from typing import NamedTuple, NoReturn
 from ..base import dates
 from ..base.errors import LoopError
 from ..lessons import sections, wording
-from ..lessons.entry import CONFIRMS, CONFLICTS, SUPERSEDES, Link, split_date
+from ..lessons.entry import CONFIRMS, CONFLICTS, SUPERSEDES, Link, plain, split_date
+from ..lessons.lesson import Lesson
+from ..lessons.marks import CONFLICT, HELPED, SAME, WRONG
 from ..transcripts import shell
 from ..transcripts.events import Event
 
 APPEND, MARK = "append", "mark"
 _LINKS = (CONFIRMS, CONFLICTS, SUPERSEDES)
-_SINGLES, _PAIRS = ("helped", "wrong"), ("same", "conflict")
+_SINGLES, _PAIRS = (HELPED, WRONG), (SAME, CONFLICT)
 _PROGRAM = re.compile(r"learnings(?:\.py|\.exe|[_-]loop)?|(append_learning\.py)")
 _LAUNCHER = re.compile(r"(?:python[\d.]*|py|uvx?|pipx|timeout|time|sudo|learnings.*)(?:\.exe)?")
 
@@ -45,6 +47,9 @@ class Attempt(NamedTuple):
         for kind, pair in self.marks:
             words += [f"--{kind}", *pair] if kind in _PAIRS else []
         return [*words, *self.switches, "--date", str(self.day)]
+
+    def has_words_of(self, lesson: Lesson) -> bool:
+        return bool(self.text) and any(plain(e.words) == plain(self.text) for e in lesson.entries)
 
 
 def parse(script: Event) -> list[Attempt]:
@@ -128,4 +133,4 @@ def _text(typed: str | None) -> tuple[str, date | None]:
     if text.startswith(("- [", "[")):
         spelled, words = split_date(text.removeprefix("- "))
         text = words if spelled else text
-    return wording.prepare(text).text, dates.parse(spelled) if spelled else None
+    return wording.as_lesson(text).text, dates.parse(spelled) if spelled else None

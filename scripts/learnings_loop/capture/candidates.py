@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..base import files, jsonl, lookup, markdown
 from ..base.errors import Finding, LoopError
 from ..base.jsonl import Record, string
+from ..base.text import shorten
 from ..lessons import wording
 from ..lessons.entry import MAX_LENGTH
 from ..redaction import clean
@@ -128,8 +129,7 @@ def corrections(record: Record) -> Iterator[Correction]:
 
 def _correction(text: str, folder: str) -> Correction:
     # Hidden characters go before redaction, and the cut comes after it.
-    shown = "".join(c if c.isprintable() else " " * c.isspace() for c in clean(text[:_READ]))
-    shown = textwrap.shorten(clean(shown), _SHOWN, placeholder=" …")
+    shown = shorten(" ".join(wording.shown(clean(text[:_READ])).split()), _SHOWN)
     draft = textwrap.shorten(shown, MAX_LENGTH, placeholder="") or shown[:MAX_LENGTH]
     while wording.count_sentences(draft) > wording.MAX_SENTENCES:
         draft = draft[:-1].rpartition(" ")[0] or draft[:-1]

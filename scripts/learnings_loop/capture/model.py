@@ -1,13 +1,15 @@
 """One isolated `claude -p` call, and the limits that keep such calls from running away."""
 
+import json
 import os
 import shutil
 import subprocess
 import tempfile
 import time
 from datetime import date
+from pathlib import Path
 
-from ..base import jsonl
+from ..base import files, homes, jsonl
 from ..base.errors import LoopError
 from . import state
 
@@ -20,9 +22,16 @@ TIMEOUT_SECONDS = 120
 # `--tools ""` alone leaves MCP tools and hooks on, and lets `@/path` in the prompt attach a file.
 _ISOLATION = (
     *("--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
-    *("--settings", '{"disableAllHooks":true}'),
+    *("--settings", '{"disableAllHooks":true}', "--setting-sources", ""),
 )
-_ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", GUARD: "1"}
+_WITHHELD = ("ATTACHMENTS", "CLAUDE_MDS", "AUTO_MEMORY", "ENVIRONMENT_INFO")
+_ENVIRONMENT = {GUARD: "1", **{f"CLAUDE_CODE_DISABLE_{name}": "1" for name in _WITHHELD}}
+# Settings can add an output style, an agent or a language to the prompt, and can turn CLAUDE.md
+# back on. So none is loaded, and only those that choose the provider and sign in are passed on.
+_SIGN_IN = (
+    *("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"),
+    *("proxyAuthHelper", "forceLoginMethod", "forceLoginOrgUUID", "modelOverrides"),
+)
 
 
 def is_paused(counters: jsonl.Record) -> bool:
@@ -59,9 +68,15 @@ def ask(program: str, instructions: str, prompt: str, timeout: float = TIMEOUT_S
         "--output-format",
         "json",
     ]
-    # CLAUDECODE marks a nested session, which some versions refuse to start.
-    environment = {k: v for k, v in os.environ.items() if k != "CLAUDECODE"} | _ENVIRONMENT
-    with tempfile.TemporaryDirectory() as empty:
+    settings = _settings()
+    theirs = {name: str(value) for name, value in jsonl.field(settings, "env").items()}
+    environment = {**os.environ, **theirs, **_ENVIRONMENT}
+    environment.pop("CLAUDECODE", None)  # it marks a nested session, which may refuse to start
+    with tempfile.TemporaryDirectory() as private, tempfile.TemporaryDirectory() as empty:
+        if sign_in := {key: settings[key] for key in _SIGN_IN if key in settings}:
+            file = Path(private, "settings.json")  # other users can see a command's arguments
+            file.write_text(json.dumps({**sign_in, "disableAllHooks": True}), "utf-8")
+            command[command.index("--settings") + 1] = str(file)
         try:
             done = subprocess.run(
                 command,
@@ -79,6 +94,15 @@ def ask(program: str, instructions: str, prompt: str, timeout: float = TIMEOUT_S
         detail = reply.get("result") or done.stderr.decode(errors="replace")
         raise LoopError(f"`claude` failed with exit {done.returncode}: {detail}")
     return str(reply["result"])
+
+
+def _settings() -> jsonl.Record:
+    """Without them the conversation could go to another provider, so damaged ones stop the call."""
+    path = homes.claude() / "settings.json"
+    settings = jsonl.loads(files.read(path).removeprefix(files.BOM).strip() or "{}")
+    if settings is None:
+        raise LoopError(f"{path}: not a JSON object; mend it")
+    return settings
 
 
 def count_outcome(*, worked: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import deque
 from contextlib import suppress
 from datetime import date
@@ -15,17 +16,17 @@ from ..base.jsonl import Record, field, objects, string
 from ..base.locks import locked
 from ..lessons import sections
 from ..lessons.append import Request, append
-from ..lessons.entry import CONFIRMS, Entry, Link
-from ..lessons.memory import Memory
-from ..lessons.proposals import Standing
+from ..lessons.entry import CONFIRMS, Link, plain
+from ..lessons.lesson import LIVE, REJECTED, Lesson, Lessons
+from ..lessons.memory import read
+from ..lessons.model import resolve
+from ..lessons.wording import shown, shown_lines
 from ..matching import verdict
-from ..matching.words import keywords
-from ..redaction import clean
 from ..skills import wiring
-from ..skills.skill import Skill
+from ..skills.skill import LOCAL, Skill
 from ..transcripts import events
 from ..transcripts.runs import Run
-from . import candidates, model, state
+from . import attempts, candidates, model, state
 
 MOST_LESSONS = 3  # for one run, however often it is resumed
 MOST_SKILLS = 5
@@ -43,6 +44,13 @@ class _Excerpt(NamedTuple):
     turns: list[dict[str, str]]
     length: int  # turns in the whole run
     corrections: int  # likewise; the run may have gone on since its candidate was recorded
+
+
+class _Trail(NamedTuple):
+    """What a run has left behind, under this id or an earlier one."""
+
+    days: set[date | None]
+    attempts: list[attempts.Attempt]
 
 
 def reflect(run: Run, record: Record, folders: list[str], *, ended: bool) -> None:
@@ -70,34 +78,27 @@ def _wired(folders: list[str]) -> dict[str, Skill]:
 
 
 def _reflect(run: Run, session: str, skills: dict[str, Skill]) -> None:
-    record = candidates.update(session, lambda _: {})  # as it is now that the lock is ours
-    done = field(record, "reflected")
+    done = field(candidates.update(session, lambda _: {}), "reflected")  # now that the lock is ours
+    origin = run.origin()
+    earlier = (field(record, "reflected") for record in candidates.stored())
+    kin = [done, *(other for other in earlier if other.get("origin") == origin)]
+    saved = sorted({one for other in kin for one in other.get("lessons", [])})
     excerpt = _excerpt(run, done.get("turns", 0))
-    if not excerpt.turns:
+    if not excerpt.turns or len(saved) >= MOST_LESSONS:
         return
-    known = {name: _known(skill) for name, skill in skills.items()}
-    listing = {
-        name: [{"id": entry.id, "text": clean(entry.text)[:300]} for entry in entries]
-        for name, entries in known.items()
-    }
-    prompt = json.dumps({"skills": listing, "conversation": excerpt.turns}, ensure_ascii=False)
-    program = model.reserve()
-    try:
-        offered = _offered(model.ask(program, homes.asset("reflection.md"), prompt))
-    except LoopError:
-        model.count_outcome(worked=False)
-        raise
-    model.count_outcome(worked=True)
-    saved: list[str] = done.get("lessons", [])
-    for lesson in offered:
-        name = string(lesson, "skill")
+    lessons = {name: resolve(read(skill)) for name, skill in skills.items()}
+    drafts = _ask(_prompt(lessons, excerpt))
+    trail = _trail(run) if drafts else _Trail(set(), [])
+    for draft in drafts:
+        name = string(draft, "skill")
         if len(saved) < MOST_LESSONS and name in skills:
-            repeated = _repeated(lesson, known[name])
+            own = [lesson for lesson in lessons[name] if _is_own(lesson, trail, saved)]
+            repeated = _repeated(draft, own + _known(lessons[name]))
             # Neither its own lesson nor one that it was shown is a new sighting.
-            if not (repeated and (repeated.id in saved or _is_quoted(repeated, excerpt))):
-                saved += _save(skills[name], lesson, repeated)
-    progress = {"turns": excerpt.length, "lessons": saved, "corrections": excerpt.corrections}
-    candidates.update(session, lambda _: {"reflected": progress})
+            if not (repeated and (repeated in own or _is_quoted(repeated, excerpt))):
+                saved += _save(lessons[name], draft, repeated)
+    progress = {"turns": excerpt.length, "corrections": excerpt.corrections, "origin": origin}
+    candidates.update(session, lambda _: {"reflected": {**progress, "lessons": saved}})
 
 
 def _excerpt(run: Run, skip: int) -> _Excerpt:
@@ -113,51 +114,111 @@ def _excerpt(run: Run, skip: int) -> _Excerpt:
     turns: list[dict[str, str]] = []
     room = TOTAL_CHARACTERS
     for event in reversed(latest):
-        text = clean(event.text)[:TURN_CHARACTERS]  # cut after redaction: half a key is no key
+        text = shown_lines(event.text)[
+            :TURN_CHARACTERS
+        ]  # cut after redaction: half a key is no key
         if (room := room - len(text) - 40) < 0:
             break
         turns.append({"speaker": _SPEAKERS[event.kind], "text": text})
     return _Excerpt(turns[::-1], length, corrections)
 
 
-def _known(skill: Skill) -> list[Entry]:
-    faces = [group.face for group in Standing(Memory(skill)).live]
-    faces.sort(key=lambda entry: (bool(entry.marks.since), entry.date or date.min))
-    return faces[-MOST_KNOWN:]
+def _known(lessons: Lessons) -> list[Lesson]:
+    """What may leave the machine: never a rejected lesson or a local note."""
+    live = [
+        lesson
+        for lesson in lessons
+        if lesson.state in LIVE and lesson.face.role != LOCAL
+        if not (lesson.is_withheld or lesson.is_split or lesson.face.is_wordless)
+    ]
+    live.sort(key=lambda lesson: (bool(lesson.wordings), lesson.last_used or date.min))
+    return live[-MOST_KNOWN:]
 
 
-def _offered(reply: str) -> list[Record]:
-    answer = jsonl.loads(reply[reply.find("{") : reply.rfind("}") + 1])
-    if answer is None or not isinstance(answer.get("lessons"), list):
-        raise LoopError("the reply was not the JSON that was asked for")
+def _prompt(skills: dict[str, Lessons], excerpt: _Excerpt) -> str:
+    """The conversation may quote a rejected lesson or a local note, so those are cut from it."""
+    listing = {
+        name: [{"id": one.face.id, "text": shown(one.face.words)[:300]} for one in _known(lessons)]
+        for name, lessons in skills.items()
+    }
+    private = {
+        plain(shown(entry.words))
+        for lessons in skills.values()
+        for lesson in lessons
+        if lesson.state == REJECTED or lesson.is_local
+        for entry in lesson.entries
+        if not entry.is_wordless
+    }
+    quotes = "|".join(map(re.escape, sorted(filter(None, private), key=len, reverse=True)))
+    turns = [
+        {**turn, "text": re.sub(quotes or "(?!)", "[withheld]", turn["text"], flags=re.I)}
+        for turn in excerpt.turns
+    ]
+    return json.dumps({"skills": listing, "conversation": turns}, ensure_ascii=False)
+
+
+def _ask(prompt: str) -> list[Record]:
+    program = model.reserve()
+    try:
+        reply = model.ask(program, homes.asset("reflection.md"), prompt)
+        answer = jsonl.loads(reply[reply.find("{") : reply.rfind("}") + 1])
+        if answer is None or not isinstance(answer.get("lessons"), list):
+            raise LoopError("the reply was not the JSON that was asked for")
+    except LoopError:
+        model.count_outcome(worked=False)
+        raise
+    model.count_outcome(worked=True)
     return objects(answer["lessons"])[:20]
 
 
-def _repeated(lesson: Record, known: list[Entry]) -> Entry | None:
-    text = string(lesson, "text")[:2000]
-    named = (entry for entry in known if entry.id == lesson.get("confirms"))
-    same = (e for e in known if text and verdict.compare(e.text, text).kind == verdict.SAME)
+def _trail(run: Run) -> _Trail:
+    trail = _Trail(set(), [])
+    for event in (event for part in run.lineage() for event in part.events()):
+        trail.days.add(event.day)
+        if event.kind in (events.SAVE, events.REFUSAL):
+            trail.attempts.extend(attempts.parse(event))
+    return trail
+
+
+def _is_own(lesson: Lesson, trail: _Trail, saved: list[str]) -> bool:
+    """An entry does not name its run, so one from a day on which this run worked may be its own."""
+    return not trail.days.isdisjoint(lesson.days) or any(
+        any(entry.id in saved for entry in one.entries)
+        or any(attempt.has_words_of(one) for attempt in trail.attempts)
+        for one in (lesson, *(repeat.lesson for repeat in lesson.repeats))
+    )
+
+
+def _says(text: str, lesson: Lesson) -> bool:
+    return bool(text) and verdict.compare(lesson.face.words, text[:2000]).kind == verdict.SAME
+
+
+def _repeated(draft: Record, lessons: list[Lesson]) -> Lesson | None:
+    named = (lesson for lesson in lessons if lesson.face.id == draft.get("confirms"))
+    same = (lesson for lesson in lessons if _says(string(draft, "text"), lesson))
     return next(named, None) or next(same, None)
 
 
-def _save(skill: Skill, lesson: Record, repeated: Entry | None) -> list[str]:
+def _is_quoted(lesson: Lesson, excerpt: _Excerpt) -> bool:
+    """By anyone to the letter, or by the agent in words that say the same."""
+    letters = plain(lesson.face.words).lower()
+    spoken = (turn["text"] for turn in excerpt.turns if turn["speaker"] == "assistant")
+    sentences = (one for text in spoken for one in re.split(r"[.!?:]\s|[\n。]", text))
+    return any(letters in turn["text"].lower() for turn in excerpt.turns) or any(
+        _says(sentence, lesson) for sentence in sentences
+    )
+
+
+def _save(lessons: Lessons, draft: Record, repeated: Lesson | None) -> list[str]:
     """The id of the entry that was written, if one was."""
-    text = string(lesson, "text")
+    skill, text = lessons.memory.skill, string(draft, "text")
     try:
         if repeated:
-            request = Request(text or None, link=Link(CONFIRMS, repeated.id), auto=True)
+            request = Request(text or None, link=Link(CONFIRMS, repeated.face.key), auto=True)
         else:
-            request = Request(text, sections.choose(string(lesson, "section")), auto=True)
+            request = Request(text, sections.choose(string(draft, "section")), auto=True)
         result = append(skill, request, date.today())
     except LoopError as error:
         state.log(f"a reflected lesson for {skill.name} was refused: {error}")
         return []
     return [result.entry.id] if result.written else []
-
-
-def _is_quoted(entry: Entry, excerpt: _Excerpt) -> bool:
-    words = keywords(entry.text)
-    spoken = (turn for turn in excerpt.turns if turn["speaker"] == "assistant")
-    return any(
-        entry.text.rstrip(".").lower() in turn["text"].lower() for turn in excerpt.turns
-    ) or any(len(words) > 3 and words <= keywords(turn["text"]) for turn in spoken)

@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
-from ..base.errors import LoopError
-from ..lessons.memory import Memory
+from ..base import dates
+from ..base.errors import LoopError, Refusal
+from ..lessons.entry import Tags, key_of, plain
+from ..lessons.lesson import REJECTED, Lessons
+from ..lessons.memory import read
+from ..lessons.model import resolve
 from ..skills import discovery
 from ..skills.skill import Skill
 from ..transcripts import events, shell
@@ -43,15 +47,14 @@ def unsaved(run: Run) -> list[Attempt]:
 
 def _remaining(refused: Iterable[Attempt], saved: dict[object, date]) -> Iterator[Attempt]:
     """One run is one sighting, so a retry on a later day is not offered again."""
-    stores: dict[str, Memory] = {}
+    stores: dict[str, Lessons] = {}
     for attempt in refused:
         if attempt.skill not in stores:
-            stores[attempt.skill] = Memory(Skill.at(Path(attempt.skill)))
+            stores[attempt.skill] = resolve(read(Skill.at(Path(attempt.skill))))
         left = []
         for part in _parts(attempt):
-            if saved.get(_subject(part), date.min) < part.day and _is_wanted(
-                part, stores[part.skill]
-            ):
+            is_new = saved.get(_subject(part), date.min) < part.day
+            if is_new and _is_wanted(part, stores[part.skill]):
                 left.append(part)
                 saved[_subject(part)] = date.max
         if left:
@@ -66,12 +69,39 @@ def _parts(attempt: Attempt) -> list[Attempt]:
 
 
 def _subject(part: Attempt) -> object:
-    return os.path.realpath(part.skill), part.text.rstrip(".") or part.link, part.marks
+    return os.path.realpath(part.skill), plain(part.text) or part.link, part.marks
 
 
-def _is_wanted(part: Attempt, memory: Memory) -> bool:
-    later = (e for e in memory.by_id.values() if (e.date or date.min) >= part.day)
-    return not any(entry.text == part.text for entry in later)
+def _is_wanted(part: Attempt, lessons: Lessons) -> bool:
+    """Tell whether the skill would take it, and has not had it since."""
+    try:
+        dates.recent(str(part.day), date.today())
+        return _lacks_mark(part, lessons) if part.marks else _lacks_entry(part, lessons)
+    except Refusal:  # it names no lesson
+        return False
+
+
+def _lacks_mark(part: Attempt, lessons: Lessons) -> bool:
+    [(kind, ids)] = part.marks
+    about = set(map(lessons.find, ids))
+    return len(about) == len(ids) and not any(
+        {lessons.by_key[entry.key] for entry in filter(None, map(lessons.stored, m.keys))} == about
+        for m in lessons.memory.marks
+        if m.kind == kind and m.date >= part.day
+    )
+
+
+def _lacks_entry(part: Attempt, lessons: Lessons) -> bool:
+    """Words that a person has rejected or erased are not echoed."""
+    target = lessons.find(part.link.target) if part.link else None
+    same = [lesson for lesson in lessons if part.has_words_of(lesson)] if part.text else [target]
+    for lesson in filter(None, same):
+        seen = (entry.date for entry in lesson.sightings)
+        if (part.text and lesson.state == REJECTED) or any(d and d >= part.day for d in seen):
+            return False
+    days = range((date.today() - part.day).days + 1) if lessons.forgotten else ()
+    body = part.text + str(Tags(part.link))
+    return not any(key_of(part.day + timedelta(n), body) in lessons.forgotten for n in days)
 
 
 def _folder(typed: str, cwd: str, used: dict[str, str]) -> str | None:

@@ -1,7 +1,5 @@
 """List the agent runs that may hold a lesson: unsaved ones first, then corrected ones."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
 
 from ..base.errors import LoopError
@@ -41,7 +39,6 @@ def _list(json: bool) -> None:
 
 
 def _show(record: Record, json: bool) -> None:
-    sys.argv[0] = os.path.abspath(sys.argv[0])  # the commands are pasted in any folder
     unsaved = [
         {
             "verb": attempt.verb,
