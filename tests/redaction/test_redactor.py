@@ -45,6 +45,15 @@ def test_each_set_meets_the_targets(name):
         ("${DB_PASSWORD:-hunter22}", "${DB_PASSWORD:§}"),
         ("bmc -U admin -P Harbor5306x status", "bmc -U admin -P § status"),
         ('let token: Secret<String> = "abc";', 'let token: Secret<String> = "§";'),
+        ("Send the token: Qx_Lantern4 each time", "Send the token: § each time"),
+        ("The password is now Qx-Lantern4 there", "The password is now § there"),
+        ("token=bearer abc/tail52k next", "token=bearer § next"),
+        ("password=[REDACTED-API-KEY]_rest next", "password=§ next"),
+        ("Try [REDACTED-API-KEY]_rest52k next", "Try § next"),
+        ("USER: root PASS: lantern44", "USER: root PASS: §"),
+        ("Set the password to `two words`.", "Set the password to `§`."),
+        ("The password for staging is swordfish.", "The password for staging is §."),
+        (f"Use {token('', 3)}8Q~{'ab.cd_ef-gh~' * 3}x.", "Use §."),
         ("<password>abc</password>", "<password>§</password>"),
     ],
 )
@@ -106,12 +115,36 @@ def test_every_vendor_row_catches_its_keys(vendor):
         "Write ${DB_PASSWORD:?unset} in the compose file.",
         'Pass rev="da60d4a2474f91ee4c27eda7108c477d54173073" to pin it.',
         "Ask for PBKDF2WithHmacSHA512 or OAEPWithSHA256AndMGF1Padding by name.",
-        "The tab at /home/settings/theme is lazy.",
+        "The route `/home/settings/theme` is lazy.",
+        "A rule for //Users/x/** needs two slashes.",
+        "PASS: test_login_flow",
+        "--- PASS: TestOAuth2Refresh (0.01s)",
+        "PASS: `parses an empty file`",
+        "Never hand the password directly to `mysql --execute`.",
+        "The password prompt is `Enter passphrase`.",
+        "Password hashing is bcrypt.",
+        "With auth: basic enabled, token=bearer is the only other kind.",
+        "A [REDACTED-TOKEN]-based login left password=[REDACTED-API-KEY].",
         "Shorten the token lifetime ([0dc6a9a](https://example.org/c/0dc6a9a30be4f1cd)).",
     ],
 )
 def test_harmless_text_is_untouched(text):
     assert redact(text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("It lives in /Users/§", "Casey Moor"),
+        ("Open `C:\\Users\\§`, then go.", "Casey O'Moor"),
+        ("Open /home/§ and go.", "Élodie Ødegård"),
+        ("Open /home/§/notes now.", "Casey van Moor"),
+        ("Under /home/§ Docker fails.", "casey"),
+        ("Open /Users/§ first.", "Casey"),
+    ],
+)
+def test_a_home_folder_loses_its_whole_name_and_no_more(text, name):
+    assert clean(text.replace("§", name)) == text.replace("§", "[REDACTED-USER]")
 
 
 def test_a_dotted_key_goes_whole():

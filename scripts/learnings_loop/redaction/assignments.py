@@ -2,40 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from . import shapes
+from . import cues, shapes
 from .spans import SECRET, Span
 from .values import Value, value_at
 
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "passwort", "requirepass")
-_SECRETS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
-_SHORT = frozenset({"pass", "pw", "pin", "psk", "mnemonic", "cvv", "cvc"})
-# These also name harmless things, so the value has to look the part.
-_DOUBTFUL = frozenset(
-    """key keys auth authorization credential credentials creds pat cookie session sessionid sid
-    sessid phpsessid jsessionid sig signature hmac salt pepper seed jwt bearer tokens secrets
-    passwords code license otp appid""".split()
-)
-# Every name above holds one of these.
-_NEEDLES = (
-    "pass pw secret token key auth cred pat pin psk cookie sess sid sig hmac salt pepper seed jwt "
-    "bearer code mnemonic cvv cvc licen otp appid"
-).split()
 _SECRET_KEYS = frozenset(
     """api secret private access signing encryption master license licence account auth client app
     shared preshared subscription admin service deploy session crypto hmac jwt webhook consumer
     application storage root write functions""".split()
 )
-PLAIN_KEYS = frozenset(
-    """primary foreign sort partition cache idempotency public pub object row hash range dedup
-    lookup map index unique composite group shard message i18n translation project issue
-    host gpg pgp kms s3 site publishable lock""".split()
-)
 _PLAIN_TOKENS = frozenset(
     "pad eos bos unk sep cls mask stop start end next page continuation cancellation per design "
     "unexpected max min num first last special has is show require allow use skip no ask "
-    "update change force hide prompt remember expire".split()
+    "update change force hide prompt remember expire existing pull".split()
 )
 _SUFFIXES = frozenset(
     "prod production dev staging stage test live old new value base b hex data hash plain raw str "
@@ -47,15 +27,12 @@ _ASSIGNMENT = (
     r"(?:: ?(?:str|string|String)(?= ?=)|: [A-Z][\w<>\[\]]{2,30}(?= = ))?"
     rf"(?:([ \t]{{0,40}}(?:{_SIGN})[ \t]{{0,40}})|[ \t]{{1,40}})"
 )
+_NEXT_FIELD = r";(?:[A-Za-z]{3,30}=|(?:User|Initial|Data|Integrated)\s)"  # of a connection string
 
 CERTAIN, LIKELY, DOUBTFUL = 3, 2, 1
 
 
 def find(text: str) -> Iterator[Span]:
-    if not any(map(f" {text}".__contains__, ("=", ":", "：", " -", "_", "Pass"))):
-        return
-    if not any(map(text.lower().__contains__, _NEEDLES)):
-        return
     done = 0
     for match in re.finditer(_ASSIGNMENT, text, re.ASCII):
         name, sign = match.groups()
@@ -65,33 +42,35 @@ def find(text: str) -> Iterator[Span]:
         if not (strength := _strength(name)) or (sign and _is_empty(text, match)):
             continue
         in_query = text[match.start() - 1 : match.start()] in ("?", "&")
-        value = _up_to_next_field(value_at(text, match.end(), "&#" if in_query else ""))
+        value = value_at(text, match.end(), "[&#]" if in_query else _NEXT_FIELD)
+        if value.text.lower() in ("bearer", "basic") and text.startswith(" ", value.end):
+            after = value_at(text, value.end + 1)
+            value = value if after.text.replace("-", "").isalpha() else after
         done = value.end if len(value.text) > 200 else 0  # never scan a long value twice
-        if value.text and not shapes.is_stand_in(value.text) and _is_secret(match, strength, value):
+        if value.text and _is_secret(match, strength, value) and not shapes.is_stand_in(value.text):
             done = value.end
-            yield Span(value.start, value.end, SECRET)
+            yield value.start, value.end, SECRET
 
 
-@lru_cache(maxsize=1024)
-def _words(name: str) -> tuple[str, ...]:
+def _words(name: str) -> list[str]:
     words = shapes.name_words(name)
     while len(words) > 1 and words[-1] in _SUFFIXES:
         words.pop()
-    return tuple(words)
+    return words
 
 
 def _strength(name: str) -> int:
     """How surely `name` names a credential; 0 if it does not."""
     previous, last = ("", "", *_words(name))[-2:]
     if previous in _PLAIN_TOKENS or name in ("PWD", "OLDPWD"):
-        return DOUBTFUL if name == "PWD" or last in _PASSWORDS else 0
-    if last.endswith(_PASSWORDS):
+        return DOUBTFUL if name == "PWD" or last in cues.PASSWORD_ENDS else 0
+    if last.endswith(cues.PASSWORD_ENDS):
         return CERTAIN
-    if last.endswith(_SECRETS) or last in _SHORT or (last == "key" and previous in _SECRET_KEYS):
+    if last == "key" and (previous in _SECRET_KEYS or previous in cues.PLAIN_KEYS):
+        return LIKELY if previous in _SECRET_KEYS else 0
+    if last.endswith(cues.SECRET_ENDS) or last in cues.SHORT_NAMES:
         return LIKELY
-    if last == "key" and previous in PLAIN_KEYS:
-        return 0
-    return DOUBTFUL if last in _DOUBTFUL or last.endswith("auth") else 0
+    return DOUBTFUL if last in cues.DOUBTFUL_NAMES or last.endswith("auth") else 0
 
 
 def _is_empty(text: str, match: re.Match[str]) -> bool:
@@ -101,16 +80,6 @@ def _is_empty(text: str, match: re.Match[str]) -> bool:
         return not shapes.is_password_like(value_at(rest, 0).text)
     closes = rest[:1] in ("`", '"', "'") and rest[1:2] in " ,.;)"
     return closes or (sign == ":" and rest[:1] in (":", "/", "?"))  # `${NAME:?message}` too
-
-
-def _up_to_next_field(value: Value) -> Value:
-    """End an unquoted value where the next `;Name=` of a connection string begins."""
-    field = None
-    if not value.quoted and ";" in value.text:
-        field = re.search(r";(?=[A-Za-z]{3,30}=|(?:User|Initial|Data|Integrated)$)", value.text)
-    if not field:
-        return value
-    return value._replace(end=value.start + field.start(), text=value.text[: field.start()])
 
 
 def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
@@ -131,16 +100,22 @@ def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
         if last in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
             return bool(sign) and shapes.is_random(word)
         return random and len(word) >= 8 and (bool(sign) or name[0] == "-")
-    if shapes.is_keyword(word) or (word.isupper() and "_" in word and shapes.is_wordy(word)):
+    if shapes.is_keyword(word) or (word.isupper() and "_" in word and shapes.is_name(word)):
         return False
-    if name.lstrip("-").lower() in _SHORT and not name.isupper():  # "second pass: ...", "pin: 1.2"
-        number = word.isdigit() and len(word) >= 3 and (name.lower(), sign) != ("pass", ":")
+    if (name.lower(), sign) == ("pass", ":"):  # as often a test's result, or a second pass
+        is_test = word.lower().startswith("test")
+        return not is_test and (
+            (random and not shapes.is_hex(word)) or (value.quoted and name == "pass")
+        )
+    if name.lstrip("-").lower() in cues.SHORT_NAMES and not name.isupper():  # "pin: 1.2"
+        number = word.isdigit() and len(word) >= 3
         return number or (random and not shapes.is_hex(word)) or (value.quoted and bool(sign))
     if not sign:  # a flag, or a setting's name followed by a space
         if word.startswith(("id=", "type=", "src=", "source=")):  # says where the secret is
             return False
-        is_flag = name[0] == "-" and word[0] != "-"
-        return random or (is_flag and (value.quoted or not _is_prose(word)))
+        is_prose = shapes.is_ordinary(word) or word in ("flag", "option", "argument", "switch")
+        is_prose = is_prose or (word.isalpha() and (word.endswith("s") or word.isupper()))
+        return random or (name[0] == "-" and word[0] != "-" and (value.quoted or not is_prose))
     if sign in (":", "：") and not value.quoted and not random:
         return _is_field(match, strength, value)
     return True
@@ -151,15 +126,7 @@ def _is_field(match: re.Match[str], strength: int, value: Value) -> bool:
     text, name = match.string, match[1]
     before = text[max(0, match.start() - 12) : match.start()].lower().split()[-1:]
     compound = len(_words(name)) > 1 or name.isupper()
-    if name.startswith(("existing", "imagePull", "tls")):  # these name an object that holds it
-        return False
     if before and before[0] in ("the", "a", "any", "invalid", "unexpected") and not compound:
         return False
     ends = not text[value.end : value.end + 3].strip(" .`'\"}),;")
     return (compound or strength == CERTAIN or ends) and not shapes.is_ordinary(value.text)
-
-
-def _is_prose(word: str) -> bool:
-    if word in ("flag", "option", "argument", "switch") or shapes.is_ordinary(word):
-        return True
-    return word.isalpha() and (word.endswith("s") or word.isupper())

@@ -3,25 +3,26 @@
 import re
 from collections.abc import Iterator
 
+from .cues import has_long_number
 from .spans import CARD, EMAIL, IBAN, PHONE, USER, Span
 
 # What follows an `@` in file names and systemd units, not in addresses.
 _NOT_DOMAINS = frozenset(
     "png jpg jpeg gif svg webp avif js ts css json yaml yml txt service socket timer target".split()
 )
-_SHARED_HOMES = frozenset({"shared", "public", "default", "all users", "linuxbrew"})
-_PAGES = frozenset(  # of an application whose start page is /home
-    """about account dashboard explore feed inbox index index.html login notifications overview
-    profile search settings""".split()
-)
-_STAND_INS = frozenset({"username", "yourname", "your-name", "you", "name", "user"})
+# Shared homes, and what documents write in place of a name.
+_NOBODY = "shared public default all linuxbrew username yourname your-name you me name user".split()
+_ROUTE = ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ", "route ", "page ", "URL ", "endpoint ")
 _HOME = (
     r"(?:(?<![\w.~}\])>-])(?<!\w\w:/)"
     r"(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/System/Volumes/Data)?"
     r"/(?:home|Users)/|(?<= -[A-Za-z])/(?:home|Users)/|(?i:\b[a-z]:[\\/]{1,4}users[\\/]{1,4})"
     r"|(?i:wsl(?:\$|\.localhost)[\\/]{1,2}[\w.-]{1,40}[\\/]{1,2}home[\\/]{1,2})|(?<!\w)\\Users\\)"
-    r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])|\w[\w.@-]*)"
+    r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])"
+    r"|\w[\w'-]{0,60} [^\W\da-z_][\w'-]{1,40}|\w[\w.@-]*)"
 )
+_DOT = r"(?:\.| ?[\[(]dot[\])] ?)"
+_SPELLED = rf"(?<![\w.+-])[\w.+-]{{1,64}} ?[\[(]at[\])] ?[\w-]{{1,63}}(?:{_DOT}[\w-]{{2,63}})+"
 _LETTER_VALUES = {ord("A") + i: str(10 + i) for i in range(26)}  # in an IBAN's checksum
 _HOMES = (
     (("/home/", "/users/", "\\home\\", "\\users\\"), _HOME),
@@ -33,18 +34,11 @@ _HOMES = (
 def find(text: str) -> Iterator[Span]:
     if "@" in text or "%40" in text:
         yield from _emails(text)
-    if "at]" in text or "at)" in text:
-        spelled = (
-            r"(?<![\w.+-])[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]{1,63}"
-            r"(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]{2,63})+"
-        )
-        yield from (Span(*match.span(), EMAIL) for match in re.finditer(spelled, text))
-    if "home" in text or "users" in text.lower():
-        yield from _home_names(text)
-    if sum(map(text.count, "0123456789")) >= 8:
-        yield from _phones(text)
-        yield from _ibans(text)
-        yield from _cards(text)
+    if "[at]" in text or "(at)" in text:
+        yield from ((*match.span(), EMAIL) for match in re.finditer(_SPELLED, text))
+    yield from _home_names(text)
+    if has_long_number(text):
+        yield from (*_phones(text), *_ibans(text), *_cards(text))
 
 
 def _emails(text: str) -> Iterator[Span]:
@@ -60,7 +54,7 @@ def _emails(text: str) -> Iterator[Span]:
         if re.search(r"://(?:[^\s/]*:)?$", lead[: len(lead) - len(name)]):
             continue  # a URL's login
         if not match[1][0].isdigit() or not re.match(r"\d+\.(?:\d|x\b)", match[1]):  # pkg@1.2.x
-            yield Span(start, match.end(), EMAIL)
+            yield start, match.end(), EMAIL
 
 
 def _home_names(text: str) -> Iterator[Span]:
@@ -70,23 +64,22 @@ def _home_names(text: str) -> Iterator[Span]:
             continue
         for match in re.finditer(pattern, text):
             name = match[1].rstrip(".-")
-            if " " in name and not name.rpartition(" ")[2][0].isupper() and "\\" not in match[0]:
-                name = name.partition(" ")[0]
-            route = text.endswith(("GET ", "POST ", "PUT ", "PATCH ", "DELETE "), 0, match.start())
-            if not route and name.lower() not in _SHARED_HOMES | _PAGES | _STAND_INS:
-                yield Span(match.start(1), match.start(1) + len(name), USER)
+            first, *others = name.split(" ")
+            goes_on = text.startswith(("/", "\\"), match.end())
+            is_full = others and others[-1][0].isupper() and (goes_on or first[0].isupper())
+            name = name if is_full or (goes_on and "\\" in match[0]) else first
+            is_route = text[max(0, match.start() - 10) : match.start()].rstrip("`").endswith(_ROUTE)
+            if (name[1:] or not name.isascii()) and not is_route and first.lower() not in _NOBODY:
+                yield match.start(1), match.start(1) + len(name), USER
 
 
 def _phones(text: str) -> Iterator[Span]:
-    if " 00" in text:
-        for match in re.finditer(r"(?<!\d )(?<!\S)00[1-9]\d{0,2}(?: \d{1,4}){3,5}\b", text):
-            yield Span(*match.span(), PHONE)
-    if "+" not in text:
-        return
-    for match in re.finditer(r"(?<![A-Za-z0-9+])\+[1-9](?:[ .\u00a0-]?\(?\d\)?){7,16}(?!\d)", text):
+    dialled = r"(?<= )(?<!\d )00[1-9]\d{0,2}(?: \d{1,4}){3,5}\b"
+    plus = r"(?<![A-Za-z0-9+])\+[1-9](?:[ .\u00a0-]?\(?\d\)?){7,16}(?!\d)"
+    for match in re.finditer(f"{plus}|{dialled}", text):
         number = match[0] if "(" in match[0] else match[0].rstrip(")")
         if not re.fullmatch(r"\+\d+(?:\.\d+| -\d+)|\+\d{1,9}", number):  # a decimal or a diff stat
-            yield Span(match.start(), match.start() + len(number.rstrip(")")), PHONE)
+            yield match.start(), match.start() + len(number.rstrip(")")), PHONE
 
 
 def _cards(text: str) -> Iterator[Span]:
@@ -99,7 +92,7 @@ def _cards(text: str) -> Iterator[Span]:
         issued = {2: (16,), 3: (14, 15, 16), 4: (13, 16, 19), 5: (16,), 6: (16, 19)}
         if len(digits) in issued.get(digits[0], ()) and sum(doubled) % 10 == 0:
             if digits[0] != 2 or 22 <= digits[0] * 10 + digits[1] <= 27:
-                yield Span(*match.span(), CARD)
+                yield (*match.span(), CARD)
 
 
 def _ibans(text: str) -> Iterator[Span]:
@@ -111,6 +104,6 @@ def _ibans(text: str) -> Iterator[Span]:
             cased = code.isupper() or (code.islower() and code[2:].isdigit())
             if cased and int((code[4:] + code[:4]).upper().translate(_LETTER_VALUES)) % 97 == 1:
                 if sum(map(str.isdigit, code)) >= 10:
-                    yield Span(match.start(), match.start() + len(code) + len(groups) - 1, IBAN)
+                    yield match.start(), match.start() + len(code) + len(groups) - 1, IBAN
                     break
             groups.pop()

@@ -11,38 +11,23 @@ _FLAGS = r"(?: +[^\s|;&]{1,200}){0,12}? +"
 _NAME = r"[\w.-]{0,30}(?:password|passwd|secret|token|api[_-]?key)"
 
 # Substrings of which one must be present, and the pattern that ends where the value starts.
-_LEAD_INS: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)\w{{0,9}}{_FLAGS}-p(?=\S)"),
-    (("sshpass", "mongo", " login"), rf"\b(?:sshpass|mongo\w{{0,9}}|\w+ login){_FLAGS}-p ?"),
-    (("redis-cli", "valkey-cli"), rf"\b(?:redis|valkey)-cli{_FLAGS}-a +"),
-    (
-        ("sqlcmd", "bcp ", "mosquitto", "zip "),
-        rf"\b(?:sqlcmd|bcp|mosquitto_\w+|(?:un)?zip){_FLAGS}-P +",
-    ),
-    (("ldap",), rf"\bldap[a-z]{{3,8}}{_FLAGS}-w +"),
-    (("7z",), rf"\b7z[az]?{_FLAGS}-p(?=\S)"),
-    (("htpasswd",), r"\bhtpasswd +-\w*b\w* +\S{1,200} +\S{1,80} +"),
-    (("pgpass", "5432:"), r":\d{4,5}:[\w*-]{1,63}:[\w*.-]{1,63}:"),
-    (("pass:",), r"-pass(?:in|out|word)? +pass:"),
-    (("storepass", "keypass"), r"-(?:src|dest)?(?:store|key)pass +"),
-    (("identified",), r"(?i:\bidentified (?:with \w+ )?by +)(?=['\"])"),
-    (("password '",), r"\bPASSWORD +(?=')"),
-    (("securestring",), r"(?i:ConvertTo-SecureString +(?:-String +)?)(?=['\"])"),
-    (
-        ("auth=(", "auth = (", "auth(", "login("),
-        r"(?i:auth ?= ?|auth|login)\( ?(['\"])[^'\"]{0,80}\1, ?(?=['\"])",
-    ),
-    (
-        ("password(", "secret(", "key(", "token("),
-        r"\b(?:set|with|\.)_?(?i:password|secret|api_?key|token)\((?=['\"])",
-    ),
-    (("', '", '", "', "','", '","'), rf"(?i:\(['\"]{_NAME}['\"], ?)(?=['\"])"),
-    (
-        ("value=", "value:", 'value"'),
-        rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)",
-    ),
-)
-_BY_NEEDLE = {needle: pattern for needles, pattern in _LEAD_INS for needle in needles}
+_LEAD_INS = {
+    "mysql|mariadb|7z": rf"\b(?:(?:mysql|mariadb)\w{{0,9}}|7z[az]?){_FLAGS}-p(?=\S)",
+    "sshpass|mongo| login": rf"\b(?:sshpass|mongo\w{{0,9}}|\w+ login){_FLAGS}-p ?",
+    "redis-cli|valkey-cli": rf"\b(?:redis|valkey)-cli{_FLAGS}-a +",
+    "sqlcmd|bcp |mosquitto|zip ": rf"\b(?:sqlcmd|bcp|mosquitto_\w+|(?:un)?zip){_FLAGS}-P +",
+    "ldap": rf"\bldap[a-z]{{3,8}}{_FLAGS}-w +",
+    "htpasswd": r"\bhtpasswd +-\w*b\w* +\S{1,200} +\S{1,80} +",
+    "pgpass|5432:": r":\d{4,5}:[\w*-]{1,63}:[\w*.-]{1,63}:",
+    "pass:|storepass|keypass": r"-pass(?:in|out|word)? +pass:|-(?:src|dest)?(?:store|key)pass +",
+    "identified|password '": r"(?i:\bidentified (?:with \w+ )?by +)(?=['\"])|\bPASSWORD +(?=')",
+    "securestring": r"(?i:ConvertTo-SecureString +(?:-String +)?)(?=['\"])",
+    "auth=(|auth = (|auth(|login(": r"(?i:auth ?= ?|auth|login)\( ?(['\"]).{0,80}?\1, ?(?=['\"])",
+    "word(|secret(|key(|token(": r"(?:set|with|\.)_?(?i:password|secret|api_?key|token)\((?=['\"])",
+    "', '|\", \"|','|\",\"": rf"(?i:\(['\"]{_NAME}['\"], ?)(?=['\"])",
+    'value=|value:|value"': rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)",
+}
+_BY_NEEDLE = {needle: lead for needles, lead in _LEAD_INS.items() for needle in needles.split("|")}
 
 
 def find(text: str) -> Iterator[Span]:
@@ -53,17 +38,17 @@ def find(text: str) -> Iterator[Span]:
         yield from _cookies(text)
     if "@" in text and (":" in text or "/" in text):
         yield from _url_credentials(text)
-    if "-u" in lower or "-a " in text or "curl" in text:
+    if re.search(r"(?<![\w-])-(?:[uUa]|\w+u |-user|-proxy|-auth)", text):
         yield from _user_flags(text)
     if "</" in text:
         for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text):
             if not shapes.is_stand_in(match[1]):
-                yield Span(*match.span(1), SECRET)
-    for pattern in [_BY_NEEDLE[needle] for needle in filter(lower.__contains__, _BY_NEEDLE)]:
+                yield (*match.span(1), SECRET)
+    for pattern in map(_BY_NEEDLE.__getitem__, filter(lower.__contains__, _BY_NEEDLE)):
         for value in _values_after(pattern, text):
             plain = not value.quoted and (value.text.isdigit() or not _is_literal(value.text))
             if not plain and not shapes.is_stand_in(value.text):
-                yield Span(value.start, value.end, SECRET)
+                yield value.start, value.end, SECRET
 
 
 def _values_after(pattern: str, text: str) -> Iterator[Value]:
@@ -85,13 +70,11 @@ def _authorization(text: str) -> Iterator[Span]:
     for match in re.finditer(pattern, text, re.ASCII):
         scheme, value = (match[1] or match[2] or "").lower(), match[3].rstrip(".:")
         in_header = scheme in ("bearer", "basic", "token") and not match[2]
-        literal = (
-            in_header and _is_literal(value) and not (value.isupper() and shapes.is_wordy(value))
-        )
-        opaque = shapes.is_password_like(value) or shapes.is_uuid(value[:36])
-        if (literal and len(value) > 5) or opaque:
+        is_constant = value.isupper() and shapes.is_name(value)
+        literal = in_header and len(value) > 5 and not is_constant and _is_literal(value)
+        if literal or shapes.is_password_like(value) or shapes.is_uuid(value[:36]):
             start = match.start(3)
-            yield Span(start, start + len(value), BEARER if scheme == "bearer" else SECRET)
+            yield start, start + len(value), BEARER if scheme == "bearer" else SECRET
 
 
 def _cookies(text: str) -> Iterator[Span]:
@@ -100,13 +83,9 @@ def _cookies(text: str) -> Iterator[Span]:
         for match in re.finditer(r"([\w.-]{1,80})=([^\s;]+)", header[1]):
             value = value_at(match[2], 0).text
             plain = match[1].lower() in ("path", "domain", "expires", "max-age", "samesite")
-            if (
-                not plain
-                and _is_literal(value)
-                and (len(value) > 7 or shapes.is_password_like(value))
-            ):
+            if not plain and _is_literal(value) and (value[7:] or shapes.is_password_like(value)):
                 start = header.start(1) + match.start(2)
-                yield Span(start, start + len(value), SECRET)
+                yield start, start + len(value), SECRET
 
 
 def _url_credentials(text: str) -> Iterator[Span]:
@@ -118,22 +97,21 @@ def _url_credentials(text: str) -> Iterator[Span]:
         group = match.lastindex or 0
         is_example = match[group] in ("password", "pass", "PASSWORD")
         if not is_example and not shapes.is_stand_in(match[group]):
-            yield Span(*match.span(group), SECRET)
+            yield (*match.span(group), SECRET)
     for match in re.finditer(r"://([\w-]{16,300})(?::[\w-]{0,20})?@", text):
-        if not shapes.is_wordy(match[1]):
-            yield Span(*match.span(1), SECRET)
+        if not shapes.is_name(match[1]):
+            yield (*match.span(1), SECRET)
 
 
 def _user_flags(text: str) -> Iterator[Span]:
     for value in _values_after(r"(?<!\S)-[Uu] +\S{1,80} +-[Pp] +", text):  # or it is a port
         if shapes.is_password_like(value.text):
-            yield Span(value.start, value.end, SECRET)
-    for value in _values_after(
-        r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])", text
-    ):
+            yield value.start, value.end, SECRET
+    flag = r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])"
+    for value in _values_after(flag, text):
         user, _, password = value.text.partition(":")
         if not password or password.startswith("//") or not _is_literal(password):
             continue
         client = re.search(r"curl|wget|https? ", text[max(0, value.start - 300) : value.start])
         if (client and password not in ("pass", "password")) or shapes.is_password_like(password):
-            yield Span(value.start + len(user) + 1, value.end, SECRET)
+            yield value.start + len(user) + 1, value.end, SECRET

@@ -1,41 +1,26 @@
-"""Run every detector and replace what they found.
-
-Detectors test for a cheap substring before they touch a regular expression: compiling
-them all would cost an append more than everything else it does. Each is linear in the text.
-"""
+"""Run the detectors that a text needs, and replace what they find. Each is linear in the text."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from importlib import import_module
 
-from . import assignments, formats, personal, positions, prose, tokens, wrapping
-from .spans import Span
+from . import cues, wrapping
+from .spans import Redacted, Span
 
-# Where findings overlap, the earlier detector names the kind.
-_DETECTORS = (
-    formats.find,
-    positions.find,
-    assignments.find,
-    personal.find,
-    prose.find,
-    tokens.find,
-)
 _MAX_PASSES = 8
 _WINDOW = 64_000  # a longer paragraph is read in parts, which overlap by `_REACH` characters
 _REACH = 1_000
-_INVISIBLE_MARKS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0"
-
-
-class Redacted(NamedTuple):
-    text: str
-    kinds: tuple[str, ...]
+_FILLERS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0"
+_INVISIBLE_MARKS = frozenset([*_FILLERS, *map(chr, range(0xFE00, 0xFE10))])
 
 
 def redact(text: str, keep: tuple[str, ...] = ()) -> Redacted:
     """Replace secrets and personal data, except the kinds in `keep`. Line breaks stay put."""
+    if text.isprintable():  # one line
+        return _mask([Redacted(text, ())], keep)[0]
     lines = list(redact_lines(text.splitlines(keepends=True), keep))
     kinds = dict.fromkeys(kind for line in lines for kind in line.kinds)
     return Redacted("".join(line.text for line in lines), tuple(kinds))
@@ -54,16 +39,23 @@ def redact_lines(lines: Iterable[str | None], keep: tuple[str, ...] = ()) -> Ite
     """
     paragraph: list[Redacted] = []
     given = size = 0  # how many of its lines have had their result; how much has come since
-    in_key = False
+    in_key = is_open = False
     for line in lines:
-        if line is not None and paragraph and not wrapping.continues(paragraph[-1].text, line):
-            yield from _mask(paragraph, keep)[given:]
-            paragraph, given, size = [], 0, 0
         if line is not None:
-            material, in_key = formats.key_continuation(line) if in_key else (None, False)
-            in_key = in_key or formats.opens_key(_visible(line)[0])
-            paragraph.append(_replace(Redacted(line, ()), [material] if material else []))
-            size += len(line) + 1
+            may_continue, may_go_on = wrapping.edges(line)
+            if paragraph and not (is_open and may_continue):
+                yield from _mask(paragraph, keep)[given:]
+                paragraph, given, size = [], 0, 0
+            if not line.strip():
+                yield Redacted(line, ())
+                continue
+            paragraph.append(Redacted(line, ()))
+            is_open, size = may_go_on, size + len(line) + 1
+            if in_key or "PRIVATE KEY" in _visible(line)[0]:
+                from .formats import follow_key
+
+                material, in_key = follow_key(line, _visible(line)[0], in_key)
+                paragraph[-1] = _replace(paragraph[-1], material)
         if line is None or size > _WINDOW:
             ready = len(paragraph) if line is None else max(given, _reach(paragraph))
             yield from _mask(paragraph, keep)[given:ready]
@@ -81,60 +73,65 @@ def _reach(lines: list[Redacted]) -> int:
     return start
 
 
-def _mask(lines: list[Redacted], keep: tuple[str, ...]) -> list[Redacted]:
+def _mask(lines: list[Redacted], keep: tuple[str, ...]) -> Sequence[Redacted]:
+    """Headings and boilerplate recur in every file of a library, so short lines are remembered."""
+    is_short = len(lines) == 1 and len(lines[0].text) < _REACH
+    return (_masked if is_short else _masked.__wrapped__)(tuple(lines), keep)
+
+
+@lru_cache(maxsize=512)
+def _masked(lines: tuple[Redacted, ...], keep: tuple[str, ...]) -> Sequence[Redacted]:
     # A placeholder can bare a neighbour to another detector, so repeat until nothing moves.
     for _ in range(_MAX_PASSES):
         found = [_spans(line.text.rstrip(wrapping.BREAKS), keep) for line in lines]
         if len(lines) > 1:
             texts = [line.text for line in lines]
             for number, span in wrapping.across(texts, lambda joined: _spans(joined, keep)):
-                if not _is_placeholder(texts[number], span):
+                if not _is_placeholder(texts[number][span[0] : span[1]]):
                     found[number].append(span)
         if not any(found):
             break
-        lines = list(map(_replace, lines, found))
+        lines = tuple(map(_replace, lines, found))
     return lines
 
 
-def _visible(line: str) -> tuple[str, list[int] | None]:
-    """The line without zero-width characters, and where each remaining character came from."""
-    if line.isascii():
-        return line, None
-    hidden = {
-        c
-        for c in set(line)
-        if unicodedata.category(c) == "Cf" or c in _INVISIBLE_MARKS or "\ufe00" <= c <= "\ufe0f"
-    }
-    if not hidden:
-        return line, None
-    kept = [i for i, c in enumerate(line) if c not in hidden]
-    return "".join(line[i] for i in kept), kept
+def _visible(line: str) -> tuple[str, list[int]]:
+    """The line without zero-width characters, and for each one, how many were shown before it."""
+    if line.isascii() or (line.rstrip().isprintable() and _INVISIBLE_MARKS.isdisjoint(line)):
+        return line, []
+    from unicodedata import category
+
+    hidden = {c for c in set(line) if category(c) == "Cf" or c in _INVISIBLE_MARKS}
+    places = (place for place, c in enumerate(line) if c in hidden)
+    gaps = [place - count for count, place in enumerate(places)]
+    return line.translate(dict.fromkeys(map(ord, hidden))), gaps
 
 
 def _spans(line: str, keep: tuple[str, ...]) -> list[Span]:
-    text, origin = _visible(line)
+    text, gaps = _visible(line)
     found = [
-        span
-        for detect in _DETECTORS
-        for span in detect(text)
-        if span.end > span.start and span.kind not in keep and not _is_placeholder(text, span)
+        (start, end, kind)
+        for name in cues.detectors(text)
+        for start, end, kind in import_module(f".{name}", __package__).find(text)
+        if start < end and kind not in keep and not _is_placeholder(text[start:end])
     ]
-    if origin is None:
+    if not gaps:
         return found
-    return [Span(origin[span.start], origin[span.end - 1] + 1, span.kind) for span in found]
+    from bisect import bisect
+
+    return [(a + bisect(gaps, a), b + bisect(gaps, b - 1), kind) for a, b, kind in found]
 
 
-def _is_placeholder(text: str, span: Span) -> bool:
-    value = text[span.start : span.end]
+def _is_placeholder(value: str) -> bool:
     return "REDACTED" in value and not re.sub(r"REDACTED[A-Z-]*|[\W_]+", "", value)
 
 
 def _replace(line: Redacted, spans: list[Span]) -> Redacted:
     """Overlapping findings go as one, so that no fragment is left."""
     pieces, kinds, position = [], list(line.kinds), 0
-    for span in sorted(spans, key=lambda span: span.start):
-        if span.start >= position:
-            pieces += [line.text[position : span.start], f"[REDACTED-{span.kind}]"]
-            kinds.append(span.kind)
-        position = max(position, span.end)
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if start >= position:
+            pieces += [line.text[position:start], f"[REDACTED-{kind}]"]
+            kinds.append(kind)
+        position = max(position, end)
     return Redacted("".join(pieces) + line.text[position:], tuple(dict.fromkeys(kinds)))

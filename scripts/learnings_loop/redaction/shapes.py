@@ -10,9 +10,11 @@ _FOLLOWERS = (
     "r:acdegiklmnoprstuvy s:acehiklmopqstuwy t:acehilmoprstuwy u:abcdefgilmnprst v:aeio "
     "w:aehinors x:aceipt y:elmnpst z:aeio"
 )
-_COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[2:])
+_FOLLOWING = {row[0]: row[2:] for row in _FOLLOWERS.split()}
 _HEX = frozenset("0123456789abcdefABCDEF")
-RANDOM_ENOUGH = 8.0
+_SYMBOLS = frozenset("!#%*^+$&?@~")
+_TO_SPACES = str.maketrans("-_./+=~", " " * 7)
+_RANDOM_ENOUGH = 8.0
 
 # Words that follow "the password is" or "token:" in a sentence about credentials.
 _ORDINARY = frozenset(
@@ -31,18 +33,22 @@ _ORDINARY = frozenset(
     plaintext cleartext common global local temporary permanent obsolete unsafe separate""".split()
 )
 _STAND_IN = (
-    r"\$\{.*|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$env:\w+|\$\d|%\w+%|%\(?\w*\)?s|[{#%]?\{.*\}|<.*>"
+    # A variable of a shell, of SQL or of a template.
+    r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+|\d)|%\w+%|%\(?\w*\)?s|[:@][a-z_]+|!\w{1,6}"
+    r"|[#%]?\{(?:.*\}|[a-z][A-Za-z_]*)|<(?:.*>|[%?].*)"
+    # A mask, or words that ask for the value.
     r"|[*•.…#_?-]+|[xX]{3}[xX-]*|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})"
-    r"|[\[(](?i:redacted|masked|filtered|hidden|sensitive|omitted|known|empty|unset).*"
-    r"|(?i:(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
+    r"|(?i:[\[(](?:redacted|masked|filtered|hidden|sensitive|omitted|known|empty|unset)[-a-z ]*\W*"
+    r"|(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
+    # Code: a call, an index or a type, a cmdlet, or a member of where programs keep settings.
+    r"|[A-Za-z_](?:[A-Za-z_.:]|\d\d?[a-z]{3})*"
+    r"(?:\((?:.*\)|[\"'].*|&?[a-z_]{3,}(?:\(.*)?)?|\[[\"':].*|[<\[][A-Za-z_<>\[\]&]+[>\]])"
+    r"|Sec(?:ret|ure)[A-Z][a-z]+|(?:Read|Get|New|ConvertTo)-(?:[A-Z][a-z]+)+"
     r"|(?:os|process|env|ENV|import|System|secrets|settings|config|var|vars|local|self|this|args"
-    r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*|[A-Za-z_][A-Za-z_.:]*\((?:.*\)|[\"'].*)?"
-    r"|[a-z_][A-Za-z_.]*\[[\"':].*|[a-z_][A-Za-z_.]*\.\w*(?i:password|secret|token|key)|[:@][a-z_]+"
-    r"|[A-Z][A-Za-z]+[<\[][\w<>\[\]&]+[>\]]|Sec(?:ret|ure)(?:Str|String|Bytes)"
-    r"|[A-Za-z]+(?:[._]+[A-Za-z]+)+\([A-Za-z_]+|[A-Za-z.]+\.[A-Z]+(?:_[A-Z]+)+|_[a-z]{0,7}"
-    r"|(?:Read|Get|New|ConvertTo)-(?:[A-Z][a-z]+)+|[a-z][a-z\d_]{3,}\([a-z_]{4,}\(.*"
-    r"|\{[a-z][A-Za-z_]*|<[%?]=? .*|[A-Z+]*OMITTED"
-    r"|(?:op|vault|file|env|ref\+\w+):\S+|arn:\S+|(?:~|\.\.?|/[a-z]+)/[\w./-]+|!\w{1,6}"
+    r"|req|request|data|module|cfg|conf|ctx|credentials)[.\[].*"
+    r"|[a-z]+_[a-z_]+(?:\.[a-z_]+)+|[A-Za-z_.]+\.(?:\w*(?i:password|secret|token|key)|[A-Z]+(?:_[A-Z]+)+)"
+    # Where the value is kept.
+    r"|(?:op|vault|file|env|arn|ref\+\w+):\S+|(?:~|\.\.?|/[a-z]+)/[\w./-]+"
 )
 # Class names, cipher names and hex literals are made of these, and would score as random.
 _NOT_RANDOM = (
@@ -52,23 +58,31 @@ _NOT_RANDOM = (
 _TECHNICAL = (
     r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|pkcs|oauth|ipv|tls|ssl|http|x|hs|rs|es|ps|ed|ec|p"
     r"|secp|curve|chacha|blake|iso|rfc|cve|fido|int|uint|float|uuid|saml|fips|[a-z]{1,2})"
-    r"[-#/v.]?\d[\d.]{0,6}[a-z]{0,3}\d?(?:[-_/]\w+)*|v?\d[\d.,:/_-]*-?[a-z%]{0,10}|\w+://.*)"
+    r"[-#/v.]?\d[\d.]{0,6}[a-z]{0,3}\d?(?:[-_/]\w+)*|v?\d[\d.,:/_-]*-?[a-z%]{0,10})"
 )
 
 
 def name_words(text: str) -> list[str]:
     """The words of `clientSecret` or `DB_PASSWORD`, in lower case."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)]
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)).lower().split()
 
 
 def is_hex(text: str) -> bool:
     return _HEX.issuperset(text)
 
 
-def is_lower_name(text: str) -> bool:
-    """A quick test for the commonest long strings: `some-file_name.md` and paths like it."""
-    words = text.replace("_", "-").replace("/", "-").replace(".", "-").split("-")
-    return text.islower() and max(map(len, words)) < 16 and "".join(words).isalpha()
+def is_name(text: str, shortest_key: int = 10) -> bool:
+    """Tell whether `text` is made of words and small numbers, as `docs/PostToolUse-v2.md` is."""
+    is_plain = True  # then there is no need to weigh its letters
+    for word in text.translate(_TO_SPACES).split():
+        if word.isalpha() and word[1:].islower() and len(word) < shortest_key + 6:
+            continue
+        is_word = word.isalpha() and len(set(word)) > 4 and not (word[13:] and word.isupper())
+        is_label = word.strip("0123456789").isalpha() or word.lower() == word  # `OAuth2`, `k8s`
+        if not (is_word or (is_label and word.isalnum() and len(word) < shortest_key)):
+            return False
+        is_plain = is_plain and (word.isdigit() or len(word) < 3)
+    return is_plain or randomness(text) < 2.5
 
 
 def is_uuid(text: str) -> bool:
@@ -90,7 +104,7 @@ def randomness(text: str) -> float:
         elif left.isalpha() and right.isalpha():
             if left.islower() and right.isupper():
                 total += 1.0
-            elif (left + right).lower() in _COMMON_PAIRS:
+            elif right.lower() in _FOLLOWING.get(left.lower(), ""):
                 total -= 0.9 if left.islower() else 0.4
             else:
                 total += 1.2
@@ -110,33 +124,10 @@ def is_random(text: str) -> bool:
     """Tell whether `text` is random beyond doubt. Hex is left to its context."""
     pieces = re.split(r"([-_/+=.~])", re.sub(_NOT_RANDOM, "-", text))
     rest = "".join("-" if len(piece) > 3 and is_hex(piece) else piece for piece in pieces)
-    longest = max(map(len, re.split(r"[-_/+=.~]", rest)))
-    needed = RANDOM_ENOUGH if longest >= 10 else RANDOM_ENOUGH + 3
-    return randomness(rest) >= (needed - 3 if longest >= 20 and not _reads(rest) else needed)
-
-
-def _reads(text: str) -> bool:
-    """Tell whether most of `text` is words of four letters or more."""
-    return sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}", text))) * 2 > len(text)
-
-
-def is_wordy(text: str) -> bool:
-    """Tell whether `text` is a name made of words and numbers, such as `learn-style-v2`."""
-    words = re.split(r"[-_./+=~]", text)
-    if len(words) == 1:
-        return text.isalpha() and randomness(text) < 3 and len(set(text)) > 4 and not text.isupper()
-    cased = all(
-        word.islower() or word.isupper() or word.istitle() or not word.isalpha() for word in words
-    )
-    return (
-        cased
-        and randomness(text) < 5
-        and all(
-            len(word) < 8
-            or (word.isalpha() and len(word) < 20)
-            or (word.isdigit() and len(word) < 9)
-            for word in words
-        )
+    longest = max(map(len, rest.translate(_TO_SPACES).split(" ")))
+    reads = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}", rest))) * 2 > len(rest)
+    return randomness(rest) >= _RANDOM_ENOUGH + 3 * (longest < 10) - 3 * (
+        longest >= 20 and not reads
     )
 
 
@@ -159,21 +150,29 @@ def is_keyword(word: str) -> bool:
 
 def is_password_like(word: str) -> bool:
     """Tell whether `word` mixes characters in a way that words, names and versions do not."""
-    if (
-        len(word) < 6
-        or not word.isascii()
-        or (word.isalpha() and word[1:].islower() and len(word) < 12)
-    ):
+    if len(word) < 6 or not word.isascii() or "REDACTED" in word or "://" in word:
         return False
-    if "REDACTED" in word or "://" in word or is_stand_in(word):
+    if not _is_mixed(word) or is_stand_in(word):
         return False
-    if re.fullmatch(_TECHNICAL, word) and len(word) < 20 and randomness(word) < 3:
-        return False
-    letters = any(c.isalpha() for c in word)
-    if letters and re.search(r"\w[!#%*^+$&?@~]+\w", word) and not re.search("[/=(]", word):
-        return any(c.isdigit() or c.isupper() for c in word)
-    if word.count(":") == 1 and word.partition(":")[0].isalpha():  # user:password
-        return is_password_like(word.partition(":")[2]) and not is_hex(word.partition(":")[2])
-    if any(c in word for c in "-_./:=("):
-        return is_random(word) or (len(word) >= 16 and randomness(word) >= 6 and not is_uuid(word))
-    return letters and (any(c.isdigit() for c in word) or randomness(word) >= 5)
+    return not (len(word) < 20 and re.fullmatch(_TECHNICAL, word) and randomness(word) < 3)
+
+
+def _is_mixed(word: str) -> bool:
+    if word.isalpha():
+        return (len(word) >= 12 or not word[1:].islower()) and randomness(word) >= 5
+    letters, digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
+    symbols = not _SYMBOLS.isdisjoint(word) and not any(c in word for c in "/=(")
+    if letters and symbols and re.search(r"\w[!#%*^+$&?@~]+\w", word):
+        return digits or word != word.lower()
+    user, _, password = word.partition(":")
+    if password and user.isalpha() and ":" not in password:
+        return is_password_like(password) and not is_hex(password)
+    if not any(c in word for c in "-_./:=("):
+        return letters and (digits or randomness(word) >= 5)
+    *_, last = word.replace("-", "_").split("_")
+    if last.istitle() and last.isalnum() and last[-1].isdigit() and is_password_like(last):
+        return True  # a capital and a number, as password rules ask for
+    score = randomness(word)
+    return score >= 3 and (
+        is_random(word) or (len(word) >= 16 and score >= 6 and not is_uuid(word))
+    )

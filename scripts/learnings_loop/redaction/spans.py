@@ -1,4 +1,4 @@
-"""What a detector returns, and the kinds. A kind `X` is written as `[REDACTED-X]`."""
+"""What is found, and its kinds. A kind `X` is written as `[REDACTED-X]`."""
 
 from typing import NamedTuple
 
@@ -18,8 +18,9 @@ IBAN = "IBAN"
 
 PERSONAL = frozenset({EMAIL, USER, PHONE, CARD, IBAN})
 
+Span = tuple[int, int, str]  # start, end and kind
 
-class Span(NamedTuple):
-    start: int
-    end: int
-    kind: str
+
+class Redacted(NamedTuple):
+    text: str
+    kinds: tuple[str, ...]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from . import shapes
-from .assignments import PLAIN_KEYS
+from .cues import PLAIN_KEYS
 from .spans import TOKEN, WEBHOOK, Span
 
 # Words that make a random string a public name or a digest.
@@ -27,6 +27,9 @@ _OBJECT_IDS = frozenset(
     sha1 sha256 sha384 sha512 md5 h1 id trace span commit g v""".split()
 )
 _SECRET_PATHS = "hook token key secret invite reset trigger ping infura alchemy".split()
+_KEY_LABELS = ("sk", "key", "secret", "tok", "token", "pat")
+# A linker's symbol, a digest, a ULID, an IPFS address or an age recipient.
+_PUBLIC_ID = r"_?_Z.*|sha(?:1|256|384|512)[-_].*|0[0-9A-Z]{25}|Qm\w{44}|baf[a-z2-7]{50,}|age1\w{58}"
 _HEX_BODY = (
     r"(?<![0-9a-f])[0-9a-f]{32,}(?=(?:-[0-9a-f]{8,}){0,3}$|-[A-Z]{1,2}$)(?:-[0-9a-f]{8,}){0,3}"
     r"|(?<![0-9A-F])[0-9A-F]{32,}$"
@@ -36,11 +39,11 @@ _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
 def find(text: str) -> Iterator[Span]:
     for word in re.finditer(r"[!-~]{16,}", text):
-        if shapes.is_lower_name(word[0].strip("`'\"(),.:;")):
-            continue
         is_url = "://" in word[0] or re.search(r"\.[a-z]{2,6}/", word[0]) is not None
         for run in re.finditer(r"[A-Za-z0-9_+/~-]{16,}(?:\.[\w-]{6,})*=*", word[0]):
             start = word.start() + run.start()
+            if shapes.is_name(run[0]):
+                continue
             if is_url:
                 yield from _in_url(text, word.start(), start, run[0])
             else:
@@ -55,29 +58,31 @@ def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
         if "?" in lead or "#" in lead or not any(word in lead for word in _SECRET_PATHS):
             continue
         opaque = shapes.is_uuid(part[0]) or (shapes.is_hex(part[0]) and len(part[0]) != 40)
-        labelled = lead.endswith(("/key/", "/token/")) and not shapes.is_wordy(part[0])
+        labelled = lead.endswith(("/key/", "/token/")) and not shapes.is_name(part[0])
         if opaque or labelled or shapes.is_random(part[0]):
-            yield Span(at, at + len(part[0]), WEBHOOK if "hook" in lead else TOKEN)
+            yield at, at + len(part[0]), WEBHOOK if "hook" in lead else TOKEN
 
 
 def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
-    if shapes.is_lower_name(run):
-        return
     end = start + len(run) - (run.endswith("=") and text[start + len(run) :][:1].isalnum())
     prefix = re.split(r"[-_]", run[:12])[0]
-    names = sum(map(_is_folder_name, run.split("/")))
+    cased = (p for p in run.split("/") if (p[2:] and p.islower()) or (p[5:] and p.istitle()))
+    names = sum(shapes.is_name(part, 8) and shapes.randomness(part) < 3 for part in cased)
     if names >= 2 or (names and run[0] in "/~") or re.match(r"\.[a-z]{2,5}\b", text[end : end + 7]):
         return  # a path or a file name
     context = _context(text, start)
-    if context == "harmless" or (not context and _is_alphabet(run)):
+    is_alphabet = not context and run.upper().lstrip("0123456789").startswith("ABCDEFGH")
+    if context == "harmless" or is_alphabet:
         return
-    if len(run) >= 20 - 4 * (context == "credential") and (
-        shapes.is_random(run) or _is_labelled(run)
-    ):
-        if context == "credential" or not _is_public_id(run, prefix):
+    label, _, body = run.rpartition("_")  # `acme_sk_` makes up for a body that looks less random
+    is_labelled = label.rpartition("_")[2] in _KEY_LABELS and body[19:] and not shapes.is_hex(body)
+    if len(run) >= 20 - 4 * (context == "credential") and (is_labelled or shapes.is_random(run)):
+        # A second `_`, as in `tr_prod_...`, names an environment, as keys do.
+        is_id = prefix in _OBJECT_IDS and len(run) < 40 and run.count("_") <= 1
+        if context == "credential" or not (is_id or re.fullmatch(_PUBLIC_ID, run)):
             parts = re.search(r"(?:[\w-]{2,15}\.){1,4}$", text[max(0, start - 64) : start])
-            dotted = parts[0] if parts and not shapes.is_wordy(parts[0]) else ""
-            yield Span(start - len(dotted), end, TOKEN)
+            dotted = parts[0] if parts and not shapes.is_name(parts[0]) else ""
+            yield start - len(dotted), end, TOKEN
     elif hexes := re.search(_HEX_BODY, run):
         lead = run[: hexes.start()].lower()
         if hexes[0].isdigit() or len(set(hexes[0])) < 6 or (lead == "0x" and not context):
@@ -89,34 +94,7 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
         branded = bool(lead) and coined and not named
         odd = not lead and len(hexes[0]) not in _DIGEST_LENGTHS
         if branded or odd or (context == "credential" and len(hexes[0]) != 40):
-            yield Span(start, end, TOKEN)
-
-
-def _is_folder_name(part: str) -> bool:
-    cased = (len(part) > 2 and part.islower()) or (len(part) > 5 and part.istitle())
-    return cased and shapes.is_wordy(part)
-
-
-def _is_labelled(run: str) -> bool:
-    """A prefix such as `acme_sk_` makes up for a body that happens to look less random."""
-    label, _, body = run.rpartition("_")
-    is_key = label.rpartition("_")[2] in ("sk", "key", "secret", "tok", "token", "pat")
-    return is_key and len(body) >= 20 and shapes.randomness(body) >= 4 and not shapes.is_hex(body)
-
-
-def _is_alphabet(run: str) -> bool:
-    return sum(0 < ord(b) - ord(a) <= 2 for a, b in zip(run, run[1:])) > 0.8 * len(run)
-
-
-def _is_public_id(run: str, prefix: str) -> bool:
-    if run.startswith(("_Z", "__Z")):  # a C++ or Rust symbol
-        return True
-    if prefix in _OBJECT_IDS and len(run) < 40:
-        return run.count("_") <= 1  # `tr_prod_...` names an environment, as keys do
-    ulid_or_ipfs = r"0[0-9A-Z]{25}|Qm\w{44}|baf[a-z2-7]{50,}|age1\w{58}"
-    return (prefix.startswith("sha") and prefix in _OBJECT_IDS) or bool(
-        re.fullmatch(ulid_or_ipfs, run)
-    )
+            yield start, end, TOKEN
 
 
 def _context(text: str, start: int) -> str:

@@ -15,8 +15,8 @@ class Value(NamedTuple):
     quoted: bool
 
 
-def value_at(text: str, start: int, stops: str = "") -> Value:
-    """The value that begins at `start`: inside its quotes, or up to a space or one of `stops`."""
+def value_at(text: str, start: int, until: str = "$") -> Value:
+    """The value that begins at `start`: inside its quotes, or up to a space or to `until`."""
     escaped = text.startswith(('\\"', "\\'"), start)
     quote = text[start + escaped : start + escaped + 1]
     if quote in _QUOTES:
@@ -30,7 +30,7 @@ def value_at(text: str, start: int, stops: str = "") -> Value:
         if end < 0:  # left open: the rest of the line may be the secret
             end = max(start, len(text.rstrip().rstrip(".")))
         return Value(start, end, text[start:end], True)
-    word = re.compile(rf"[^\s。，、；{stops}]*").match(text, start)
+    word = re.compile(rf"[^\s。，、；]*?(?=[\s。，、；]|$|{until})").match(text, start)
     value = trim(word[0] if word else "")
     if value.startswith(("<", "{{", "${{", "$(")):  # a stand-in may hold spaces
         close = re.compile(r"[^>})]{0,80}[>})]+").match(text, start)

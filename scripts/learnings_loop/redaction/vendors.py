@@ -63,6 +63,7 @@ VENDORS: dict[str, tuple[str, int, str]] = {
     "Sentry": (TOKEN, 30, "sntrys_ sntryu_"),
     "Shopify": (TOKEN, 30, "shpat_ shpss_ shpca_ shppa_"),
     "Slack": (TOKEN, 10, "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxd- xoxe- xoxe. xapp-"),
+    "sm_pat": (TOKEN, 10, "sm_pat_"),
     "SonarQube": (TOKEN, 30, "squ_ sqp_ sqa_"),
     "Square": (TOKEN, 20, "sq0atp- sq0csp-"),
     "Stripe": (API_KEY, 10, "sk_live_ sk_test_ rk_live_ rk_test_ whsec_"),

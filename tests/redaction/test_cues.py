@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+from learnings_loop.redaction import clean, cues, redactor
+from tests.benchmarks import redaction
+from tests.support import SCRIPTS
+
+DETECTORS = ["formats", "positions", "assignments", "personal", "prose", "tokens"]
+
+
+def test_skipping_detectors_changes_no_result(monkeypatch):
+    texts = [case["text"] for name in redaction.TUNED_ON for case in redaction.cases(name, 1)]
+    # A few words at a time, so that one cue cannot cover for another.
+    texts += [" ".join(text.split()[at : at + 4]) for text in texts for at in (1, 4)]
+    screened = list(map(clean, texts))
+    monkeypatch.setattr(cues, "detectors", lambda text: DETECTORS)
+    redactor._masked.cache_clear()
+    assert list(map(clean, texts)) == screened
+
+
+def test_ordinary_technical_prose_loads_no_detector():
+    text = "On 2026-03-02 — see docs/PostToolUse-v2.md: the cache key and token budget use max_age."
+    program = f"import sys, learnings_loop.redaction as r; r.clean({text!a}); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=SCRIPTS, text=True)
+    assert "learnings_loop.redaction.cues" in loaded.split()
+    assert not [name for name in DETECTORS if f"redaction.{name}" in loaded]
