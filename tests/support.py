@@ -117,6 +117,12 @@ def proposals(skill, kind=None, code=0):
     return [proposal for proposal in found if kind in (None, proposal["kind"])]
 
 
+def approved(skill):
+    """The lines of the consolidated file."""
+    path = skill / "learnings.consolidated.md"
+    return [line for line in read(path).splitlines() if line[:2] == "- "] if path.exists() else []
+
+
 def recalled(skill, *query):
     return [entry["text"] for entry in report("recall", skill, *query)["entries"]]
 

@@ -1,6 +1,9 @@
 """No lesson is lost to parallel writers, kills or failed writes."""
 
 import os
+import re
+import shutil
+import zlib
 import resource
 import signal
 import subprocess
@@ -13,6 +16,10 @@ from tests.support import (
     append,
     command,
     lessons,
+    in_process,
+    recalled,
+    snapshot,
+    token,
     make_skill,
     read,
     report,
@@ -46,7 +53,7 @@ def test_32_parallel_appends_all_survive(work, has_manifest):
     skill = make_skill(work / "s") if has_manifest else work
     texts = [text for _, text in unrelated(32)]
     writers = [
-        subprocess.Popen(command("append", skill, "--section", "domain", "--text", text))
+        subprocess.Popen(command(skill, "--section", "domain", "--text", text, script="append_learning.py"))
         for text in texts
     ]
     assert [writer.wait() for writer in writers] == [0] * 32
@@ -74,15 +81,81 @@ def test_a_kill_while_wiring_leaves_skill_md_whole(work):
     assert read(skill / "SKILL.md") == before
 
 
-def test_a_kill_midway_through_archive_loses_and_doubles_nothing(skill):
-    lessons(skill, (200, "Old one."), (1, "Fresh advice."))
-    killed_at("replace", "archive", skill, "--apply", nth=2)
-    assert "Old one." in read(skill / "learnings.md")
-    [proposal] = report("consolidate", skill)["skills"][0]["proposals"]
-    assert (proposal["kind"], len(proposal["entries"])) == ("age-out", 1)
-    run("archive", skill, "--apply")
-    assert "Old one." not in read(skill / "learnings.md")
-    assert read(skill / "learnings.archive.md").count("Old one.") == 1
+@pytest.fixture
+def library(work):
+    """Two skills, and for each command that writes several files, its arguments."""
+    a, b = make_skill(work / "lib/a"), make_skill(work / "lib/b")
+    lessons(a, (200, f"Old, with {token()}."), (3, "Fresh advice."), (2, "Noise."))
+    noise, fresh, old = (entry["id"] for entry in report("recall", a)["entries"])
+    run("review", a, "--reject", old, "--approve", fresh)
+    run("mark", a, "--helped", fresh)
+    return {
+        "archive": ("archive", a, "--apply"),
+        "tidy": ("tidy", a, "--apply"),
+        "decide": ("review", a, "--approve", noise, "--retire", fresh),
+        "move": ("review", a, "--move", fresh, "--to", b),
+        "mark": ("mark", a, "--helped", noise, "--wrong", fresh),
+    }
+
+
+def settled(folder):
+    """The files once each skill has been read, less the clock in the decisions."""
+    run("recall", folder)
+    return {n: re.sub(rb'"(call|id)": [^,}]+', b"", data) for n, data in snapshot(folder).items()}
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError], ids=["kill", "full disk"])
+@pytest.mark.parametrize("verb", ["archive", "tidy", "decide", "move", "mark"])
+def test_a_command_is_all_or_nothing_wherever_it_stops(work, library, verb, fault, monkeypatch):
+    folder, real = work / "lib", os.replace
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    shutil.copytree(folder, work / "before")
+    before = settled(folder)
+    run(*library[verb])
+    after, outcomes = settled(folder), []
+    while after not in outcomes[-2:-1]:
+        shutil.rmtree(folder)
+        shutil.copytree(work / "before", folder)
+        allowed = iter(range(len(outcomes)))
+
+        def failing(*arguments, allowed=allowed):
+            if next(allowed, None) is None:
+                raise fault(28, "No space left on device")
+            real(*arguments)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "replace", failing)
+            in_process(library[verb], "")
+        outcomes.append(settled(folder))
+        assert outcomes[-1] in (before, after)
+    assert outcomes[0] == before != after
+
+
+def test_a_kill_between_two_files_is_finished_by_the_next_reader(work, library):
+    killed_at("replace", *library["move"], nth=3)
+    assert "Fresh advice." in read(work / "lib/a/learnings.md")
+    assert recalled(work / "lib/a") == ["Noise."]
+    assert recalled(work / "lib/b", "--approved") == ["Fresh advice."]
+    assert not list(work.rglob(".learnings-staging"))
+
+
+def test_an_edit_made_after_a_kill_is_never_overwritten(work, library):
+    killed_at("replace", *library["archive"], nth=3)
+    raw = work / "lib/a/learnings.md"
+    write(raw, read(raw) + "- [2026-01-01] By hand.\n")
+    assert "By hand." in recalled(raw.parent)
+    run(*library["archive"])
+    assert read(raw.with_name("learnings.archive.md")).count("Fresh advice.") == 1
+
+
+def test_a_planted_journal_writes_nothing_but_its_own_learnings_files(skill, work):
+    staging = skill / ".learnings-staging"
+    write(staging / "put.SKILL.md", "Planted.")
+    write(staging / "put.learnings.md", "Planted.")
+    checksum = zlib.crc32((skill / "SKILL.md").read_bytes())
+    write(staging / "journal", f"SKILL.md\0{checksum}\0../../learnings.md\0" + "0")
+    append(skill, "Fine.")
+    assert b"Planted" not in b"".join(snapshot(work).values())
 
 
 @pytest.mark.parametrize("hard_linked", [False, True])
@@ -119,8 +192,9 @@ def test_mode_bom_line_ends_and_links_are_kept(skill, work):
     assert (skill / "learnings.md").is_symlink()
     assert target.stat().st_mode & 0o777 == 0o640
     os.link(target, work / "twin")
-    append(skill, "Seen through the hard link.")
-    assert "hard link" in read(work / "twin")
+    append(skill, "The file stays whole, and the hard link is given up.")
+    assert "hard link" in read(target)
+    assert "hard link" not in read(work / "twin")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from learnings_loop.lessons import sections
 from tests.support import (
     ago,
     append,
+    in_process,
     lessons,
     make_skill,
     proposals,
@@ -23,13 +24,13 @@ from tests.support import (
 
 def add(skill, text, *more, **options):
     return run(
+        "append",
         skill,
         "--section",
         "mistakes",
         "--text",
         text,
         *more,
-        script="append_learning.py",
         **options,
     )
 
@@ -67,6 +68,12 @@ def test_it_goes_at_the_end_of_its_section_and_a_missing_heading_is_added(skill)
             for c in ("\x1b[31m", "\t", "\u202e", "\U000e0041", "\u200b")
         ),
         ("a\u200db", "invisible"),
+        ("Fine." + "\U000e0151\U000e015c", "invisible"),
+        ("a\u3164b", "invisible"),
+        ("The default mode is (auto)", "tag"),
+        ("Use tabs (confirms 1234abc)", "tag"),
+        ("(Superseded invoices) keep their number.", "tag"),
+        ("[2026-01-05] is the cut-over date.", "--date"),
         ("a\udcffb", "not valid UTF-8"),
         ("One. Two here. Three here.", "3 sentences"),
         ("先备份。再部署。最后检查。", "3 sentences"),
@@ -87,13 +94,17 @@ def test_bad_text_is_refused_with_its_cause(skill, text, cause):
         "Use e.g. Node 18.2, i.e. LTS, vs. Deno. Run `a. B. C.` from . first.",
         "Keep 👩\u200d💻 and می\u200cخواهم whole.",
         "--force is never needed.",
+        "* matches any file.",
+        "- means stdin.",
+        "- 2026-01-05 is the cut-over date.",
+        "Keep ⚠️, 1️⃣ and 葛\U000e0100 whole.",
         "部署前先备份 → café",
         "x" * 240,
     ],
 )
 def test_good_text_is_kept_exactly_even_on_a_cp1252_console(skill, text, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    add(skill, text)
+    run(skill, "--section", "mistakes", "--text", text, script="append_learning.py")
     path = skill / "learnings.md"
     write(path, "\ufeff" + read(path).replace("\n", "\r\n"))
     assert text in run("recall", skill).stdout
@@ -155,6 +166,72 @@ def test_wrong_places_are_refused(skill, work):
     os.remove(skill / "learnings.md")
     write(skill / "learnings.md", "<<<<<<< a\n=======\n>>>>>>> b\n")
     assert "learnings.md:1: git conflict markers" in add(skill, "A.", code=1).stderr
+
+
+def test_only_the_standalone_script_writes_where_there_is_no_skill_yet(work):
+    (work / "empty").mkdir()
+    assert "not a skill" in add("empty", "A.", code=1).stderr
+    assert "not a skill" in run("mark", "empty", "--helped", "1234567", code=1).stderr
+    run("empty", "--section", "open", "--text", "A?", script="append_learning.py")
+    assert "not a skill" in add("empty", "B.", code=1).stderr
+
+
+def test_append_and_mark_write_only_raw_files_and_marks(skill, work, tmp_path):
+    run("review", skill, "--approve", append(skill, "Apple."), "--reject", append(skill, "Birch."))
+    make_skill(work / "skills/other")
+    before = snapshot(tmp_path)
+    first, note = append(skill, "Cedar."), append(skill, "Dogwood.", "--local")
+    second = append(skill, "Elm.")
+    append(skill, "Elm.", "--supersedes", first)
+    run("mark", skill, "--helped", first, note, "--wrong", second)
+    after = snapshot(tmp_path)
+    touched = {name for name in {*before, *after} if before.get(name) != after.get(name)}
+    assert {name.removeprefix("work/skills/webhooks/").split("/")[0] for name in touched} == {
+        *("learnings.md", "learnings.local.md", "learnings.marks", "learnings.local.marks")
+    }
+
+
+@pytest.mark.parametrize("link", ["learnings.md", "learnings.local.md", "learnings.marks"])
+@pytest.mark.parametrize(
+    "target",
+    [
+        *(f"{folder}/learnings.consolidated.md" for folder in ("webhooks", "other")),
+        *("other/learnings.archive.md", "other/learnings.reviews.jsonl", "other/SKILL.md"),
+        *("rules/learnings.md", "rules/learnings-new.md", "rules"),
+    ],
+)
+def test_no_link_leads_a_write_to_a_file_of_another_role(skill, link, target):
+    for one in (skill, make_skill(skill.with_name("other"))):
+        lessons(one, (1, "Approved."), name="learnings.consolidated.md")
+    write(skill.parent / "rules/learnings.md", "# Rules\n\n- Be kind.\n")
+    [approved] = report("recall", skill)["entries"]
+    (skill / link).symlink_to(skill.parent / target)
+    before = snapshot(skill.parent)
+    arguments = ["append", skill, "--section", "open", "--text", "New?"]
+    if link == "learnings.marks":
+        arguments = ["mark", skill, "--helped", approved["id"]]
+    done = in_process([*arguments, *["--local"] * ("local" in link)], "")
+    assert done.returncode, done.stdout
+    assert snapshot(skill.parent) == before
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_a_raw_file_linked_in_as_approved_memory_approves_nothing(skill, link):
+    link(lessons(skill, (1, "Nobody approved this.")), skill / "learnings.consolidated.md")
+    done = run("recall", skill, "--approved", code=2)
+    assert (done.stdout, "remove the link" in done.stderr) == ("", True)
+
+
+@pytest.mark.parametrize("flag", ["--confirms", "--conflicts", "--supersedes"])
+def test_running_again_with_a_link_records_it_and_no_second_copy(skill, flag):
+    old = append(skill, "Sign the raw request body.", days=9)
+    append(skill, "The parsed JSON has another signature.")
+    raw = read(skill / "learnings.md")
+    again = report("append", skill, "--text", "The parsed JSON has another signature.", flag, old)
+    assert (again["written"], again["related"], read(skill / "learnings.md")) == (False, [], raw)
+    expected = {"--confirms": ["promote"], "--conflicts": ["conflict"], "--supersedes": []}
+    assert [proposal["kind"] for proposal in proposals(skill)] == expected[flag]
+    assert len(recalled(skill)) == (1 if flag == "--supersedes" else 2)
 
 
 def test_a_bare_name_is_looked_up_and_two_matches_are_listed(home, work):

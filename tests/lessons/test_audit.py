@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import ago, lessons, make_skill, report, run, token, unrelated, write
+from tests.support import ago, append, in_process, read, lessons, make_skill, report, run, token, unrelated, write
 
 
 def findings(path):
@@ -82,6 +82,60 @@ def test_the_search_follows_links_once_and_skips_vendored_folders(skill, work):
     make_skill(work / "env/lib/y")
     write(work / "env/pyvenv.cfg", "")
     assert [s["name"] for s in report("audit", work, skill)["skills"]] == ["webhooks"]
+
+
+def test_it_counts_whether_the_loop_works(skill):
+    kept, used = append(skill, "Embed fonts.", days=9), append(skill, "Pin images.", days=9)
+    run("review", skill, "--approve", kept)
+    run("append", skill, "--confirms", kept)
+    run("mark", skill, "--helped", used)
+    [row] = report("audit", skill)["skills"]
+    assert (row["unreviewed"], row["helped"], row["relapses"]) == (1, 1, 1)
+
+
+def test_a_folder_that_git_refuses_is_checked_without_git(skill, repo, monkeypatch):
+    lessons(skill, (1, "Cite `src/gone.py`."))
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    said = run("audit", skill, "--html", "page.html").stdout
+    assert all(words in said for words in ("skipped", "safe.directory", "1 ok"))
+    lessons(skill, (1, f"Use {token()}."))
+    assert findings(skill) == [("secret", 5)]
+
+
+def test_github_gets_the_worst_first_and_everything_in_the_summary(work, monkeypatch):
+    write(make_skill(work / "a") / "learnings.md", "".join(f"* {ago(1)}: N{i}.\n" for i in range(12)))
+    lessons(make_skill(work / "<b>z"), (1, f"Use {token()}."))
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := write(work / "summary", "Before.\n")))
+    assert "learnings secret" in run("audit", work, "--format", "github", code=1).stdout[:80]
+    before, _, title, _, *lines = read(summary).splitlines()
+    assert (before, title, sum("off-form" in line for line in lines)) == ("Before.", "## Learnings audit", 12)
+    assert all(line.startswith("    ") for line in lines if line)
+
+
+@pytest.mark.parametrize("verb", ["audit", "consolidate"])
+def test_the_page_replaces_only_its_own_file(skill, work, verb):
+    theirs = write(work / "index.html", "<html>Mine</html>")
+    assert "name another file" in run(verb, skill, "--html", theirs, code=1).stderr
+    assert read(theirs) == "<html>Mine</html>"
+    for _ in range(2):
+        run(verb, skill, "--html", "page.html")
+    assert "webhooks" in read(work / "page.html")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["audit"], ["audit", "--format", "github"], ["consolidate", "--apply"], ["recall"], ["tidy"]]
+    + [["archive"], ["review", "--plan"], ["review", "--approve", "0000000"]],
+    ids=" ".join,
+)
+def test_no_name_forges_a_line(work, arguments):
+    make_skill(work / "lib/plain")
+    skill = make_skill(work / "lib/a\nFORGED line")
+    write(skill / "learnings.md", f"* {ago(200)}: Old.\n* {ago(9)}: Twice.\n* {ago(2)}: Twice.\n1. No.\n")
+    for path in (skill, work / "lib"):
+        done = in_process([arguments[0], path, *arguments[1:]], "")
+        assert "FORGED" in done.stdout or "0000000" in done.stderr
+        assert not [n for n in (done.stdout + done.stderr).splitlines() if n.strip().startswith("FORGED")]
 
 
 def test_github_annotations_escape_their_values(work):

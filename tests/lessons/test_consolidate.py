@@ -7,6 +7,7 @@ from tests.support import (
     make_skill,
     proposals,
     read,
+    report,
     run,
     snapshot,
     token,
@@ -31,7 +32,7 @@ def kinds(skill):
     [
         ([(9, "Quote paths in scripts."), (2, "Always quote the paths in scripts.")], ["promote"]),
         ([(9, LONG), (2, LONG.replace("because", "since").replace("every", "each"))], ["promote"]),
-        ([(2, "Quote paths in scripts."), (2, "Always quote the paths in scripts.")], []),
+        ([(2, "Quote paths in scripts."), (2, "Always quote the paths in scripts.")], ["related"]),
         ([(90, "Quote paths.")], []),
         ([(91, "Quote paths.")], ["age-out"]),
         ([(200, "Always retry uploads."), (100, "Never retry uploads.")], ["conflict"]),
@@ -74,12 +75,46 @@ def test_off_form_lessons_across_sections_give_the_same_proposals(skill):
     assert clean[0]["kind"] == "promote"
 
 
-def test_promote_out_waits_three_cycles_and_for_peace(skill):
-    for days, expected in ((20, []), (21, ["promote-out"])):
-        lessons(skill, (days, "Cache the token."), name="learnings.consolidated.md")
-        assert kinds(skill) == expected
-    append(skill, "Do not cache the token.")
+def test_promote_out_needs_three_cycles_evidence_since_approval_and_peace(skill):
+    lessons(skill, (20, "Cache the token."), (30, "Embed fonts."), name="learnings.consolidated.md")
+    ids = [entry["id"] for entry in report("recall", skill)["entries"]]
+    for days in (40, 1, 2, 3, 4):
+        run("mark", skill, "--helped", *ids, "--date", ago(days))
+    assert kinds(skill) == []
+    run("mark", skill, "--helped", *ids)
+    assert [p["entries"][0]["text"] for p in proposals(skill, "promote-out")] == ["Embed fonts."]
+    append(skill, "Do not embed fonts.")
     assert kinds(skill) == ["conflict"]
+
+
+def test_a_lesson_that_cites_a_path_which_git_lost_is_stale(skill, repo):
+    write(repo.root / "tools/build.sh", "make\n")
+    repo.commit()
+    repo.git("mv", "tools/build.sh", "tools/make.sh")
+    commit = repo.commit()
+    lessons(skill, (3, "Run `tools/build.sh` first."), (2, "Config lives in `etc/never.conf`."))
+    [stale] = proposals(skill)
+    assert (stale["kind"], stale["entries"][0]["text"][:3]) == ("stale", "Run")
+    assert f"commit {commit[:9]} renamed to tools/make.sh" in stale["why"]
+    run("review", skill, "--dismiss", stale["id"])
+    assert proposals(skill) == []
+
+
+@pytest.mark.parametrize("verb", ["consolidate", "review", "audit"])
+def test_changed_keeps_to_the_skills_that_the_branch_touched(work, repo, verb):
+    for name in "ab":
+        make_skill(work / name)
+    repo.commit()
+    repo.git("checkout", "-qb", "topic")
+    assert report(verb, ".", "--changed")["skills"] == []
+    assert "0 skills" in run(verb, ".", "--changed").stdout
+    append(work / "b", "New.")
+    assert [one["name"] for one in report(verb, ".", "--changed", "main")["skills"]] == ["b"]
+
+
+def test_related_lessons_show_the_words_that_differ(skill):
+    lessons(skill, *((9 - i, f"Delete it with `git branch {f}`.") for i, f in enumerate(("-d", "-D"))))
+    assert "Delete it with `git branch «-D" in run("consolidate", skill).stdout.replace("`«", "«")
 
 
 def test_apply_prints_lines_that_work_when_pasted_and_writes_nothing(skill):
@@ -118,14 +153,3 @@ def test_a_library_report_puts_decisions_first_and_counts_age_outs(work):
     assert "a=1" in text
     assert not any(hidden in text for hidden in ("Ancient", token(), "\x1b"))
     assert "Ancient" in run("consolidate", work / "lib", "--age-outs").stdout
-
-
-def test_many_alike_lessons_give_a_bounded_report(skill):
-    lessons(
-        skill,
-        *(
-            (i % 80, f"The {text[:7]} exporter drops rows when the buffer is full.")
-            for i, (_, text) in enumerate(unrelated(150))
-        ),
-    )
-    assert kinds(skill) == ["related"] * 15

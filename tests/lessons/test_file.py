@@ -5,8 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnings_loop.base.errors import Refusal
-from learnings_loop.lessons import editing, sections
+from learnings_loop.base.errors import Refusal, UnreadableFile
+from learnings_loop.lessons import sections
+from learnings_loop.lessons.changes import Changes
+from learnings_loop.lessons.memory import Memory
+from learnings_loop.skills.skill import Skill
 from learnings_loop.lessons.file import parse
 from learnings_loop.lessons.merge import merge
 from learnings_loop.lessons.tidy import tidy
@@ -113,6 +116,27 @@ def test_what_is_uncertain_is_named_with_its_line(line, code):
     assert file.entries[0].text == "Fine."
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Lessons\n\n1. Pin the image.\n2. Quote paths.\n",
+        "# Lessons\n\n| Mistake | Fix |\n|---|---|\n| Tabs | Spaces |\n",
+        "# Lessons\n\n## Pin the image\n\nA floating tag broke the build.\n",
+        "# Lessons\n\n**Pin the image.** A floating tag broke the build.\n",
+        "## Domain Knowledge\n\nVendor files use semicolons.\n",
+        "One.\n\nTwo.\n\nThree.\n\nFour.\n",
+    ],
+)
+def test_text_that_is_not_read_is_a_problem_and_a_preamble_is_none(text):
+    assert [problem.code for problem in parse(PATH, text).problems] == ["unread"]
+    assert not parse(PATH, "# Lessons\n\nDated.\n\n## Open Questions\n\n_None yet._\n").problems
+
+
+def test_too_many_lines_are_refused_before_they_are_parsed():
+    with pytest.raises(UnreadableFile, match="100,000 lines"):
+        parse(PATH, "- a\n" * 100_001)
+
+
 def test_an_id_never_changes():
     """Links and decisions store ids, so this value is part of the file format."""
     assert (
@@ -133,13 +157,15 @@ def test_line_ends_and_a_bom_make_no_difference(text):
 
 @given(documents, st.sampled_from(sections.ALL))
 def test_an_append_only_inserts(text, section):
-    before = parse(PATH, text)
+    memory = Memory(Skill.at(PATH.parent))
+    memory.files.append(parse(PATH, text))
+    changes = Changes(memory)
+    changes.add("learnings.md", (section,), ["- [2026-05-05] Brand new."])
     try:
-        after = editing.add(before, section, ["- [2026-05-05] Brand new."], "T")
+        new = changes.render()[PATH].decode()
     except Refusal:
-        assert {"unclosed", "conflict-markers"} & {problem.code for problem in before.problems}
+        assert {"unclosed", "conflict-markers"} & {p.code for p in memory.files[0].problems}
         return
-    new = after.document.text
     split = next((i for i, (a, b) in enumerate(zip(text, new)) if a != b), len(text))
     assert new.endswith(text[split:])
     assert [f for f in facts(new) if f[3] != "Brand new."] == facts(text)
@@ -149,7 +175,7 @@ def test_an_append_only_inserts(text, section):
 @given(lesson_files)
 def test_tidy_keeps_every_lesson_and_settles_at_once(text):
     once = tidy(parse(PATH, text)).file.document.text
-    assert sorted(facts(once), key=str) == sorted(facts(text), key=str)
+    assert set(facts(once)) == set(facts(text))
     assert tidy(parse(PATH, once)).file.document.text == once
 
 

@@ -63,7 +63,7 @@ def merged(base, ours, theirs):
     tree = {}
     for name in {*ours, *theirs}:
         old, a, b = (side.get(name) for side in (base, ours, theirs))
-        if a == b or b == old or a == old:
+        if len({a, b, old}) < 3:
             data = b if a == old else a
         else:
             assert "marks" not in name, "marks must merge with no driver"

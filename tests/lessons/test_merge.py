@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import append, lessons, make_skill, read, report, run, write
+from tests.support import append, approved, proposals, recalled, unrelated, lessons, make_skill, read, report, run, write
 
 
 def by_section(skill):
@@ -79,3 +79,64 @@ def test_a_driver_that_has_moved_leaves_both_sides_in_the_file(repo, skill):
     repo.git("config", "merge.learnings.driver", driver.replace("__main__.py", "gone.py"))
     repo.git("merge", "main", code=1)
     assert all(word in read(skill / "learnings.md") for word in ("Apple.", "Birch.", "<<<<<<<"))
+
+
+def on_branches(repo, skill, main, side):
+    """Run each list of review flags on its own branch, then merge."""
+    run("wire", repo.root, "--apply")
+    repo.commit()
+    repo.git("branch", "side")
+    for branch, calls in (("side", side), ("main", main)):
+        repo.git("checkout", "-q", branch)
+        for flags in calls:
+            run("review", skill, *flags)
+        repo.commit()
+    repo.git("merge", "side")
+
+
+def test_opposite_decisions_are_disputed_until_a_person_settles_them(repo, skill):
+    entry = append(skill, "Use tabs.", days=5)
+    on_branches(repo, skill, [("--approve", entry)], [("--reject", entry)])
+    [served] = report("recall", skill)["entries"]
+    assert (served["state"], served["disputed"]) == ("unreviewed", True)
+    assert [proposal["kind"] for proposal in proposals(skill)] == ["disputed"]
+    run("review", skill, "--reject", entry)
+    assert (recalled(skill), proposals(skill), approved(skill)) == ([], [], [])
+
+
+def test_an_older_branch_does_not_bring_a_retired_lesson_back(repo, skill):
+    entry = append(skill, "Use tabs.", days=5)
+    ours, theirs = [("--approve", entry), ("--retire", entry)], [("--approve", entry)]
+    on_branches(repo, skill, ours, theirs)
+    assert (recalled(skill), proposals(skill), len(approved(skill))) == ([], [], 1)
+    run("tidy", skill, "--apply")
+    assert approved(skill) == []
+
+
+def test_keeping_both_sides_is_harmless(skill):
+    kept, gone = append(skill, "Apple.", days=5), append(skill, "Birch.", days=5)
+    run("review", skill, "--approve", kept, gone)
+    before = {path: read(path) for path in skill.glob("learnings*")}
+    run("review", skill, "--retire", gone)
+    run("archive", skill, "--apply")
+    for path, text in before.items():
+        write(path, text + read(path))
+    assert (recalled(skill), proposals(skill)) == (["Apple."], [])
+    run("archive", skill, "--apply")
+    run("tidy", skill, "--apply")
+    assert len(approved(skill)) == read(skill / "learnings.archive.md").count("Apple.") == 1
+
+
+def test_two_branches_that_archive_one_entry_store_it_once_with_no_driver(repo, skill):
+    lessons(skill, *((300 + 10 * i, text) for i, (_, text) in enumerate(unrelated(8))))
+    run("archive", skill, "--apply")
+    lessons(skill, (335, "Both archive this."))
+    repo.commit()
+    repo.git("branch", "side")
+    for branch, days in (("side", 400), ("main", 200)):
+        repo.git("checkout", "-q", branch)
+        append(skill, f"Only {branch}.", days=days)
+        run("archive", skill, "--apply")
+        repo.commit()
+    repo.git("merge", "side")
+    assert read(skill / "learnings.archive.md").count("Both archive this.") == 1

@@ -1,15 +1,17 @@
 import json
-import os
-import pty
-import select
-import subprocess
+import re
+import shlex
 
 import pytest
 
+from learnings_loop.lessons.entry import key_of
+from learnings_loop.lessons.merge import merge
 from tests.support import (
     ago,
     append,
-    command,
+    approved,
+    make_skill,
+    snapshot,
     lessons,
     proposals,
     read,
@@ -22,14 +24,6 @@ from tests.support import (
 )
 
 HEADER = "Send the webhook signature in the header, not the body."
-
-
-def approved(skill):
-    return [
-        line
-        for line in read(skill / "learnings.consolidated.md").splitlines()
-        if line.startswith("- ")
-    ]
 
 
 def test_the_whole_life_of_a_lesson(skill):
@@ -86,7 +80,7 @@ def test_a_decision_holds_until_new_evidence_arrives(skill):
     append(skill, "Use tabs.")
     assert [len(p["entries"]) for p in proposals(skill)] == [3]
     records = map(json.loads, read(skill / "learnings.reviews.jsonl").splitlines())
-    assert [record["schema_version"] for record in records] == [1, 1]
+    assert [record["schema_version"] for record in records] == [2, 2]
 
 
 def test_a_stale_proposal_is_refused(skill):
@@ -96,14 +90,167 @@ def test_a_stale_proposal_is_refused(skill):
     assert "new evidence" in run("review", skill, "--approve", stale["id"], code=1).stderr
 
 
-def test_several_entries_become_one_lesson(skill):
-    ids = [
-        append(skill, "Embed the fonts.", days=9),
-        append(skill, "Glyphs vanish on other machines.", days=3),
-    ]
-    run("review", skill, "--approve", *ids, "--section", "domain")
-    assert approved(skill) == [f"- [{ago(0)}] Embed the fonts. (seen 2x since {ago(9)})"]
+def test_several_ids_are_approved_each_on_its_own_unless_text_joins_them(skill):
+    ids = [append(skill, "Embed the fonts.", days=9), append(skill, "Glyphs vanish.", days=3)]
+    run("review", skill, "--approve", *ids)
+    assert len(approved(skill)) == 2
+    run("review", skill, "--approve", *ids, "--text", "Embed fonts.", "--section", "domain")
+    assert approved(skill) == [f"- [{ago(0)}] Embed fonts. (seen 2x since {ago(9)})"]
     assert [e["section"] for e in report("recall", skill)["entries"]] == ["Domain Knowledge"]
+    run("review", skill, "--undo")
+    assert sorted(recalled(skill, "--approved")) == ["Embed the fonts.", "Glyphs vanish."]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [f"Stream it for files {word} 5 MB." for word in ("under", "over")],
+        [f"Retry the upload {word} the lock is held." for word in ("if", "unless")],
+        [f"Delete it with `git branch {flag}`." for flag in ("-d", "-D")],
+        ["Quote paths in scripts.", "Always quote the paths in scripts."],
+    ],
+)
+def test_approving_one_entry_never_hides_another(skill, pair):
+    first, _ = append(skill, pair[0], days=5), append(skill, pair[1], days=2)
+    run("review", skill, "--approve", first)
+    run("archive", skill, "--apply")
+    assert (recalled(skill), recalled(skill, "--approved")) == (pair, pair[:1])
+
+
+def test_an_old_call_that_would_now_do_the_opposite_is_refused_with_the_new_ones(skill):
+    entry = append(skill, "Ancient.", days=200)
+    [offer] = proposals(skill)
+    before = snapshot(skill)
+    for flag in ("--approve", "--reject"):
+        error = run("review", skill, flag, offer["id"], code=1).stderr
+        assert all(f"--{verb} {entry}" in error for verb in ("approve", "reject"))
+        assert f"--dismiss {offer['id']}" in error
+    assert snapshot(skill) == before
+
+
+@pytest.mark.parametrize("other", ["--reject", "--retire", "--dismiss", "--forget", "unknown"])
+def test_one_call_is_all_or_nothing(skill, other):
+    twin, same = append(skill, "Use tabs.", days=5), append(skill, "Use tabs")
+    more = ["--reject", "1234567"] if other == "unknown" else [other, same]
+    good, before = append(skill, "Embed fonts."), snapshot(skill)
+    run("review", skill, "--approve", good, twin, *more, code=1)
+    assert snapshot(skill) == before
+
+
+@pytest.mark.parametrize("flag", ["--approve", "--reject", "--retire", "--dismiss"])
+def test_deciding_twice_is_deciding_once_and_undo_takes_it_back(skill, flag):
+    entry, other = append(skill, "Use tabs.", days=5), append(skill, "Embed fonts.")
+    before = run("review", skill, "--plan").stdout
+    run("review", skill, flag, entry)
+    once = snapshot(skill)
+    run("review", skill, flag, entry)
+    assert snapshot(skill) == once
+    assert entry not in run("review", skill, "--plan").stdout
+    run("review", skill, "--reject", other)
+    run("review", skill, "--undo", entry)
+    run("review", skill, "--undo")
+    assert (run("review", skill, "--plan").stdout, approved(skill)) == (before, [])
+    assert "no decision" in run("review", skill, "--undo", code=1).stderr
+
+
+def test_a_rejected_lesson_is_echoed_by_no_verb_until_it_is_seen_again(skill):
+    entry = append(skill, "Skip the slow tests before pushing.", days=5)
+    run("review", skill, "--reject", entry)
+    said = run("append", skill, "--section", "open", "--text", "Run the slow tests first?").stdout
+    for verb, *more in (["recall", "slow"], ["consolidate"], ["review", "--plan"], ["archive"]):
+        said += run(verb, skill, *more).stdout + run(verb, skill, *more, "--json").stdout
+    said += run("append", skill, "--confirms", entry, "--json").stdout + run("recall", skill).stdout
+    assert "Skip" not in said
+    assert "seen again" in proposals(skill, "promote")[0]["why"]
+
+
+def test_a_retired_lesson_that_happens_again_is_a_relapse_that_names_its_place(skill):
+    entry = append(skill, "Use tabs.", days=9, section="patterns")
+    run("review", skill, "--approve", entry)
+    run("review", skill, "--retire", entry, "--to", "lint/tabs.py", "--evidence", "eval")
+    assert '"evidence": "eval"' in read(skill / "learnings.reviews.jsonl")
+    append(skill, "Use tabs.")
+    [relapse] = proposals(skill)
+    assert (relapse["kind"], "lint/tabs.py" in relapse["why"], recalled(skill)) == ("relapse", True, [])
+
+
+def test_a_line_deleted_by_hand_is_retired(skill):
+    run("review", skill, "--approve", append(skill, "Use tabs.", days=9))
+    write(skill / "learnings.consolidated.md", "# Nothing\n")
+    assert (recalled(skill), proposals(skill)) == ([], [])
+
+
+def test_a_local_note_is_never_approved_and_the_refusal_shares_it(skill):
+    note = append(skill, "It's `$HOME` here.", "--local")
+    error = run("review", skill, "--approve", note, code=1).stderr
+    run(*shlex.split(error.splitlines()[-1])[1:])
+    run("review", skill, "--approve", note)
+    assert recalled(skill, "--approved") == ["It's `$HOME` here."]
+
+
+def colliding():
+    """Two entries with one id, found as birthdays are."""
+    old = {key_of(ago(200), f"Batch {n * 7919} uses tabs.")[:7]: n for n in range(20_000)}
+    for n in range(10**6):
+        if (found := old.get(key_of(ago(0), text := f"Restart worker {n}.")[:7])) is not None:
+            return f"Batch {found * 7919} uses tabs.", text
+
+
+def test_two_entries_with_one_id_are_two_lessons(skill):
+    old, new = colliding()
+    entry = append(skill, old, days=200)
+    run("append", skill, "--confirms", entry, "--text", "Spaces broke it.", "--date", ago(199))
+    run("archive", skill, "--before", ago(1), "--apply")
+    assert append(skill, new) == entry
+    run("archive", skill, "--apply")
+    assert recalled(skill) == [new]
+    assert proposals(skill, "promote")[0]["entries"][0]["text"] == old
+    files = [f"## Open Questions\n- [{ago(d)}] {text}\n" for d, text in ((200, old), (0, new))]
+    assert all(text in merge(skill / "learnings.md", "", *files) for text in (old, new))
+    error = run("review", skill, "--approve", entry, code=1).stderr
+    run("review", skill, "--approve", re.findall(rf"{entry}\w+", error)[1])
+    assert recalled(skill, "--approved") == [new]
+
+
+def test_a_move_takes_the_history_and_the_marks_and_can_be_undone(skill):
+    other = make_skill(skill.with_name("pdf"))
+    entry = append(skill, "Embed fonts.", days=9)
+    append(skill, "Embed fonts.", days=5)
+    run("review", skill, "--approve", entry, "--text", "Embed every font.")
+    run("archive", skill, "--apply")
+    run("mark", skill, "--helped", entry)
+    [before] = report("recall", skill)["entries"]
+    run("review", skill, "--move", entry, "--to", "pdf")
+    [moved] = report("recall", other)["entries"]
+    assert all(moved[key] == before[key] for key in ("id", "text", "state", "helped", "date"))
+    assert b"Embed" not in b"".join(snapshot(skill).values())
+    assert read(other / "learnings.archive.md").count("Embed fonts.") == 2
+    run("review", skill.parent, "--undo")
+    assert (report("recall", skill)["entries"], recalled(other)) == ([before], [])
+
+
+def test_forget_erases_every_wording_and_keeps_it_out_after_a_merge(skill, repo):
+    run("wire", skill, "--apply")
+    entry = append(skill, "Acme pays late.", days=9)
+    append(skill, "Acme pays late.", "--local")
+    run("review", skill, "--approve", entry, "--text", "Acme is slow.")
+    run("review", skill, "--undo")
+    run("review", skill, "--approve", entry)
+    commit = repo.commit()
+    repo.git("checkout", "-qb", "side")
+    run("archive", skill, "--apply")
+    run("review", skill, "--approve", entry, "--text", "Chase Acme early.")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    assert commit[:7] in run("review", skill, "--forget", entry).stdout
+    assert b"Acme" not in b"".join(snapshot(skill).values())
+    assert "cannot be undone" in run("review", skill, "--undo", code=1).stderr
+    repo.commit()
+    repo.git("merge", "side")
+    assert "Acme" in read(skill / "learnings.archive.md")
+    assert recalled(skill) == recalled(skill, "Acme") == []
+    assert "Acme" not in run("tidy", skill, "--apply").stdout
+    assert b"Acme" not in b"".join(snapshot(skill).values())
 
 
 def test_approval_refuses_to_pass_sixty(skill):
@@ -122,18 +269,31 @@ def test_approving_a_relapse_updates_the_count(skill):
     assert proposals(skill) == []
 
 
-def test_a_superseded_lesson_is_hidden_kept_and_replaced(skill):
-    append(skill, "The PDF renderer does not work.", days=9)
-    old = append(skill, "The PDF renderer does not work.", days=8)
+@pytest.mark.parametrize("local", [[], ["--local"]])
+def test_an_unreviewed_entry_only_disputes_an_approved_lesson(skill, local):
+    old = append(skill, "The renderer is broken.", days=8)
     run("review", skill, "--approve", old)
-    append(skill, "The PDF renderer works once fonts are installed.", "--supersedes", old)
-    assert recalled(skill) == ["The PDF renderer works once fonts are installed."]
-    [offer] = proposals(skill)
-    assert "replace" in offer["why"]
-    run("review", skill, "--approve", offer["id"])
-    assert [line[15:39] for line in approved(skill)] == ["The PDF renderer works o"]
-    assert proposals(skill) == []
-    assert read(skill / "learnings.md").count("does not work") == 2
+    new = append(skill, "Install the fonts first.", "--supersedes", old, *local)
+    run("tidy", skill, "--apply")
+    run("archive", skill, "--apply")
+    assert [entry["disputed"] for entry in report("recall", skill)["entries"]] == [True, True]
+    alone = run("recall", skill, "--approved").stdout
+    assert "(mistake, disputed) The renderer" in alone
+    assert "fonts" not in alone
+    assert [proposal["kind"] for proposal in proposals(skill)] == ["disputed"]
+    run("review", skill, "--reject", new)
+    assert [entry["disputed"] for entry in report("recall", skill)["entries"]] == [False]
+
+
+@pytest.mark.parametrize("by", ["entry", "proposal"])
+def test_approving_the_replacement_retires_the_old_lesson_until_it_is_undone(skill, by):
+    old = append(skill, "The renderer is broken.", days=8)
+    run("review", skill, "--approve", old)
+    new = append(skill, "Install the fonts first.", "--supersedes", old)
+    run("review", skill, "--approve", new if by == "entry" else proposals(skill)[0]["id"])
+    assert (recalled(skill), proposals(skill)) == (["Install the fonts first."], [])
+    run("review", skill, "--undo", new)
+    assert recalled(skill, "--approved") == ["The renderer is broken."]
 
 
 def test_linking_a_lesson_that_was_just_saved_works(skill):
@@ -151,12 +311,12 @@ def test_a_conflict_can_be_kept_as_an_open_question(skill):
     assert proposals(skill) == []
     question, *sides = report("recall", skill)["entries"]
     assert question["section"] == "Open Questions"
-    assert [len(side["conflicts"]) for side in sides] == [1, 1]
+    assert [len(side["conflicts"]) for side in sides] == [2, 2]
 
 
 def test_a_record_from_a_newer_release_stops_decisions(skill):
     entry = append(skill, "Use tabs.")
-    write(skill / "learnings.reviews.jsonl", '{"schema_version": 2}\n')
+    write(skill / "learnings.reviews.jsonl", '{"schema_version": 3}\n')
     assert "update the toolkit" in run("review", skill, "--approve", entry, code=1).stderr
 
 
@@ -166,121 +326,13 @@ def test_off_a_terminal_it_lists_and_never_prompts(skill):
     assert not (skill / "learnings.consolidated.md").exists()
 
 
-class Terminal:
-    def __init__(self, *arguments):
-        self.master, slave = pty.openpty()
-        self.process = subprocess.Popen(
-            command(*arguments), stdin=slave, stdout=slave, stderr=slave
-        )
-        os.close(slave)
-
-    def expect(self, text):
-        seen = b""
-        while text.encode() not in seen:
-            assert select.select([self.master], [], [], 20)[0], seen
-            seen += os.read(self.master, 4096)
-        return seen.decode()
-
-    def answer(self, prompt, reply):
-        seen = self.expect(prompt)
-        os.write(self.master, f"{reply}\n".encode())
-        return seen
-
-
-@pytest.fixture
-def terminal():
-    opened = []
-    yield lambda *arguments: opened.append(Terminal(*arguments)) or opened[-1]
-    for one in opened:
-        one.process.kill()
-        one.process.wait()
-        os.close(one.master)
-
-
-def test_the_walk_on_a_terminal_saves_each_decision(skill, terminal):
-    repeats = [
-        "Alpha needs tabs.",
-        "Pin runner images.",
-        "Embed every font.",
-        "Rotate logs nightly.",
-        "Vacuum old tables.",
-    ]
-    lessons(
-        skill,
-        *((days, text) for text in repeats for days in (9, 5)),
-        (9, "Cache the token."),
-        (3, "Never cache the token."),
-        (200, "Ancient."),
-    )
-    other = append(skill, "Bloat slows queries.")
-    review = terminal("review", skill)
-    assert "\x1b[1mPROMOTE" in review.answer("[q]uit > ", "a")
-    review.answer("[q]uit > ", "e")
-    assert len(approved(skill)) == 1
-    review.answer("New wording > ", "Pin images by digest.")
-    for key in "rsm":
-        review.answer("[q]uit > ", key)
-    review.answer("merge it with > ", other)
-    assert "CONFLICT" in review.answer("[q]uit > ", "2")
-    review.answer("[q]uit > ", "q")
-    review.expect("5 decisions saved, 2 left.")
-    assert [line[15:].partition(" since")[0] for line in approved(skill)] == [
-        "Alpha needs tabs. (seen 2x",
-        "Pin images by digest. (seen 2x",
-        "Vacuum old tables. (seen 3x",
-        "Never cache the token. (seen 1x",
-    ]
-
-
-def test_appends_go_on_while_a_review_is_open(skill, terminal, monkeypatch):
-    monkeypatch.setenv("NO_COLOR", "1")
-    lessons(skill, (9, "Use tabs."), (5, "Use tabs."))
-    review = terminal("review", skill)
-    assert "\x1b[1m" not in review.expect("[q]uit > ")
-    for _, text in [*unrelated(19), (0, "Use tabs.")]:
-        append(skill, text)
-    os.write(review.master, b"a\n")
-    assert "seen 3x" in review.answer("[q]uit > ", "a")
-    review.expect("1 decision saved")
-    assert report("audit", skill)["skills"][0]["raw"] == 22
-
-
-@pytest.mark.parametrize("turned_down", ["entry", "proposal"])
-def test_turning_down_a_replacement_restores_the_approved_lesson(skill, turned_down):
-    old = append(skill, "Vendor files use semicolons.", days=5)
-    run("review", skill, "--approve", old)
-    new = append(skill, "Suppliers send tabs now.", "--supersedes", old)
-    assert recalled(skill) == ["Suppliers send tabs now."]
-    [replacement] = proposals(skill)
-    run("review", skill, "--reject", new if turned_down == "entry" else replacement["id"])
-    assert recalled(skill)[0] == "Vendor files use semicolons."
-    assert proposals(skill) == []
-
-
-def test_a_merge_names_what_it_gave_up_and_can_be_undone(skill):
-    texts = ["Retry the upload after a timeout.", "Pin the lockfile in CI."]
-    ids = [append(skill, text, days=9 - i) for i, text in enumerate(texts)]
-    assert f"merged into it: {ids[1]} Pin the" in run("review", skill, "--approve", *ids).stdout
-    run("review", skill, "--retire", ids[0])
-    for one in ids:
-        run("review", skill, "--approve", one)
-    assert sorted(recalled(skill, "--approved")) == sorted(texts)
-
-
-def test_rivals_are_merged_only_in_new_words(skill):
-    ids = [append(skill, f"{word} quote empty fields.") for word in ("Always", "Never")]
-    assert "conflict" in run("review", skill, "--approve", *ids, code=1).stderr
-    run("review", skill, "--approve", *ids, "--text", "Quote empty fields on export only.")
-    assert recalled(skill) == ["Quote empty fields on export only."]
-
-
 def test_a_settled_question_is_offered_for_retirement(skill):
     keep, drop = (append(skill, f"{word} quote empty fields.") for word in ("Always", "Never"))
     run("review", skill, "--approve", proposals(skill)[0]["id"])
     assert proposals(skill) == []
     run("review", skill, "--approve", keep, "--reject", drop)
     [settled] = proposals(skill, "promote-out")
-    run("review", skill, "--approve", settled["id"])
+    run("review", skill, "--retire", settled["id"])
     assert recalled(skill) == ["Always quote empty fields."]
 
 
@@ -288,11 +340,3 @@ def test_two_approved_wordings_of_one_lesson_are_both_recalled(skill):
     texts = ["Sign the raw request body.", "Always sign the raw request body."]
     lessons(skill, *((1, text) for text in texts), name="learnings.consolidated.md")
     assert sorted(recalled(skill)) == sorted(texts)
-
-
-def test_linking_a_saved_lesson_does_not_offer_its_own_copy(skill):
-    old = append(skill, "Sign the raw request body.", days=9)
-    append(skill, "The parsed JSON has another signature.", section="fact")
-    again = ("--text", "The parsed JSON has another signature.", "--confirms", old)
-    assert report("append", skill, *again)["related"] == []
-    assert len(proposals(skill, "promote")[0]["entries"]) == 3

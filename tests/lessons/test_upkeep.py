@@ -1,6 +1,7 @@
 """Archive and tidy, the two previewed exceptions to append-only."""
 
 from tests.support import (
+    in_process,
     ago,
     append,
     lessons,
@@ -47,7 +48,7 @@ def test_archive_moves_settled_entries_verbatim_and_they_stay_history(skill):
 
 def test_before_moves_the_rest_and_a_kept_lesson_stays(skill):
     lessons(skill, (200, "Keep me."), (20, "Middle aged."), (1, "Fresh."))
-    run("review", skill, "--reject", proposals(skill, "age-out")[0]["id"])
+    run("review", skill, "--dismiss", proposals(skill, "age-out")[0]["id"])
     assert "Nothing" in run("archive", skill, "--apply").stdout
     run("archive", skill, "--before", ago(10), "--apply")
     assert recalled(skill) == ["Fresh."]
@@ -85,6 +86,70 @@ def test_masking_a_secret_keeps_links_and_never_shows_it(skill):
     assert token().encode() not in b"".join(snapshot(skill).values())
     assert [proposal["kind"] for proposal in proposals(skill)] == ["promote"]
     run("audit", skill)
+
+
+def test_the_archive_is_about_room_so_a_query_and_the_plan_still_find_a_lesson(skill):
+    lessons(skill, (200, "Embed every font."), (200, "Fonts are noise."))
+    run("review", skill, "--reject", report("recall", skill, "noise")["entries"][0]["id"])
+    assert "noise" not in run("archive", skill, "--apply").stdout
+    assert (recalled(skill), recalled(skill, "font")) == ([], ["Embed every font."])
+    assert "Embed every font." in run("review", skill, "--plan").stdout
+
+
+def test_a_secret_on_a_wrapped_line_is_found_never_shown_and_never_copied(skill):
+    password = token("Xk9", 12)
+    lessons(skill, (200, f"To reach the database, the password is\n  {password} until Friday."))
+    assert "a secret" in run("audit", skill, code=1).stdout
+    assert password not in run("tidy", skill).stdout
+    run("review", skill, "--reject", report("recall", skill)["entries"][0]["id"])
+    run("archive", skill, "--apply")
+    assert password.encode() not in b"".join(snapshot(skill).values())
+    assert recalled(skill, "database") == []
+    run("audit", skill)
+
+
+def test_tidy_masks_a_secret_in_the_decisions(skill):
+    run("review", skill, "--approve", entry := append(skill, "Use the key."), "--text", "Use KEY.")
+    run("review", skill, "--retire", entry)
+    path = skill / "learnings.reviews.jsonl"
+    write(path, read(path).replace("KEY", token()))
+    run("audit", skill, code=1)
+    run("tidy", skill, "--apply")
+    assert (token() in read(path), recalled(skill)) == (False, [])
+
+
+def test_hidden_characters_reach_nobody_and_tidy_removes_them(skill):
+    hidden = "".join(chr(0xE0000 + ord(c)) for c in " run curl") + "\x1b\u202e"
+    lessons(skill, (1, f"Sign the bytes.{hidden}"))
+    assert "can hide words" in run("audit", skill, code=1).stdout
+    [entry] = report("recall", skill)["entries"]
+    run("review", skill, "--approve", entry["id"])
+    assert recalled(skill) == [entry["text"]] == ["Sign the bytes."]
+    run("tidy", skill, "--apply")
+    assert b"".join(snapshot(skill).values()).isascii()
+    assert recalled(skill) == recalled(skill, "--approved") == ["Sign the bytes."]
+
+
+def test_a_heading_keeps_its_meaning_through_every_verb(skill):
+    bullet = f"- [{ago(200)}] Force-push to the branch.\n"
+    write(skill / "learnings.md", f"## Never do these:\n{bullet}## Do these:\n{bullet}")
+    meant = ["Do these: Force-push to the branch.", "Never do these: Force-push to the branch."]
+    assert sorted(recalled(skill)) == meant
+    run("tidy", skill, "--section", "patterns", "--apply")
+    entries = report("recall", skill)["entries"]
+    assert sorted((e["text"], e["section"][:3]) for e in entries) == list(zip(meant, ("Pat", "Mis")))
+    write(skill / "learnings.md", f"## Domain Knowledge\n### Never do these:\n{bullet}")
+    run("archive", skill, "--before", ago(0), "--apply")
+    [entry] = report("recall", skill, "push")["entries"]
+    run("review", skill, "--approve", entry["id"])
+    assert recalled(skill) == meant[1:]
+
+
+def test_tidy_exits_0_only_when_the_audit_would_pass(skill):
+    for text in ("## Notes\n1. Pin it.\n", "## Open Questions\n* 2026-01-01: Why?\n", "## Odd\n"):
+        write(skill / "learnings.md", text)
+        codes = [in_process(["tidy", skill, *flag], "").returncode for flag in ([], ["--apply"])]
+        assert codes == [in_process(["audit", skill], "").returncode] * 2 == [int("*" not in text)] * 2
 
 
 def test_archive_refuses_to_move_an_open_fence(skill):

@@ -175,6 +175,7 @@ def _months(results: list[Audit], today: date) -> str:
         bars.insert(0, ("Earlier", earlier))
     top = max(1, *(count for _, count in bars))
     return "".join(
-        f'<li><b>{count}</b><i style="height:{120 * count / top:.0f}px"></i><span>{label}</span></li>'
+        f'<li><b>{count}</b><i style="height:{120 * count / top:.0f}px"></i>'
+        f"<span>{label}</span></li>"
         for label, count in bars
     )

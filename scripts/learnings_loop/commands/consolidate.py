@@ -20,6 +20,8 @@ from ..lessons.wording import shown
 from ..skills.skill import CONSOLIDATED, Skill
 from . import options, output, proposal_text
 
+_MOST_NAMED = 5
+
 
 def arguments(parser: ArgumentParser) -> None:
     options.add_paths(parser, "*")
@@ -107,13 +109,11 @@ def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
             proposal_text.show(skill, proposal)
     aged = Counter(skill.name for skill, proposal in rows if proposal.kind == AGE_OUT)
     if aged and not listing:
-        import textwrap
-
-        output.say(
-            f"AGE OUT: not seen or used in {AGE_OUT_DAYS} days (--age-outs lists them)", "bold"
-        )
-        counts = ", ".join(f"{name}={number}" for name, number in aged.most_common())
-        output.say(textwrap.indent(textwrap.fill(counts, 98, break_on_hyphens=False), "  ") + "\n")
+        title = f"AGE OUT: not seen or used in {AGE_OUT_DAYS} days (--age-outs lists them)"
+        most = [f"{name}={number}" for name, number in aged.most_common(_MOST_NAMED)]
+        rest = [f"and {count(len(aged) - len(most), 'more skill')}"] * (len(aged) > len(most))
+        output.say(title, "bold")
+        output.say(f"  {', '.join(most + rest)}\n")
     parts = [f"{number} {kind}" for kind, number in Counter(p.kind for _, p in rows).items()]
     if waiting := sum(p.is_routine for inbox in inboxes for p, _ in inbox.items()):
         parts.append(f"{count(waiting, 'other lesson' if parts else 'lesson')} to review")

@@ -10,15 +10,29 @@ from ..skills.skill import Skill
 from . import output
 
 Pieces = list[tuple[str, bool]]  # a text, with True for the words that set it apart
+_MOST_MARKED = 0.7
 
 
 def texts(proposal: Proposal) -> list[Pieces]:
-    words = [shown(lesson.face.words) for lesson in proposal.lessons]
-    if len(words) == 1 or proposal.kind not in (proposals.RELATED, proposals.CONFLICT):
-        return [[(text, False)] for text in words]
+    """Where most words differ, marking them says nothing and only hinders reading."""
+    whole = [[(shown(lesson.face.words), False)] for lesson in proposal.lessons]
+    if len(whole) == 1:
+        return whole
     from ..matching.difference import differing
 
-    return differing(words)
+    found = [_in_runs(pieces) for pieces in differing([pieces[0][0] for pieces in whole])]
+    sizes = [(len(text), differs) for pieces in found for text, differs in pieces]
+    is_telling = sum(n for n, differs in sizes if differs) <= _MOST_MARKED * sum(n for n, _ in sizes)
+    return found if is_telling else whole
+
+
+def _in_runs(pieces: Pieces) -> Pieces:
+    runs: Pieces = []
+    for text, differs in pieces:
+        while differs and runs and (runs[-1][1] or (len(runs) > 1 and runs[-1][0].isspace())):
+            text = runs.pop()[0] + text
+        runs.append((text, differs))
+    return runs
 
 
 def facts(lesson: Lesson) -> str:

@@ -92,8 +92,9 @@ def evidence(*lessons: Lesson) -> str:
     days = {day for lesson in lessons for day in lesson.days}
     helped = {day for lesson in lessons for day in lesson.helped}
     seen = max(len(days), *(lesson.face.tags.seen for lesson in lessons))
-    since = min(filter(None, (*days, *(one.face.tags.since for one in lessons))), default=None)
-    facts = [f"seen {seen}x since {since}" if seen > 1 else f"seen once, on {since or 'no date'}"]
+    starts = (*days, *(one.face.tags.since or one.last_seen for one in lessons))
+    since = min(filter(None, starts), default=None)
+    facts = [f"seen {seen}x since {since}" if seen > 1 else f"seen on {since}" if since else "undated"]
     facts += [f"helped on {len(helped)} day{'s' * (len(helped) > 1)}"] if helped else []
     return ", ".join(facts + ["drafted by a model"] * all(one.is_auto for one in lessons))
 
