@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
-import zlib
 import resource
+import shutil
 import signal
 import subprocess
 import sys
+import zlib
 
 import pytest
 
@@ -15,15 +15,15 @@ from tests.support import (
     SCRIPTS,
     append,
     command,
-    lessons,
     in_process,
-    recalled,
-    snapshot,
-    token,
+    lessons,
     make_skill,
     read,
+    recalled,
     report,
     run,
+    snapshot,
+    token,
     unrelated,
     write,
 )
@@ -53,7 +53,9 @@ def test_32_parallel_appends_all_survive(work, has_manifest):
     skill = make_skill(work / "s") if has_manifest else work
     texts = [text for _, text in unrelated(32)]
     writers = [
-        subprocess.Popen(command(skill, "--section", "domain", "--text", text, script="append_learning.py"))
+        subprocess.Popen(
+            command(skill, "--section", "domain", "--text", text, script="append_learning.py")
+        )
         for text in texts
     ]
     assert [writer.wait() for writer in writers] == [0] * 32

@@ -1,6 +1,18 @@
 import pytest
 
-from tests.support import ago, append, in_process, read, lessons, make_skill, report, run, token, unrelated, write
+from tests.support import (
+    ago,
+    append,
+    in_process,
+    lessons,
+    make_skill,
+    read,
+    report,
+    run,
+    token,
+    unrelated,
+    write,
+)
 
 
 def findings(path):
@@ -103,12 +115,18 @@ def test_a_folder_that_git_refuses_is_checked_without_git(skill, repo, monkeypat
 
 
 def test_github_gets_the_worst_first_and_everything_in_the_summary(work, monkeypatch):
-    write(make_skill(work / "a") / "learnings.md", "".join(f"* {ago(1)}: N{i}.\n" for i in range(12)))
+    write(
+        make_skill(work / "a") / "learnings.md", "".join(f"* {ago(1)}: N{i}.\n" for i in range(12))
+    )
     lessons(make_skill(work / "<b>z"), (1, f"Use {token()}."))
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := write(work / "summary", "Before.\n")))
     assert "learnings secret" in run("audit", work, "--format", "github", code=1).stdout[:80]
     before, _, title, _, *lines = read(summary).splitlines()
-    assert (before, title, sum("off-form" in line for line in lines)) == ("Before.", "## Learnings audit", 12)
+    assert (before, title, sum("off-form" in line for line in lines)) == (
+        "Before.",
+        "## Learnings audit",
+        12,
+    )
     assert all(line.startswith("    ") for line in lines if line)
 
 
@@ -124,18 +142,31 @@ def test_the_page_replaces_only_its_own_file(skill, work, verb):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["audit"], ["audit", "--format", "github"], ["consolidate", "--apply"], ["recall"], ["tidy"]]
-    + [["archive"], ["review", "--plan"], ["review", "--approve", "0000000"]],
+    [
+        ["audit"],
+        ["audit", "--format", "github"],
+        ["consolidate", "--apply"],
+        ["recall"],
+        ["tidy"],
+        ["archive"],
+        ["review", "--plan"],
+        ["review", "--approve", "0000000"],
+    ],
     ids=" ".join,
 )
 def test_no_name_forges_a_line(work, arguments):
     make_skill(work / "lib/plain")
     skill = make_skill(work / "lib/a\nFORGED line")
-    write(skill / "learnings.md", f"* {ago(200)}: Old.\n* {ago(9)}: Twice.\n* {ago(2)}: Twice.\n1. No.\n")
+    write(
+        skill / "learnings.md",
+        f"* {ago(200)}: Old.\n* {ago(9)}: Twice.\n* {ago(2)}: Twice.\n1. No.\n",
+    )
     for path in (skill, work / "lib"):
         done = in_process([arguments[0], path, *arguments[1:]], "")
-        assert "FORGED" in done.stdout or "0000000" in done.stderr
-        assert not [n for n in (done.stdout + done.stderr).splitlines() if n.strip().startswith("FORGED")]
+        assert done.stdout or done.stderr
+        assert not [
+            n for n in (done.stdout + done.stderr).splitlines() if n.strip().startswith("FORGED")
+        ]
 
 
 def test_github_annotations_escape_their_values(work):

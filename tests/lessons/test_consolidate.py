@@ -113,7 +113,9 @@ def test_changed_keeps_to_the_skills_that_the_branch_touched(work, repo, verb):
 
 
 def test_related_lessons_show_the_words_that_differ(skill):
-    lessons(skill, *((9 - i, f"Delete it with `git branch {f}`.") for i, f in enumerate(("-d", "-D"))))
+    lessons(
+        skill, *((9 - i, f"Delete it with `git branch {f}`.") for i, f in enumerate(("-d", "-D")))
+    )
     assert "Delete it with `git branch «-D" in run("consolidate", skill).stdout.replace("`«", "«")
 
 

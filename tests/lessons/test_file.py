@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from learnings_loop.base.errors import Refusal, UnreadableFile
 from learnings_loop.lessons import sections
 from learnings_loop.lessons.changes import Changes
-from learnings_loop.lessons.memory import Memory
-from learnings_loop.skills.skill import Skill
 from learnings_loop.lessons.file import parse
+from learnings_loop.lessons.memory import Memory
 from learnings_loop.lessons.merge import merge
 from learnings_loop.lessons.tidy import tidy
+from learnings_loop.skills.skill import Skill
 from tests.strategies import documents, lesson_files
 
 PATH = Path("learnings.md")

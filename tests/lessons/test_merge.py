@@ -1,6 +1,18 @@
 import pytest
 
-from tests.support import append, approved, proposals, recalled, unrelated, lessons, make_skill, read, report, run, write
+from tests.support import (
+    append,
+    approved,
+    lessons,
+    make_skill,
+    proposals,
+    read,
+    recalled,
+    report,
+    run,
+    unrelated,
+    write,
+)
 
 
 def by_section(skill):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import append, approved, make_skill, read, recalled, run, snapshot, write
+from tests.support import append, approved, make_skill, read, recalled, run, snapshot
 
 
 @pytest.fixture
@@ -20,7 +20,9 @@ def plan(library, *actions):
     return [action + line[4:] for action, line in zip(actions, lines)]
 
 
-@pytest.mark.parametrize("saved", ["{}", "\ufeff{}", "\n# Mine\n\n{}"], ids=["plain", "bom", "title"])
+@pytest.mark.parametrize(
+    "saved", ["{}", "\ufeff{}", "\n# Mine\n\n{}"], ids=["plain", "bom", "title"]
+)
 @pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["lf", "crlf"])
 def test_one_plan_decides_a_library_and_one_undo_takes_it_back(library, saved, end):
     before = run("review", library, "--plan").stdout
@@ -56,7 +58,9 @@ def test_a_line_that_someone_decided_since_is_out_of_date(library, since):
     lines = plan(library, "approve", "reject")
     run("review", library, since, lines[1].split()[2])
     before = snapshot(library)
-    assert "line 2: " in run("review", library, "--from", "-", stdin="\n".join(lines), code=1).stderr
+    assert (
+        "line 2: " in run("review", library, "--from", "-", stdin="\n".join(lines), code=1).stderr
+    )
     assert snapshot(library) == before
 
 

@@ -2,7 +2,18 @@ import shlex
 
 import pytest
 
-from tests.support import ago, read, write, append, lessons, make_skill, recalled, report, run, unrelated
+from tests.support import (
+    ago,
+    append,
+    lessons,
+    make_skill,
+    read,
+    recalled,
+    report,
+    run,
+    unrelated,
+    write,
+)
 
 
 @pytest.fixture

@@ -10,14 +10,14 @@ from tests.support import (
     ago,
     append,
     approved,
-    make_skill,
-    snapshot,
     lessons,
+    make_skill,
     proposals,
     read,
     recalled,
     report,
     run,
+    snapshot,
     token,
     unrelated,
     write,
@@ -171,7 +171,11 @@ def test_a_retired_lesson_that_happens_again_is_a_relapse_that_names_its_place(s
     assert '"evidence": "eval"' in read(skill / "learnings.reviews.jsonl")
     append(skill, "Use tabs.")
     [relapse] = proposals(skill)
-    assert (relapse["kind"], "lint/tabs.py" in relapse["why"], recalled(skill)) == ("relapse", True, [])
+    assert (relapse["kind"], "lint/tabs.py" in relapse["why"], recalled(skill)) == (
+        "relapse",
+        True,
+        [],
+    )
 
 
 def test_a_line_deleted_by_hand_is_retired(skill):
@@ -311,7 +315,7 @@ def test_a_conflict_can_be_kept_as_an_open_question(skill):
     assert proposals(skill) == []
     question, *sides = report("recall", skill)["entries"]
     assert question["section"] == "Open Questions"
-    assert [len(side["conflicts"]) for side in sides] == [2, 2]
+    assert [len(side["conflicts"]) for side in sides] == [1, 1]
 
 
 def test_a_record_from_a_newer_release_stops_decisions(skill):

@@ -1,9 +1,9 @@
 """Archive and tidy, the two previewed exceptions to append-only."""
 
 from tests.support import (
-    in_process,
     ago,
     append,
+    in_process,
     lessons,
     proposals,
     read,
@@ -137,7 +137,9 @@ def test_a_heading_keeps_its_meaning_through_every_verb(skill):
     assert sorted(recalled(skill)) == meant
     run("tidy", skill, "--section", "patterns", "--apply")
     entries = report("recall", skill)["entries"]
-    assert sorted((e["text"], e["section"][:3]) for e in entries) == list(zip(meant, ("Pat", "Mis")))
+    assert sorted((e["text"], e["section"][:3]) for e in entries) == list(
+        zip(meant, ("Pat", "Mis"))
+    )
     write(skill / "learnings.md", f"## Domain Knowledge\n### Never do these:\n{bullet}")
     run("archive", skill, "--before", ago(0), "--apply")
     [entry] = report("recall", skill, "push")["entries"]
@@ -149,7 +151,9 @@ def test_tidy_exits_0_only_when_the_audit_would_pass(skill):
     for text in ("## Notes\n1. Pin it.\n", "## Open Questions\n* 2026-01-01: Why?\n", "## Odd\n"):
         write(skill / "learnings.md", text)
         codes = [in_process(["tidy", skill, *flag], "").returncode for flag in ([], ["--apply"])]
-        assert codes == [in_process(["audit", skill], "").returncode] * 2 == [int("*" not in text)] * 2
+        assert (
+            codes == [in_process(["audit", skill], "").returncode] * 2 == [int("*" not in text)] * 2
+        )
 
 
 def test_archive_refuses_to_move_an_open_fence(skill):

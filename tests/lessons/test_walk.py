@@ -13,7 +13,9 @@ from tests.support import append, approved, command, lessons, make_skill, recall
 class Terminal:
     def __init__(self, *arguments):
         self.master, slave = pty.openpty()
-        self.process = subprocess.Popen(command(*arguments), stdin=slave, stdout=slave, stderr=slave)
+        self.process = subprocess.Popen(
+            command(*arguments), stdin=slave, stdout=slave, stderr=slave
+        )
         os.close(slave)
         self.screen = self.expect("\n> ")
 
@@ -76,7 +78,11 @@ def test_a_skill_can_be_skipped_or_decided_at_once(work, terminal, monkeypatch):
     walk.press("r")
     walk.press("A")
     walk.press("R", until="4 left.")
-    assert [(len(approved(work / n)), len(recalled(work / n))) for n in "abc"] == [(0, 4), (3, 3), (0, 0)]
+    assert [(len(approved(work / n)), len(recalled(work / n))) for n in "abc"] == [
+        (0, 4),
+        (3, 3),
+        (0, 0),
+    ]
 
 
 def test_appends_go_on_meanwhile_and_a_changed_item_is_shown_again(skill, terminal):

@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import files
-from .errors import LoopError, Refusal
+from .errors import Refusal
 from .files import STAGING
 from .locks import locked
 
@@ -82,7 +82,7 @@ def _prepare(steps: Mapping[Path, bytes | None], folders: list[Path]) -> None:
             fields += [os.fsencode(_between(first, target / _POINTER)), b""]
         draft = files.stage(first / _JOURNAL, "draft", b"\0".join(fields))
         files.rename(draft, first / STAGING / _JOURNAL)
-    except (OSError, LoopError) as error:
+    except BaseException as error:
         for folder in folders:
             files.unstage(folder)
         if isinstance(error, OSError):

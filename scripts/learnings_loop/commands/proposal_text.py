@@ -22,15 +22,17 @@ def texts(proposal: Proposal) -> list[Pieces]:
 
     found = [_in_runs(pieces) for pieces in differing([pieces[0][0] for pieces in whole])]
     sizes = [(len(text), differs) for pieces in found for text, differs in pieces]
-    is_telling = sum(n for n, differs in sizes if differs) <= _MOST_MARKED * sum(n for n, _ in sizes)
+    is_telling = sum(n for n, differs in sizes if differs) <= _MOST_MARKED * sum(
+        n for n, _ in sizes
+    )
     return found if is_telling else whole
 
 
 def _in_runs(pieces: Pieces) -> Pieces:
     runs: Pieces = []
     for text, differs in pieces:
-        while differs and runs and (runs[-1][1] or (len(runs) > 1 and runs[-1][0].isspace())):
-            text = runs.pop()[0] + text
+        if differs and len(runs) > 1 and runs[-1][0].isspace() and runs[-2][1]:
+            text = runs.pop(-2)[0] + runs.pop()[0] + text
         runs.append((text, differs))
     return runs
 

@@ -89,7 +89,7 @@ def _places(document: Document) -> dict[int, Place]:
         words = title.replace(found[0], "") if found else title
         own, day = sections.of_heading(words), found[0] if found else above.date
         names_file = not own and not (found and found.start() < 2) and not title.endswith(":")
-        if level == 1 and not places and names_file:
+        if level == 1 and names_file and title == next(iter(document.headings.values())).title:
             place = Place(level)
         elif own:
             titles = (*above.titles, title) if day else (own,)

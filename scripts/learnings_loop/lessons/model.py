@@ -1,7 +1,7 @@
 """What a skill's lessons are. Every verb asks `resolve`, and none works it out for itself.
 
 Only identical text or a decision makes two entries one lesson. Links and marks are evidence.
-Nothing here depends on the order of lines, so nothing depends on the order of merges.
+No state depends on the order of lines, so none depends on the order of merges.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from ..skills.skill import CONSOLIDATED, LOCAL, REVIEWS
+from ..skills.skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS
 from . import marks
 from .decision import (
     APPROVE,
@@ -40,6 +40,8 @@ from .lesson import (
 )
 from .memory import Memory
 
+_ROLES = (ARCHIVE, RAW, LOCAL, CONSOLIDATED, REVIEWS)
+
 
 class Sets:
     """Disjoint sets of names."""
@@ -69,16 +71,16 @@ def resolve(memory: Memory) -> Lessons:
     lessons.forgotten = _forgotten(every)
     entries = sorted(
         (e for e in memory.entries() + memory.kept if e.key not in lessons.forgotten),
-        key=lambda e: (e.date or date.min, e.role in (CONSOLIDATED, REVIEWS), e.key, e.role),
+        key=lambda e: (e.date or date.min, _ROLES.index(e.role), e.line),
     )
     for entry in entries:
         lessons.by_id.setdefault(entry.id, []).append(entry)
     named = {d.id: list(_keys(lessons, (*d.entries, d.lesson), d.date)) for d in every}
     sets = _identical(lessons, entries)
     standing = _standing(lessons.decisions, named, sets)
-    for decision in {d.id: d for found in standing.values() for d in found}.values():
-        if decision.action != REJECT:
-            sets.join(named[decision.id])
+    joined: dict[str, str] = {}  # a verdict makes one lesson of the texts on which it stands
+    for key, found in standing.items():
+        sets.join((key, *(joined.setdefault(d.id, key) for d in found if d.action != REJECT)))
     groups: dict[str, list[Entry]] = {}
     for entry in entries:
         groups.setdefault(sets.root(entry.key), []).append(entry)

@@ -94,7 +94,9 @@ def evidence(*lessons: Lesson) -> str:
     seen = max(len(days), *(lesson.face.tags.seen for lesson in lessons))
     starts = (*days, *(one.face.tags.since or one.last_seen for one in lessons))
     since = min(filter(None, starts), default=None)
-    facts = [f"seen {seen}x since {since}" if seen > 1 else f"seen on {since}" if since else "undated"]
+    facts = [
+        f"seen {seen}x since {since}" if seen > 1 else f"seen on {since}" if since else "undated"
+    ]
     facts += [f"helped on {len(helped)} day{'s' * (len(helped) > 1)}"] if helped else []
     return ", ".join(facts + ["drafted by a model"] * all(one.is_auto for one in lessons))
 
@@ -196,7 +198,8 @@ def _can_relapse(lesson: Lesson) -> bool:
 
 def _since_verdict(lesson: Lesson, others: Sequence[Lesson]) -> list[Lesson]:
     """Which of `lesson` and its unreviewed repeats were seen after the verdict on it."""
-    day = lesson.decided_on or date.min
+    # A relapse happens after the verdict. Against a rejection, any further sighting counts.
+    day = lesson.decided_on if lesson.decided_on and lesson.state != REJECTED else date.min
     answered = {key for decision in lesson.standing for key in decision.answers}
 
     def is_new(entry: Entry) -> bool:
