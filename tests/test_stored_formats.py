@@ -1,35 +1,13 @@
-"""What release 0.1.0 stored, as literal text. Add samples for a new format; never edit these."""
+"""What release 0.1.0 stored. Add samples for a new format; never edit these."""
 
 import json
 
-from tests.support import proposals, recalled, report, run, write
+import pytest
+
+from tests.support import ROOT, make_skill, proposals, read, recalled, report, run, write
 from tests.transcripts.builder import transcript, user
 
-SKILL = {
-    "learnings.md": """# webhooks: lessons
-
-## Mistakes to Avoid
-
-- [2026-03-09] The provider ignores a signature placed in the payload. (confirms 9926060)
-- [2026-03-10] Vendor files use semicolons. (auto)
-- [2026-03-11] Use tabs.
-- [2026-03-12] Use tabs.
-""",
-    "learnings.archive.md": """## Mistakes to Avoid
-
-- [2026-03-02] Send the signature in the header, not the body.
-""",
-    "learnings.consolidated.md": """## Mistakes to Avoid
-
-- [2026-03-13] Sign in the header. (seen 2x since 2026-03-02)
-""",
-    "learnings.reviews.jsonl": """\
-{"schema_version": 1, "date": "2026-03-13", "action": "approve", "kind": "promote", \
-"entries": ["9926060", "c6a1fb0"], "lesson": "3840b40"}
-{"schema_version": 1, "date": "2026-03-13", "action": "reject", "kind": "entry", \
-"entries": ["ba0a7e9", "23e8189"]}
-""",
-}
+LESSONS = json.loads(read(ROOT / "tests/stored/lessons-0.1.0.json"))
 INSTINCT = """---
 id: search-first
 trigger: "before editing a long file"
@@ -56,12 +34,35 @@ Action: STAGED
 """
 
 
-def test_lessons_their_ids_and_their_decisions(skill):
-    for name, text in SKILL.items():
+@pytest.fixture
+def old(skill):
+    for name, text in LESSONS["files"].items():
         write(skill / name, text)
-    assert recalled(skill) == ["Sign in the header."]
-    found = {p["kind"]: [entry["id"] for entry in p["entries"]] for p in proposals(skill)}
-    assert found == {"promote": ["a425d48"], "promote-out": ["9926060", "c6a1fb0", "3840b40"]}
+    return skill
+
+
+def served(skill):
+    return sorted([e["id"], e["text"], e["approved"]] for e in report("recall", skill)["entries"])
+
+
+def test_lessons_their_ids_and_their_decisions(old):
+    assert served(old) == LESSONS["recalled"]
+    assert proposals(old) == [], "nothing that was decided is asked again"
+    assert {"Use tabs.", "Skip the tests."}.isdisjoint(recalled(old, "tabs tests"))
+    run("audit", old)
+
+
+def test_old_decisions_can_be_undone_and_moved(old):
+    [reworded] = [row[0] for row in LESSONS["recalled"] if row[1].startswith("Retry")]
+    run("review", old, "--undo", reworded)
+    assert "Retry twice." in recalled(old, "--approved")
+    run("review", old, "--undo")
+    run("review", old, "--undo")
+    assert "Logs are in /home/[REDACTED-USER]/logs." in recalled(old)
+    other, before = make_skill(old.with_name("other")), served(old)
+    moving = [row for row in before if row[1] in ("Embed fonts.", "Vacuum old tables.")]
+    run("review", old, "--move", *(row[0] for row in moving), "--to", other)
+    assert (served(other), sorted(served(old) + moving)) == (moving, before)
 
 
 def test_a_routing_log_with_its_receipt_and_gate(repo, monkeypatch):

@@ -1,14 +1,27 @@
 """Whole commands, at the usual size and at ten times that."""
 
 import json
+import os
 import random
 import shutil
 import time
 from functools import partial
 
+from learnings_loop.lessons import marks
 from learnings_loop.routing import receipts
 from tests.benchmarks import matching
-from tests.support import ROOT, SAMPLES, Repo, ago, lessons, make_skill, write
+from tests.support import (
+    ROOT,
+    SAMPLES,
+    Repo,
+    ago,
+    in_process,
+    lessons,
+    make_skill,
+    report,
+    run,
+    write,
+)
 
 SCALES = (1, 10)
 
@@ -52,6 +65,7 @@ def core(bench):
     for scale in SCALES:
         lessons(skill, *real_length_lessons(150 * scale))
         yield f"dry run on {150 * scale} lessons", bench.learnings("consolidate", skill)
+    yield from _recall_and_review(bench)
     libraries = {
         f"{139 * n} skills": library(bench.folder / f"library{n}", 139 * n) for n in SCALES
     }
@@ -61,6 +75,47 @@ def core(bench):
         for verb in ("audit", "consolidate", "check"):
             runs = 3 if name.startswith("1390") else 15
             yield f"{verb}, {name}", bench.learnings(verb, folder, ok=(0, 1), runs=runs)
+
+
+def _recall_and_review(bench):
+    skill = make_skill(bench.folder / "used")
+    lessons(skill, *real_length_lessons(150))
+    yield "recall of 150 lessons", bench.learnings("recall", skill, runs=60)
+    yield "plan for 150 lessons", bench.learnings("review", skill, "--plan")
+    ids = [entry["id"] for entry in report("recall", skill, "--budget", 10**6)["entries"]]
+    run("review", skill, "--approve", *ids[:25])
+    yield "a year of marks by five people", year_of_marks(skill, ids[:40])
+    for archived in (0, 1500, 15_000):
+        rows = real_length_lessons(archived, seed=1)
+        lessons(skill, *((200 + days, text) for days, text in rows), name="learnings.archive.md")
+        size, runs = f"25 approved, a year of marks, {archived} archived", 3 if archived else 15
+        yield f"recall, {size}", bench.learnings("recall", skill, runs=30)
+        yield f"recall with a query, {size}", bench.learnings("recall", skill, "retry", runs=runs)
+        yield f"mark, {size}", bench.learnings("mark", skill, "--helped", ids[0])
+        yield f"plan, {size}", bench.learnings("review", skill, "--plan", runs=runs)
+        undo = partial(in_process, ["review", skill, "--undo", ids[30]], "")
+        yield (
+            f"approve, {size}",
+            bench.learnings("review", skill, "--approve", ids[30], before=undo, runs=runs),
+        )
+        for verb in ("audit", "archive", "tidy"):
+            yield f"{verb}, {size}", bench.learnings(verb, skill, ok=(0, 1), runs=2)
+
+
+def year_of_marks(skill, ids):
+    """Each person credits one to three lessons every day, the first ones far more often."""
+    rng, folder = random.Random(0), skill / "learnings.marks"
+    weights = [1 / rank for rank in range(1, len(ids) + 1)]
+    most = 0
+    for days in range(364, -1, -1):
+        used = [one for _ in range(5) for one in rng.choices(ids, weights, k=rng.randint(1, 3))]
+        run("mark", skill, "--helped", *used, "--date", ago(days))
+        most = max(most, len(os.listdir(folder)))
+    size = sum(path.stat().st_size for path in folder.iterdir())
+    return (
+        f"{len(marks.load(folder))} marks in {len(os.listdir(folder))} files "
+        f"({most} at most), {size / 1000:.0f} KB"
+    )
 
 
 def routing(bench):
