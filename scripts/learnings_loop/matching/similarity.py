@@ -1,78 +1,90 @@
-"""Rank texts by TF-IDF cosine over stems and character 4-grams."""
+"""Score texts by the cosine of their stems and identifiers, weighted by rarity and length."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from itertools import chain
 
-from .words import concept, content_words, grams
+from .words import SKIPPED, content_words, identifiers, respelled, stem
 
-RELATED_SCORE = 0.17  # from here up, a pair is worth a guard's time and a person's look
+RELATED_SCORE = 0.17  # from here up, a text is worth showing beside another
 
 # Weights are computed as if this many unrelated texts were present too. Without them,
 # two lessons alone in a skill would share only "common" words and never look alike.
 _BACKGROUND = 20
-_LONGEST_POSTING = 150  # a stem in more texts than this suggests only the latest ones
+_STEM = 6  # letters kept, which links the word forms that cutting endings misses
+_LONG = 8  # a longer word says more about the subject, up to this length
+_REACH = 150  # a feature suggests at most this many texts on each side, so work stays linear
 _LONGEST_TEXT = 2000
 
 
-class _Space:
-    """Texts as sets of features, each feature weighted by its rarity."""
-
-    def __init__(self, features: list[set[str]]) -> None:
-        self.features = features
-        size = len(features) + _BACKGROUND
-        counts = Counter(chain.from_iterable(features))
-        by_count = {count: math.log(size / count) ** 2 for count in set(counts.values())}
-        self.weights = {feature: by_count[count] for feature, count in counts.items()}
-        self.norms = [math.sqrt(self.weigh(one)) or 1.0 for one in features]
-
-    def weigh(self, features: set[str]) -> float:
-        return math.fsum(map(self.weights.__getitem__, features))
-
-    def cosine(self, a: int, b: int) -> float:
-        return self.weigh(self.features[a] & self.features[b]) / (self.norms[a] * self.norms[b])
+@lru_cache(maxsize=100_000)
+def _features(chunk: str) -> tuple[str, ...]:
+    """Of a run of text without spaces. An identifier counts whole, and in its parts."""
+    word = chunk.rstrip(".,;:").lower()
+    if word.isalpha() and chunk.isascii() and chunk[1:] == chunk[1:].lower():
+        return () if word in SKIPPED else (stem(respelled(word))[:_STEM],)
+    stems = [stem(word)[:_STEM] if word.isalpha() else word for word in content_words(chunk)]
+    return (*stems, *identifiers(chunk))
 
 
 class Index:
     """Similarity among a fixed list of texts, which are named by position."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        words = [content_words(text[:_LONGEST_TEXT]) for text in texts]
-        self._stems = _Space([set(map(concept, one)) for one in words])
-        self._grams = _Space([set(chain.from_iterable(map(grams, one))) for one in words])
+        self._texts = [
+            set(chain.from_iterable(map(_features, text[:_LONGEST_TEXT].split()))) for text in texts
+        ]
+        size = len(texts) + _BACKGROUND
+        self._weights = {
+            feature: math.log(size / count) * (len(feature) if len(feature) < _LONG else _LONG)
+            for feature, count in Counter(chain.from_iterable(self._texts)).items()
+        }
+        self._norms = [math.sqrt(self._weigh(one)) or 1.0 for one in self._texts]
+
+    def _weigh(self, features: set[str]) -> float:
+        return math.fsum(map(self._weights.__getitem__, features))
+
+    @cached_property
+    def _postings(self) -> dict[str, list[int]]:
+        postings: dict[str, list[int]] = {feature: [] for feature in self._weights}
+        for at, features in enumerate(self._texts):
+            for feature in features:
+                postings[feature].append(at)
+        return postings
 
     def score(self, a: int, b: int) -> float:
         """From 0, nothing shared, to 1."""
-        return (self._stems.cosine(a, b) + self._grams.cosine(a, b)) / 2
+        return self._weigh(self._texts[a] & self._texts[b]) / (self._norms[a] * self._norms[b])
 
     def overlap(self, a: int, b: int) -> float:
-        """The share of their stems that both have, however common those are."""
-        first, second = self._stems.features[a], self._stems.features[b]
-        return len(first & second) / max(1, len(first | second))
+        """The share of the shorter text that the other has too, however common its words are."""
+        first, second = self._texts[a], self._texts[b]
+        return len(first & second) / max(1, min(len(first), len(second)))
 
-    def ranking(self, a: int) -> list[tuple[float, int]]:
-        """Every other text with its score against `a`, best first."""
-        others = (b for b in range(len(self._stems.features)) if b != a)
-        return sorted(((self.score(a, b), b) for b in others), reverse=True)
+    def neighbours(self, a: int, most: int, *, later: bool = True) -> list[tuple[float, int]]:
+        """The closest texts to `a` with their scores, best first, without comparing every pair."""
+        shared: dict[int, float] = {}
+        postings, norms, norm = self._postings, self._norms, self._norms[a]
+        for feature in sorted(self._texts[a]):
+            posting, weight = postings[feature], self._weights[feature]
+            if len(posting) > _REACH or not later:
+                at = bisect_left(posting, a)
+                posting = posting[max(0, at - _REACH) : at + later * _REACH]
+            for b in posting:
+                shared[b] = shared[b] + weight if b in shared else weight
+        shared.pop(a, None)
+        scores = {b: weight / (norm * norms[b]) for b, weight in shared.items()}
+        return [(scores[b], b) for b in sorted(scores, key=scores.__getitem__)[: -most - 1 : -1]]
 
     def earlier_neighbours(self, most: int) -> list[list[tuple[float, int]]]:
-        """For each text, its closest earlier ones, best first, without comparing every pair."""
-        space = self._stems
-        postings: dict[str, list[int]] = {}
-        neighbours = []
-        for a, features in enumerate(space.features):
-            shared: dict[int, float] = {}
-            for feature in sorted(features):
-                posting, weight = postings.setdefault(feature, []), space.weights[feature]
-                for b in posting[-_LONGEST_POSTING:]:
-                    shared[b] = shared.get(b, 0.0) + weight
-                posting.append(a)
-            best = sorted(shared, key=lambda b: shared[b] / space.norms[b])[-most:]
-            neighbours.append(sorted(((self.score(a, b), b) for b in best), reverse=True))
-        return neighbours
+        """For each text, its closest earlier ones."""
+        return [self.neighbours(a, most, later=False) for a in range(len(self._texts))]
 
 
 def rank(query: str, texts: Sequence[str]) -> list[tuple[float, int]]:
     """The positions of `texts` with their scores against `query`, best first."""
-    return Index([*texts, query]).ranking(len(texts))
+    index, last = Index([*texts, query]), len(texts)
+    return sorted([(index.score(at, last), at) for at in range(last)], reverse=True)

@@ -1,10 +1,10 @@
-"""Turn a sentence into words, stems and terms."""
+"""Turn a sentence into the words and stems that carry its subject."""
 
 import re
 import unicodedata
 from functools import lru_cache
 
-from .lexicon import FORMS, NEGATIONS, STOP_WORDS, SYNONYMS
+from .lexicon import FORMS, NEGATIONS, STOP_WORDS
 
 _ENDINGS = {  # by their last letter, longest first
     "s": ("ations", "ments", "ings", "ies", "ers", "es", "s"),
@@ -16,21 +16,11 @@ _ENDINGS = {  # by their last letter, longest first
     "y": ("ly",),
     "z": ("ez",),
 }
-_PHRASES = (
-    ("can't", "can not"),
-    ("cannot", "can not"),
-    ("won't", "will not"),
-    ("n't", " not"),
-    ("dont ", "do not "),
-    ("instead of", "not"),
-    ("rather than", "not"),
-    ("au lieu de", "pas"),
-    ("plutot que", "pas"),
-    ("no longer", "not"),
-    ("'s ", " "),
-    ("ization", "isation"),
-    ("ize", "ise"),
-)
+_WHOLE = ("ss", "ply")  # as in `pass` and `apply`, which have no ending
+SKIPPED = STOP_WORDS | NEGATIONS | {"cannot", "dont"}
+# Tables for `translate`, which spare every append the compiling of patterns.
+_SIGNS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
+_SEPARATORS = "".join(c if c.isalnum() or c in "._-" else " " for c in map(chr, range(128)))
 
 
 def is_cjk(character: str) -> bool:
@@ -45,12 +35,8 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(c for c in parts if not "\u0300" <= c <= "\u036f"))
 
 
-def plain(text: str) -> str:
-    """Lower case, with contractions and set phrases spelled one way."""
-    text = fold(text).lower()
-    for phrase, spelling in _PHRASES:
-        text = text.replace(phrase, spelling)
-    return text
+def respelled(lower: str) -> str:
+    return lower.replace("ization", "isation").replace("ize", "ise")
 
 
 @lru_cache(maxsize=50_000)
@@ -58,25 +44,12 @@ def stem(word: str) -> str:
     """Cut common endings, so that `retries`, `retried` and `retry` meet."""
     word = FORMS.get(word, word)
     for ending in _ENDINGS.get(word[-1:], ()):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith(_WHOLE):
             word = word[: -len(ending)]
             break
     if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
         word = word[:-1]
     return word[:-2] if word.endswith("at") and len(word) > 6 else word
-
-
-_CONCEPTS = {
-    stem(word): stem(line.split()[0])
-    for line in reversed(SYNONYMS.strip().splitlines())
-    for word in line.split()
-}
-
-
-def concept(word: str) -> str:
-    """The stem, or one stem for a whole set of everyday synonyms."""
-    root = stem(word)
-    return _CONCEPTS.get(root, root)
 
 
 def pieces(word: str) -> list[str]:
@@ -99,19 +72,29 @@ def pieces(word: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The words that carry the subject, with identifiers split. A date is no subject."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\d{4}-\d\d-\d\d", " ", fold(text))
-    words = re.findall(r"[^\W_]+", plain(spaced))
+    if text.count("-") > 1 or "'" in text or not text.isascii():
+        text = re.sub(r"\d{4}-\d\d-\d\d|\b\w+n't", " ", fold(text))
+    if text[1:] != text[1:].lower():
+        text = "".join(" " * (x.islower() and y.isupper()) + y for x, y in zip(" " + text, text))
+    words = respelled(text.lower()).translate(_SIGNS).split()
     if not text.isascii():
-        words = [piece for word in words for piece in pieces(word)]
-    return [word for word in words if word not in STOP_WORDS and word not in NEGATIONS]
+        words = [piece for word in re.findall(r"\w+", " ".join(words)) for piece in pieces(word)]
+    return [word for word in words if word not in SKIPPED]
 
 
 def keywords(text: str) -> set[str]:
     return set(map(stem, content_words(text)))
 
 
-@lru_cache(maxsize=50_000)
-def grams(word: str) -> tuple[str, ...]:
-    """Runs of four characters, which link word forms that stemming misses."""
-    padded = f" {word} "
-    return tuple([padded[i : i + 4] for i in range(max(1, len(padded) - 3))])
+def identifiers(text: str) -> list[str]:
+    """Words such as `lock_timeout`, `os.path` and `useEffect`, whole and in lower case."""
+    words = [word.strip("._-") for word in text.translate(_SEPARATORS).split()]
+    return [
+        word.lower()
+        for word in words
+        if word[:1].isalpha() and word.isascii() and not (word.isalnum() and _is_one_case(word))
+    ]
+
+
+def _is_one_case(word: str) -> bool:
+    return word.isupper() or word[1:] == word[1:].lower()
