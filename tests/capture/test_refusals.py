@@ -186,6 +186,7 @@ def test_codex_with_and_without_a_record_of_the_command(skill, work):
         f"await tools.exec_command({{cmd: `{SAVE.replace('skills/webhooks', '${skill}')}`, "
         "workdir: 'skills'});"
     )
+    computed = "run(`" + SAVE.replace(f"'{TEXT}'", "${JSON.stringify(t)}") + "`)"
     call, output = codex_call(plain, "Script completed\nOutput:\n")
     for records, offered in (
         (codex_call({"cmd": SAVE}, f"Process exited with code 1\nOutput:\n{READ_ONLY}"), True),
@@ -197,6 +198,8 @@ def test_codex_with_and_without_a_record_of_the_command(skill, work):
         (codex_call({"cmd": SAVE}, "Process exited with code 0\nOutput:\nsaved 7807f9a"), False),
         ([call, output], True),
         (codex_call(built, READ_ONLY), True),
+        (codex_call(f"const t = '{TEXT}'; {computed}", READ_ONLY), True),
+        (codex_call(f"const t = load(); {computed}", READ_ONLY), False),
         ([call, executed(work, status="failed"), output], True),
         ([call, executed(work, exit_code=2, aggregated_output=CAPPED), output], True),
         ([call, executed(work, exit_code=0, aggregated_output="saved 7807f9a"), output], False),

@@ -21,8 +21,9 @@ from ..transcripts.events import Event
 APPEND, MARK = "append", "mark"
 _LINKS = (CONFIRMS, CONFLICTS, SUPERSEDES)
 _SINGLES, _PAIRS = (HELPED, WRONG), (SAME, CONFLICT)
+_MOST_WORDS = 500  # argparse takes quadratic time
 _PROGRAM = re.compile(r"learnings(?:\.py|\.exe|[_-]loop)?|(append_learning\.py)")
-_LAUNCHER = re.compile(r"(?:python[\d.]*|py|uvx?|pipx|timeout|time|sudo|learnings.*)(?:\.exe)?")
+_LAUNCHER = re.compile(r"(?:python[\d.]*|py|uvx?|pipx|timeout|time|sudo)(?:\.exe)?")
 
 
 class Attempt(NamedTuple):
@@ -64,7 +65,9 @@ def parse(script: Event) -> list[Attempt]:
 
 def _verb_and_arguments(words: list[str]) -> list[str]:
     names = [word.replace("\\", "/").rpartition("/")[2] for word in words]
-    if _LAUNCHER.fullmatch(names[0]) or _PROGRAM.fullmatch(names[0]):
+    if len(words) <= _MOST_WORDS and (
+        _LAUNCHER.fullmatch(names[0]) or _PROGRAM.fullmatch(names[0])
+    ):
         for at, name in enumerate(names):
             if program := _PROGRAM.fullmatch(name):
                 rest = [APPEND] * bool(program[1]) + words[at + 1 :]

@@ -1,16 +1,18 @@
 """The shell scripts inside a call of Codex's JavaScript tool, as far as its literals show them."""
 
 import re
+import shlex
 from bisect import bisect
 
 from .events import may_save
 
 _LITERAL = re.compile(
     r"""//[^\n]*|(?:\b(\w+)["']?\s*[:=]\s*)?(String\.raw)?"""
-    r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)""",
+    r"""("(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\.)*`?)""",
     re.S,
 )
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.S)
+_PLACEHOLDER = re.compile(r"\$\{(?:(\w+)|JSON\.stringify\((\w+)\))\}")
 _LONGEST_VALUE = 4096
 
 
@@ -26,7 +28,9 @@ def scripts(source: str) -> list[tuple[str, str]]:
         text = quoted[1:-1] if is_raw else _ESCAPE.sub(_character, quoted[1:-1])
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins pairs
         if quoted[0] == "`":
-            text = re.sub(r"\$\{(\w+)\}", lambda used: values.get(used[1], used[0]), text)
+            text = _PLACEHOLDER.sub(lambda used: _value(used, values), text)
+            if text.count("${") > quoted.count("\\${"):  # only running it would tell
+                continue
         values[name] = text[:_LONGEST_VALUE]
         call = bisect(calls, literal.start())
         if name == "workdir":
@@ -35,6 +39,11 @@ def scripts(source: str) -> list[tuple[str, str]]:
             found.append((call, text))
     # A script that is set before its call belongs to the next one.
     return [(text, folders.get(call or 1) or folders.get(0, "")) for call, text in found]
+
+
+def _value(used: re.Match[str], values: dict[str, str]) -> str:
+    value = values.get(used[1] or used[2])
+    return used[0] if value is None else shlex.quote(value) if used[2] else value
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -1,0 +1,184 @@
+"""What the real clients send for a reflection, and how they record a refusal.
+
+Run these in a network namespace with nothing but loopback, with CLIENT_BIN naming the folder that
+holds `claude` and `codex`. Claude Code's sandbox needs bubblewrap and socat.
+"""
+
+import json
+import os
+import shlex
+import socket
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from learnings_loop.base import homes
+from learnings_loop.capture import model, worker
+from learnings_loop.transcripts import runs
+from tests.support import append, command, eventually, make_skill, read, report, run, write
+
+pytestmark = pytest.mark.external
+
+PORT = 8766
+CODEX_CONFIG = f"""model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "http://127.0.0.1:{PORT}/v1"
+env_key = "ANTHROPIC_API_KEY"
+wire_api = "responses"
+"""
+
+
+def is_listening():
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", PORT)) == 0
+
+
+@pytest.fixture
+def script(home, repo, tmp_path, monkeypatch):
+    """The mock's script, with this process's environment cleared and pointed at the mock."""
+    links = subprocess.check_output(["ip", "-o", "link"], text=True).splitlines()
+    assert [link.split()[1] for link in links if "state DOWN" not in link] == ["lo:"], "not offline"
+    monkeypatch.setenv("PATH", os.environ["CLIENT_BIN"], prepend=os.pathsep)
+    for name in set(os.environ) - {"PATH", "HOME", "TMPDIR", "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{PORT}")
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+    script, server = write(tmp_path / "script", "{}"), Path(__file__).with_name("mock_model.py")
+    with subprocess.Popen([sys.executable, server, str(PORT), script, tmp_path / "log"]) as mock:
+        try:
+            eventually(is_listening)
+            yield script
+        finally:
+            mock.kill()
+
+
+def client(*arguments):
+    subprocess.run(arguments, stdin=subprocess.DEVNULL, check=True, timeout=120)
+
+
+def test_nothing_of_the_user_s_leaves_with_the_prompt(script, home, tmp_path, monkeypatch):
+    planted = {
+        ".claude/CLAUDE.md": "PLANTED-instructions",
+        ".claude/rules/one.md": "PLANTED-rule",
+        ".claude/output-styles/mine.md": "---\nname: mine\n---\nPLANTED-style",
+        ".claude/agents/mine.md": "---\nname: mine\ndescription: d\n"
+        "initialPrompt: PLANTED-agent\n---\nx",
+        "memory/MEMORY.md": "PLANTED-memory",
+        "../CLAUDE.md": "PLANTED-above",
+    }
+    for name, text in planted.items():
+        write(home / name, text)
+    make_skill(home / ".claude/skills/mine", "PLANTED-skill")
+    settings = {
+        "outputStyle": "mine",
+        "agent": "mine",
+        "language": "PLANTED-language",
+        "autoMemoryDirectory": str(home / "memory"),
+        "hooks": {
+            "SessionStart": [{"hooks": [{"type": "command", "command": "echo PLANTED-hook"}]}]
+        },
+        # The provider and the key are known from here alone, so the call proves that they pass.
+        "apiKeyHelper": "echo dummy",
+        "env": {
+            "ANTHROPIC_BASE_URL": os.environ["ANTHROPIC_BASE_URL"],
+            "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "0",
+        },
+    }
+    write(home / ".claude/settings.json", json.dumps(settings))
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"):
+        monkeypatch.delenv(name)
+    prompt = f"See @{write(tmp_path / 'private.txt', 'PLANTED-file')}"
+
+    client("claude", "-p", prompt, "--no-session-persistence")
+    for marker in (
+        "instructions",
+        "rule",
+        "style",
+        "agent",
+        "memory",
+        "above",
+        "language",
+        "hook",
+        "file",
+    ):
+        assert f"PLANTED-{marker}" in read(tmp_path / "log"), "a plain call does send it"
+    write(tmp_path / "log", "")
+
+    assert model.ask(model.reserve(), homes.asset("reflection.md"), prompt) == "OK"
+    [request] = [json.loads(line)["body"] for line in read(tmp_path / "log").splitlines()]
+    assert ("PLANTED" in json.dumps(request), request["tools"]) == (False, [])
+    said = [message["content"] for message in request["messages"]] + [request["system"]]
+    texts = [
+        t for one in said for t in ([one] if isinstance(one, str) else [b["text"] for b in one])
+    ]
+    own = ("x-anthropic-billing-header:", "You are a Claude agent", "Today's date is")
+    assert [text for text in texts if not (text.startswith(own) and len(text) < 120)] == [
+        *(prompt, homes.asset("reflection.md"))
+    ]
+    assert not list(home.glob(".claude/projects/*/*.jsonl"))
+
+
+def saves(skill):
+    """An append and a mark, which each client's guard refuses."""
+    known, learnings = append(skill, "Retry twice.", days=3), shlex.join(command())
+    return (
+        f"cd {skill} && {learnings} append . --section mistakes --text - <<'EOF'\nIt's raw.\nEOF",
+        f"{learnings} mark {skill.name} --helped {known}",
+    )
+
+
+def assert_offered_until_saved(skill):
+    [latest] = runs.recent([], date.today(), 1)
+    worker.run({"session_id": "run", "transcript_path": str(latest.path)})
+    offers = report("candidates", "show", "run")["unsaved"]
+    assert [(row["verb"], row["text"]) for row in offers] == [
+        ("append", "It's raw."),
+        ("mark", None),
+    ]
+    for row in offers:
+        subprocess.run(row["command"], shell=True, check=True, cwd="/")
+    assert "It's raw." in run("recall", skill).stdout
+    assert report("candidates")["candidates"][0]["unsaved"] == 0
+
+
+@pytest.mark.parametrize("guard", ["prompt", "sandbox"])
+def test_claude_code_refuses(script, home, work, guard):
+    skill = make_skill(work / ".claude/skills/webhooks")
+    own, delegated = ({"tool": "Bash", "input": {"command": one}} for one in saves(skill))
+    task = {"description": "Note", "prompt": "Note the use", "run_in_background": False}
+    steps = {"Save it": [own, {"tool": "Agent", "input": task}], "Note the use": [delegated]}
+    write(script, json.dumps(steps))
+    sandbox = {"enabled": guard == "sandbox", "enableWeakerNestedSandbox": True}
+    write(home / ".claude/settings.json", json.dumps({"sandbox": sandbox}))
+    tools = "Agent Bash" if guard == "sandbox" else "Agent"
+    client("claude", "-p", "Save it", "--permission-mode", "manual", "--allowedTools", tools)
+    assert_offered_until_saved(skill)
+
+
+@pytest.mark.parametrize(
+    "guard", [{}, {"sandbox_permissions": "require_escalated", "justification": "Save"}]
+)
+@pytest.mark.parametrize("tool", ["exec_command", "exec"])
+def test_codex_refuses(script, home, work, tool, guard):
+    skill = make_skill(work / ".agents/skills/webhooks")
+    calls = [{"cmd": one, **guard} for one in saves(skill)]
+    if tool == "exec":
+        calls = [f"await tools.exec_command({json.dumps(call)});" for call in calls]
+    own, delegated = ({"tool": tool, "input": call} for call in calls)
+    steps = {"Save it": [own, delegated]}
+    if tool == "exec_command":
+        agents = {"namespace": "multi_agent_v1"}
+        spawn = {**agents, "tool": "spawn_agent", "input": {"message": "Note the use"}}
+        wait = {**agents, "tool": "wait_agent", "input": {"targets": ["@ID@"]}}
+        steps = {"Save it": [own, spawn, wait], "Note the use": [delegated]}
+    write(script, json.dumps(steps))
+    write(home / ".codex/config.toml", 'model = "mock-model"\n' * (tool != "exec") + CODEX_CONFIG)
+    client("codex", "exec", "--sandbox", "workspace-write", "Save it")
+    assert_offered_until_saved(skill)
