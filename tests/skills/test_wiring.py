@@ -24,6 +24,13 @@ def copy_toolkit(to):
     return to
 
 
+def follow(skill):
+    """Append and then recall as the addendum says, from another folder."""
+    recall, append = re.findall(r"```sh\n(.*)\n", read(skill / "SKILL.md"))
+    script = f"{append} >&2 && {recall}".replace("SKILL_DIR", str(skill))
+    return subprocess.check_output(script, shell=True, cwd="/", text=True)
+
+
 def test_it_previews_then_wires_once(repo, work):
     skill = make_skill(work / "lib/a", body="Body.\n\n## See Also\n\n- b\n", wired=False)
     before = snapshot(work)
@@ -72,16 +79,15 @@ def test_an_agent_succeeds_from_the_addendum_alone(repo, work, place):
     assert run(work / "lib", "--apply", script=script).stderr == ""
     text = read(skill / "SKILL.md").partition("## Learnings Loop")[2]
     assert str(work) not in text
-    assert 80 <= len(text.split()) <= 120
-    subprocess.run(re.search(r"```sh\n(.*)\n", text)[1], shell=True, cwd=skill, check=True)
-    assert recalled(skill) == ["Your lesson."]
+    (work / "linked").symlink_to(skill)
+    assert "Your lesson." in follow(work / "linked")
 
 
 def test_command_overrides_but_is_never_absolute(work):
     skill = make_skill(work / "a", wired=False)
     assert "absolute" in wire(skill, "--command", "python3 /opt/learnings.py", code=2).stderr
     wire(skill, "--apply", "--command", "uv run learnings")
-    assert "\nuv run learnings append . --section" in read(skill / "SKILL.md")
+    assert "\nuv run learnings append SKILL_DIR --section" in read(skill / "SKILL.md")
 
 
 def test_refresh_and_remove_keep_the_owners_text_and_the_lessons(skill):
@@ -134,5 +140,25 @@ def test_a_heading_in_frontmatter_or_a_fence_is_no_addendum(text):
 def test_refreshing_a_library_wires_nothing_new(work):
     old, bare = make_skill(work / "lib/old"), make_skill(work / "lib/bare", wired=False)
     assert "skipped bare: not wired" in wire(work / "lib", "--refresh", "--apply").stdout
-    assert "--confirms" in read(old / "SKILL.md")
+    assert addendum.is_current(read(old / "SKILL.md"))
     assert not addendum.is_in(read(bare / "SKILL.md"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 '../my tools/scripts/learnings.py'",
+        "python3 ../tools/scripts/learnings.py append",
+        "python3 ../tools/scripts/append_learning.py",
+        "PYTHONPATH=../tools/scripts python3 -m learnings_loop",
+        "python3 inner/learnings.py",
+    ],
+)
+def test_a_command_relative_to_the_skill_needs_no_cd_and_outlives_a_refresh(work, command):
+    skill = make_skill(work / "a", wired=False)
+    for name in ("tools", "my tools"):
+        (work / name).symlink_to(ROOT)
+    (skill / "inner").symlink_to(ROOT / "scripts")
+    run("wire", skill, "--apply", "--command", command)
+    assert "Your lesson." in follow(skill)
+    assert "up to date" in run("wire", skill, "--refresh").stdout

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import LoopError
-from ..skills import discovery, repository, wiring
+from ..skills import discovery, invocation, repository, wiring
 from ..skills.skill import Skill
 from ..skills.wiring import Change
 from . import options, output
@@ -36,7 +36,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.command is not None:
-        wiring.check_command(args.command)
+        invocation.check(args.command)
     root = discovery.resolve(args.root)
     found = discovery.find([str(root)])
     job = _Job(args, root, [skill.folder for skill in found if wiring.is_toolkit(skill)])
@@ -93,10 +93,10 @@ class _Job:
             self.report(skill, "skip", "already wired")
             self.wired.append(skill)
         else:
-            command = args.command or wiring.command_for(skill, self.toolkits)
+            command = invocation.choose(skill, args.command, self.toolkits)
             self._change(skill, "refresh" if was_wired else "wire", wiring.wire(skill, command))
             self.wired.append(skill)
-            if not wiring.resolves(command, skill):
+            if not invocation.resolves(command, skill):
                 self.unresolved[command] = None
 
     def _change(self, skill: Skill, action: str, changes: list[Change]) -> None:

@@ -3,30 +3,43 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
+from typing import NamedTuple
 
 from ..base import markdown
-from ..base.markdown import Document
+from ..base.markdown import BLANK, CODE, HEADING, TEXT, Document
+from . import phrases
 
 TITLE = "learnings loop"
-_OURS = r"learnings[.\w]*\.md|append_learning|--section|--confirms|SKILL\.md|skill's folder"
+ABSENT, OLD, CURRENT = "absent", "old", "current"
+_AS_WRITTEN = "\n## Learnings Loop"
 
 
-def locate(document: Document) -> tuple[int, int] | None:
-    """From the heading to the last paragraph about the loop. An owner's own text is left out."""
-    start = _heading(document, TITLE)
-    if start is None:
-        return None
-    end = block = start + 1
-    for number, kind in enumerate([*document.kinds[block:], markdown.HEADING], block):
-        if kind in (markdown.BLANK, markdown.HEADING):
-            if paragraph := "".join(document.lines[block:number]):
-                if not re.search(_OURS, paragraph):
-                    break
-                end = number
-            if kind == markdown.HEADING:
-                break
-            block = number + 1
-    return start, end
+class Section(NamedTuple):
+    """From the heading to the last line that is ours."""
+
+    start: int
+    end: int
+    ours: str  # our sentences and commands, on one line
+    command: str | None  # how it tells agents to append
+    above: list[str]  # the owner's lines between the heading and ours
+    among: list[str]  # the owner's lines and sentences between ours
+
+
+def state(text: str) -> str:
+    """ABSENT, OLD, or CURRENT if it says all that `assets/addendum.md` does."""
+    if not is_in(text):
+        return ABSENT
+    _, _, rest = text.partition(_AS_WRITTEN)
+    if not rest or _AS_WRITTEN in rest:
+        section = find(markdown.scan(text))
+        rest = section.ours if section else ""
+    rest = phrases.squeezed(rest)
+    return CURRENT if all(phrase in rest for phrase in phrases.current()) else OLD
+
+
+def is_current(text: str) -> bool:
+    return state(text) == CURRENT
 
 
 def is_in(text: str) -> bool:
@@ -40,29 +53,99 @@ def is_in(text: str) -> bool:
     return _heading(markdown.scan(text), TITLE) is not None
 
 
+def locate(document: Document) -> tuple[int, int] | None:
+    section = find(document)
+    return (section.start, section.end) if section else None
+
+
+def find(document: Document) -> Section | None:
+    start = _heading(document, TITLE)
+    if start is None:
+        return None
+    level = document.headings[start].level
+    peers = (i for i, other in document.headings.items() if i > start and other.level <= level)
+    body = end = start + (1 if document.lines[start].lstrip().startswith("#") else 2)
+    ours: list[str] = []
+    above: list[str] = []
+    command, among, pending, stop = None, [], [], next(peers, len(document.lines))
+    for kind, group in groupby(range(body, stop), document.kinds.__getitem__):
+        numbers = list(group)
+        lines = document.lines[numbers[0] : numbers[-1] + 1]
+        mine, theirs = _divide(kind, lines)
+        if not mine:
+            pending += lines
+            continue
+        among += [*(pending if ours else ()), *theirs]
+        above += () if ours else pending
+        ours, pending, end = ours + mine, [], numbers[-1] + 1
+        command = phrases.command_in(mine[-1]) if kind == CODE else command
+    said = phrases.squeezed(" ".join(ours))
+    return Section(start, end, said, command, _trimmed(above), _trimmed(among))
+
+
+def _divide(kind: str, lines: list[str]) -> tuple[list[str], list[str]]:
+    """What is ours in a paragraph or a block of code, and the lines that are left without it."""
+    if kind == CODE:
+        mine = [line for line in lines if phrases.command_in(line)]
+        left = [line for line in lines if not phrases.command_in(line)]
+        return mine, left if any(line.strip()[:3] not in "```" for line in left) else []
+    mine, text = [], "".join(lines) if kind == TEXT else ""
+    left = [text[: len(text) - len(text.lstrip())]]
+    for sentence in re.findall(phrases.SENTENCE, text):
+        (mine if phrases.is_ours(sentence) else left).append(sentence)
+    return mine, markdown.split_lines("".join(left).rstrip())
+
+
+def _trimmed(lines: list[str]) -> list[str]:
+    """Without line ends, and without the blank lines that stood around our paragraphs."""
+    text = "\n".join(line.rstrip("\r\n") for line in lines)
+    kept: list[str] = []
+    for line, kind in zip(text.split("\n"), markdown.scan(f"\n.\n\n{text}\n").kinds[3:]):
+        if kind != BLANK or (kept and kept[-1].strip()):
+            kept.append(line)
+    return kept[:-1] if kept and not kept[-1].strip() else kept
+
+
 def add(document: Document, addendum: str) -> str:
     """Insert before `## See Also`, else at the end, in a way that `remove` undoes exactly."""
     lines = addendum.splitlines()
     if (at := _heading(document, "see also")) is not None:
         return document.splice(at, at, [*lines, ""])
     end = len(document.lines)
-    text = document.splice(end, end, ["", *lines])
-    unterminated = document.lines and document.lines[-1][-1] not in "\r\n"
-    return text.removesuffix(document.newline) if unterminated else text
+    return _spliced(document, end, end, ["", *lines])
 
 
-def replace(document: Document, span: tuple[int, int], addendum: str) -> str:
-    text = document.splice(*span, addendum.splitlines())
-    unterminated = document.lines[span[1] - 1][-1] not in "\r\n"
-    return text.removesuffix(document.newline) if unterminated else text
+def replace(document: Document, section: Section, addendum: str) -> str:
+    """The owner's text stays in the section: above ours if it was, else below."""
+    heading, _, *body = addendum.splitlines()
+    said = " ".join(line for line in body if not line.startswith("```"))
+    if phrases.squeezed(said) == section.ours:
+        return document.text
+    if document.lines[section.start].lstrip().startswith("#"):
+        heading = document.lines[section.start].rstrip("\r\n")  # its level holds the outline
+    if document.kinds[section.end : section.end + 1] not in ([], [BLANK], [HEADING]):
+        section = section._replace(among=[*section.among, ""])
+    lines = _paragraphs([heading], section.above, body, section.among)
+    return _spliced(document, section.start, section.end, lines)
 
 
-def remove(document: Document, span: tuple[int, int]) -> str:
-    start, end = span
+def remove(document: Document, section: Section) -> str:
+    start, end = section.start, section.end
+    if kept := _paragraphs(section.above, section.among):
+        return _spliced(document, start, end, kept)
     if end < len(document.lines):
-        return document.splice(start, end + (document.kinds[end] == markdown.BLANK), [])
-    text = document.splice(start - (document.kinds[start - 1 : start] == [markdown.BLANK]), end, [])
-    unterminated = document.lines[-1][-1] not in "\r\n"
+        return document.splice(start, end + (document.kinds[end] == BLANK), [])
+    return _spliced(document, start - (document.kinds[start - 1 : start] == [BLANK]), end, [])
+
+
+def _paragraphs(*parts: list[str]) -> list[str]:
+    return [line for part in parts if part for line in ([""] * any(part) + part)][1:]
+
+
+def _spliced(document: Document, start: int, end: int, lines: list[str]) -> str:
+    """A file that lacked its last line end still does."""
+    text = document.splice(start, end, lines)
+    unterminated = document.lines and document.lines[end - 1][-1] not in "\r\n"
     return text.removesuffix(document.newline) if unterminated else text
 
 

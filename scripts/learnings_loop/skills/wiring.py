@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, git, homes, markdown
-from ..base.errors import LoopError, UnreadableFile
-from . import addendum
+from ..base import files, homes, markdown
+from ..base.errors import UnreadableFile
+from . import addendum, invocation
 from .skill import CONSOLIDATED, Skill
 
 ROUTERS = ("router-*", "*-router", "*-routing")
-INSTALLED_COMMAND = "learnings"
-_ENTRY_SCRIPT = Path("scripts", "learnings.py")
 
 
 class Change(NamedTuple):
@@ -54,43 +51,6 @@ def excluded(skill: Skill, root: Path, excludes: Sequence[str]) -> str | None:
     return None
 
 
-def command_for(skill: Skill, toolkits: Sequence[Path]) -> str:
-    """A relative path to a toolkit that travels with the skill, else the installed command.
-
-    `toolkits` are the copies in the library that is being wired.
-    """
-    folder = Path(os.path.realpath(skill.folder))
-    own, repository = homes.toolkit(), git.root_of(folder)
-    beside = [folder.parent / own.name, folder.parent / "learnings-loop"]
-    shared = [own] if repository and repository in (own, *own.parents) else []
-    for toolkit in (*toolkits, *beside, *shared):
-        if (toolkit / _ENTRY_SCRIPT).is_file() and (toolkit / "SKILL.md").is_file():
-            script = Path(os.path.realpath(toolkit.parent), toolkit.name, _ENTRY_SCRIPT)
-            return "python3 " + shlex.quote(Path(os.path.relpath(script, folder)).as_posix())
-    return INSTALLED_COMMAND
-
-
-def check_command(command: str) -> None:
-    """Refuse a `--command` that would not work for others, or would break out of its block."""
-    try:
-        words = shlex.split(command.replace("\\", "/"))
-    except ValueError as error:
-        raise LoopError(f"--command: {error}; close the quote") from error
-    if not words or not command.isprintable() or "```" in command:
-        raise LoopError("--command must be one line of plain text, such as 'learnings'")
-    if any(word.startswith("/") or word[1:3] == ":/" for word in words):
-        raise LoopError("--command holds an absolute path, which others lack; make it relative")
-
-
-def resolves(command: str, skill: Skill) -> bool:
-    from shutil import which
-
-    program, *rest = shlex.split(command)
-    paths = [word for word in (program, *rest) if "/" in word or word.endswith(".py")]
-    found = all((skill.folder / os.path.expanduser(path)).exists() for path in paths)
-    return found and (program in paths or which(program) is not None)
-
-
 def seed_text(skill: Skill) -> str:
     return homes.asset("learnings.template.md").replace("{name}", " ".join(skill.name.split()))
 
@@ -98,15 +58,12 @@ def seed_text(skill: Skill) -> str:
 def wire(skill: Skill, command: str) -> list[Change]:
     """Add the addendum or bring it up to date, and seed the consolidated file."""
     _check_link(skill)
-    appends = command.endswith((" append", "append_learning.py"))
-    block = homes.asset("addendum.md").replace(
-        "{append}", command if appends else f"{command} append"
-    )
+    block = invocation.addendum_with(command)
 
     def with_addendum(text: str) -> str:
         document = markdown.scan(text)
-        if span := addendum.locate(document):
-            return addendum.replace(document, span, block)
+        if section := addendum.find(document):
+            return addendum.replace(document, section, block)
         wired = addendum.add(document, block)
         if not addendum.is_in(wired):
             message = "a code fence or comment opens here and never closes; close it"
@@ -131,7 +88,7 @@ def _check_link(skill: Skill) -> None:
 def unwire(skill: Skill) -> list[Change]:
     def without_addendum(text: str) -> str:
         document = markdown.scan(text)
-        span = addendum.locate(document)
-        return addendum.remove(document, span) if span else text
+        section = addendum.find(document)
+        return addendum.remove(document, section) if section else text
 
     return [Change(skill.manifest, without_addendum)]
