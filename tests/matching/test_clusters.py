@@ -55,6 +55,12 @@ def test_a_conflict_is_reported_once_and_its_sides_share_no_cluster():
     assert [(later, reason) for _, later, reason in found.conflicts] == [(2, "negation")]
 
 
+def test_many_values_of_one_setting_are_each_shown_without_every_pair():
+    conflicts = matched([f"Keep {n} backups of the database." for n in range(2, 22)]).conflicts
+    assert len(conflicts) < 20
+    assert {at for pair in conflicts for at in pair[:2]} == set(range(20))
+
+
 def test_pairs_known_to_disagree_stay_apart_even_through_a_third():
     texts = ["Quote paths in scripts.", "Quote the paths in scripts.", "Quote paths in a script."]
     found = matched(texts, apart=[(0, 2)])

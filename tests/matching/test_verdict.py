@@ -50,7 +50,6 @@ The PDF renderer {does not work|works}.
 Run the tests {with|without} the cache.
 {Cache|Never cache} the token, it {saves a round trip|expires early}.
 Logs are kept for {fourteen|30} days.
-The lease lasts {90 seconds|five minutes}.
 Pin Python {3.10|3.1} for the build.
 Pin the SDK to {v2|v3} for uploads.
 Run the suite with --workers={4|2} on the shared runner.

@@ -73,9 +73,12 @@ def match(wordings: Sequence[Wording], apart: Collection[tuple[int, int]] = ()) 
     for a, b in [*apart, *conflicts]:
         clusters.oppose(a, b)
     same = sorted(clusters.holding([a for a, b in copies if clusters.join(a, b)]))
-    distinct: dict[frozenset[int], tuple[int, int, str]] = {}
+    # A conflict is reported if it brings in a new side, so ten values of one setting are not 45.
+    reported, sides = [], set[int]()
     for (a, b), reason in conflicts.items():
-        distinct.setdefault(frozenset((clusters.of[a][0], clusters.of[b][0])), (a, b, reason))
+        if new := {clusters.of[a][0], clusters.of[b][0]} - sides:
+            reported.append((a, b, reason))
+            sides |= new
 
     def likeness(a: int, b: int) -> float:
         days = wordings[a].days
@@ -91,7 +94,7 @@ def match(wordings: Sequence[Wording], apart: Collection[tuple[int, int]] = ()) 
             ]
             if sum(across) >= CLUSTER_SCORE * len(across) and clusters.join(a, b):
                 joined.append(a)
-    return Matches(same, list(distinct.values()), clusters.holding(joined))
+    return Matches(same, reported, clusters.holding(joined))
 
 
 def _judge(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 
 from .equivalents import OPTIONAL
 from .lexicon import NEGATIONS
@@ -32,22 +31,6 @@ _OPPOSITES = {
     avant/après activer/désactiver 前/后 前/後""".split()
 }
 _NEGATING_PREFIXES = ("un", "non", "dis", "de", "in", "im")
-# Sizes in one base unit, so that 300 seconds is no change from 5 minutes.
-_UNITS = {
-    stem(name): (base, size)
-    for base, size, names in (
-        ("s", 0.001, "ms millisecond"),
-        ("s", 1, "s sec second"),
-        ("s", 60, "min minute"),
-        ("s", 3600, "h hour"),
-        ("s", 86400, "day"),
-        ("s", 604800, "week"),
-        ("b", 2**10, "kb kib"),
-        ("b", 2**20, "mb mib"),
-        ("b", 2**30, "gb gib"),
-    )
-    for name in names.split()
-}
 
 
 def corrects(text: str) -> bool:
@@ -77,14 +60,7 @@ def _outlines(words: tuple[str, ...]) -> tuple[list[str], list[str]]:
 
 
 def _outline(words: Sequence[str]) -> list[str]:
-    found: list[str] = []
-    for piece in chain.from_iterable(map(_pieces, words)):
-        if piece.lower() in _UNITS and found and found[-1].replace(".", "", 1).isdecimal():
-            base, size = _UNITS[piece.lower()]
-            found[-1:] = f"{float(found[-1]) * size:.12g}", base
-        else:
-            found.append(piece)
-    return found
+    return [piece for word in words for piece in _pieces(word)]
 
 
 @lru_cache(maxsize=50_000)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import groupby
 
 from .lexicon import FORMS, NEGATIONS, STOP_WORDS
 
@@ -52,22 +53,14 @@ def stem(word: str) -> str:
     return word[:-2] if word.endswith("at") and len(word) > 6 else word
 
 
-def pieces(word: str) -> list[str]:
+def _pieces(word: str) -> list[str]:
     """Text without spaces becomes overlapping pairs of characters. Other words stay whole."""
-    if word.isascii() or not any(map(is_cjk, word)):
-        return [word]
-    found, latin = [], ""
-    for i, character in enumerate(word):
-        if not is_cjk(character):
-            latin += character
-            continue
-        found += [latin] if latin else []
-        latin = ""
-        if i + 1 < len(word) and is_cjk(word[i + 1]):
-            found.append(word[i : i + 2])
-        elif i == 0 or not is_cjk(word[i - 1]):
-            found.append(character)
-    return [*found, latin] if latin else found
+    runs = ["".join(run) for _, run in groupby(word, is_cjk)]
+    return [
+        piece
+        for run in runs
+        for piece in (map(str.__add__, run, run[1:]) if run[1:] and is_cjk(run[0]) else [run])
+    ]
 
 
 def content_words(text: str) -> list[str]:
@@ -78,7 +71,7 @@ def content_words(text: str) -> list[str]:
         text = "".join(" " * (x.islower() and y.isupper()) + y for x, y in zip(" " + text, text))
     words = respelled(text.lower()).translate(_SIGNS).split()
     if not text.isascii():
-        words = [piece for word in re.findall(r"\w+", " ".join(words)) for piece in pieces(word)]
+        words = [piece for word in re.findall(r"\w+", " ".join(words)) for piece in _pieces(word)]
     return [word for word in words if word not in SKIPPED]
 
 
