@@ -21,6 +21,7 @@ _SUFFIXES = frozenset(
     "prod production dev staging stage test live old new value base b hex data hash plain raw str "
     "string v primary secondary backup".split()
 )
+_KEYWORDS = shapes.ORDINARY - {"password", "secret", "pass"} | {"required", "disabled"}
 _SIGN = r":=|=>|===?|[=:：]"
 _ASSIGNMENT = (
     r"(?<![\w.-])([\w.-]{2,80})(?:\\?[\"'`\]*]{1,2})?"
@@ -45,7 +46,7 @@ def find(text: str) -> Iterator[Span]:
         value = value_at(text, match.end(), "[&#]" if in_query else _NEXT_FIELD)
         if value.text.lower() in ("bearer", "basic") and text.startswith(" ", value.end):
             after = value_at(text, value.end + 1)
-            value = value if after.text.replace("-", "").isalpha() else after
+            value = value if after.text.replace("-", "").isalpha() or len(after.text) < 4 else after
         done = value.end if len(value.text) > 200 else 0  # never scan a long value twice
         if value.text and _is_secret(match, strength, value) and not shapes.is_stand_in(value.text):
             done = value.end
@@ -100,13 +101,11 @@ def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
         if last in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
             return bool(sign) and shapes.is_random(word)
         return random and len(word) >= 8 and (bool(sign) or name[0] == "-")
-    if shapes.is_keyword(word) or (word.isupper() and "_" in word and shapes.is_name(word)):
+    if word.lower() in _KEYWORDS or (word.isupper() and "_" in word and shapes.is_name(word)):
         return False
     if (name.lower(), sign) == ("pass", ":"):  # as often a test's result, or a second pass
-        is_test = word.lower().startswith("test")
-        return not is_test and (
-            (random and not shapes.is_hex(word)) or (value.quoted and name == "pass")
-        )
+        is_literal = (random and not shapes.is_hex(word)) or (value.quoted and name == "pass")
+        return is_literal and not word.lower().startswith("test")
     if name.lstrip("-").lower() in cues.SHORT_NAMES and not name.isupper():  # "pin: 1.2"
         number = word.isdigit() and len(word) >= 3
         return number or (random and not shapes.is_hex(word)) or (value.quoted and bool(sign))
@@ -126,6 +125,10 @@ def _is_field(match: re.Match[str], strength: int, value: Value) -> bool:
     text, name = match.string, match[1]
     before = text[max(0, match.start() - 12) : match.start()].lower().split()[-1:]
     compound = len(_words(name)) > 1 or name.isupper()
+    if text.startswith((":", " ="), value.end):  # the next line's name, in YAML or code
+        return False
+    if any(map(shapes.is_password_like, re.split(r"[-_.]", value.text))):
+        return True
     if before and before[0] in ("the", "a", "any", "invalid", "unexpected") and not compound:
         return False
     ends = not text[value.end : value.end + 3].strip(" .`'\"}),;")

@@ -57,9 +57,9 @@ def detectors(text: str) -> list[str]:
     holds = lower.replace("\\", "/").__contains__
     spaced = text.encode("ascii", "replace").translate(_ONLY_RUNS)
     words = set(spaced.translate(_ONLY_WORDS).lower().decode().split())
-    runs = [run for run in spaced.decode().split() if not run.isalpha() or len(run) >= 14]
-    flags = [run for run in runs if run[0] == "-"]
-    names = _assigned(text) + flags + [run for run in runs if "_" in run]
+    runs = spaced.decode().split()
+    flags = [run for run in runs if run[0] == "-"] if b" -" in b" " + spaced else []
+    names = _assigned(text) + flags + ([run for run in runs if "_" in run] if "_" in text else [])
     parts = shapes.name_words(" ".join(names)) if names else []
     is_opaque = not all(map(shapes.is_name, [run for run in runs if len(run) >= 14]))
     has_address = "@" in text and any("@" in word.lstrip("(`'\"")[1:] for word in text.split())

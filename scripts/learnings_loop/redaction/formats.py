@@ -26,7 +26,7 @@ _SHAPES = (
     ("pat", r"\b(pat[A-Za-z0-9]{14}\.[0-9a-f]{64})", TOKEN),
     (".atlasv1.", r"(?<!\w)(\w+\.atlasv1\.[\w=-]{20,})", TOKEN),
     ("Q~", r"([\w~.-]{3}\dQ~[\w~.-]{30,}(?<!\.))", SECRET),  # an Azure client secret
-    ("[REDACTED", r"(\[REDACTED-[A-Z-]{0,9}(?:KEY|TOKEN)\][\w-]*\d[^\W_]*)", SECRET),  # half masked
+    ("[REDACTED", r"(?<![/:])(\[REDACTED-[A-Z-]{0,9}(?:KEY|TOKEN)\][\w/+-]*\d[^\W_]*)", SECRET),
     ("MII", r"(?<![\w+/])(MII[A-Za-z0-9+/]{40,}=*)", PRIVATE_KEY),
     ("hooks.slack.com/", r"hooks\.slack\.com/\w+/(T\w+/\w+/[\w/]{8,})", WEBHOOK),
     ("/webhooks/", r"/api/webhooks/(\d{6,}/[\w-]{16,})", WEBHOOK),
@@ -61,12 +61,13 @@ def find(text: str) -> Iterator[Span]:
                 yield run.start() + key.start(), run.start() + key.end(), kind
 
 
-def follow_key(line: str, shown: str, in_key: bool) -> tuple[list[Span], bool]:
+def follow_key(line: str, in_key: bool) -> tuple[list[Span], bool]:
     """The material in a line of a private key, and whether the next line may hold some."""
     if in_key and re.match(rf"\s*{_KEY_HEADER}", line):
         return [], True
     material = r"[\s>#\"']*([A-Za-z0-9+/=]+)(?:\\n)?[\s\"',+\\]{0,8}(-+END .*)?$"
     if in_key and (match := re.match(material, line.rstrip("\r\n"))):
         return [(*match.span(1), PRIVATE_KEY)], not match[2]
+    shown = line.encode("ascii", "ignore").decode()
     opening = rf"{_BEGIN}\s*(?:[A-Za-z0-9+/=]{{16,}}\s*)?[\"'\\n +]*"
     return [], re.fullmatch(opening, shown[shown.rfind("BEGIN ") :].rstrip()) is not None

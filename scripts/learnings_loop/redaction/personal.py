@@ -18,8 +18,8 @@ _HOME = (
     r"(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/System/Volumes/Data)?"
     r"/(?:home|Users)/|(?<= -[A-Za-z])/(?:home|Users)/|(?i:\b[a-z]:[\\/]{1,4}users[\\/]{1,4})"
     r"|(?i:wsl(?:\$|\.localhost)[\\/]{1,2}[\w.-]{1,40}[\\/]{1,2}home[\\/]{1,2})|(?<!\w)\\Users\\)"
-    r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=\\|/[A-Za-z.])"
-    r"|\w[\w'-]{0,60} [^\W\da-z_][\w'-]{1,40}|\w[\w.@-]*)"
+    r"(\w[\w.'-]{0,60}(?: [^\W\d][\w.'-]{0,40}){1,2}(?=[\\\"`]|/[A-Za-z.])"
+    r"|\w[\w'-]{0,60}(?: [^\W\da-z_][\w'-]{1,40}){1,2}|\w[\w.@-]*)"
 )
 _DOT = r"(?:\.| ?[\[(]dot[\])] ?)"
 _SPELLED = rf"(?<![\w.+-])[\w.+-]{{1,64}} ?[\[(]at[\])] ?[\w-]{{1,63}}(?:{_DOT}[\w-]{{2,63}})+"
@@ -60,15 +60,14 @@ def _emails(text: str) -> Iterator[Span]:
 def _home_names(text: str) -> Iterator[Span]:
     lower = text.lower()
     for needles, pattern in _HOMES:
-        if not any(map(lower.__contains__, needles)):
-            continue
-        for match in re.finditer(pattern, text):
-            name = match[1].rstrip(".-")
-            first, *others = name.split(" ")
-            goes_on = text.startswith(("/", "\\"), match.end())
-            is_full = others and others[-1][0].isupper() and (goes_on or first[0].isupper())
-            name = name if is_full or (goes_on and "\\" in match[0]) else first
-            is_route = text[max(0, match.start() - 10) : match.start()].rstrip("`").endswith(_ROUTE)
+        for match in re.finditer(pattern, text) if any(map(lower.__contains__, needles)) else ():
+            name, before = match[1].rstrip(".-"), text[max(0, match.start() - 10) : match.start()]
+            first, after = name.partition(" ")[0].rstrip(".-"), text[match.end() : match.end() + 1]
+            # Later words are of the name if the path goes on or is quoted, or they are a surname.
+            is_whole = after == "\\" or (after in ('"', "`") and before.endswith(after))
+            is_surname = name.split()[-1][0].isupper() and (after == "/" or name[0].isupper())
+            name = name if is_whole or is_surname or (after == "/" and "\\" in match[0]) else first
+            is_route = before.rstrip("`").endswith(_ROUTE)
             if (name[1:] or not name.isascii()) and not is_route and first.lower() not in _NOBODY:
                 yield match.start(1), match.start(1) + len(name), USER
 
@@ -84,15 +83,13 @@ def _phones(text: str) -> Iterator[Span]:
 
 def _cards(text: str) -> Iterator[Span]:
     grouped = r"\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5})"
-    for match in re.finditer(
-        rf"(?<![A-Za-z0-9])(?<!\d[.-])(?:{grouped}|\d{{13,19}})(?![A-Za-z0-9]|-\w)", text
-    ):
+    number = rf"(?<![A-Za-z0-9])(?<!\d[.-])(?=2[2-7]|[3-6])(?:{grouped}|\d{{13,19}})"
+    issued = {2: (16,), 3: (14, 15, 16), 4: (13, 16, 19), 5: (16,), 6: (16, 19)}
+    for match in re.finditer(rf"{number}(?![A-Za-z0-9]|-\w)", text):
         digits = [int(c) for c in match[0] if c.isdigit()]
         doubled = (sum(divmod(d * (1 + i % 2), 10)) for i, d in enumerate(reversed(digits)))
-        issued = {2: (16,), 3: (14, 15, 16), 4: (13, 16, 19), 5: (16,), 6: (16, 19)}
-        if len(digits) in issued.get(digits[0], ()) and sum(doubled) % 10 == 0:
-            if digits[0] != 2 or 22 <= digits[0] * 10 + digits[1] <= 27:
-                yield (*match.span(), CARD)
+        if len(digits) in issued[digits[0]] and sum(doubled) % 10 == 0:
+            yield (*match.span(), CARD)
 
 
 def _ibans(text: str) -> Iterator[Span]:
@@ -102,8 +99,8 @@ def _ibans(text: str) -> Iterator[Span]:
         groups = match[1].replace("-", " ").split(" ")
         while len(code := "".join(groups)) >= 15:
             cased = code.isupper() or (code.islower() and code[2:].isdigit())
-            if cased and int((code[4:] + code[:4]).upper().translate(_LETTER_VALUES)) % 97 == 1:
-                if sum(map(str.isdigit, code)) >= 10:
-                    yield match.start(), match.start() + len(code) + len(groups) - 1, IBAN
-                    break
+            fits = cased and sum(map(str.isdigit, code)) >= 10
+            if fits and int((code[4:] + code[:4]).upper().translate(_LETTER_VALUES)) % 97 == 1:
+                yield match.start(), match.start() + len(code) + len(groups) - 1, IBAN
+                break
             groups.pop()

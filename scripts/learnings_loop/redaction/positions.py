@@ -40,10 +40,9 @@ def find(text: str) -> Iterator[Span]:
         yield from _url_credentials(text)
     if re.search(r"(?<![\w-])-(?:[uUa]|\w+u |-user|-proxy|-auth)", text):
         yield from _user_flags(text)
-    if "</" in text:
-        for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text):
-            if not shapes.is_stand_in(match[1]):
-                yield (*match.span(1), SECRET)
+    for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text) if "</" in text else ():
+        if not shapes.is_stand_in(match[1]):
+            yield (*match.span(1), SECRET)
     for pattern in map(_BY_NEEDLE.__getitem__, filter(lower.__contains__, _BY_NEEDLE)):
         for value in _values_after(pattern, text):
             plain = not value.quoted and (value.text.isdigit() or not _is_literal(value.text))

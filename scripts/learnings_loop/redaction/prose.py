@@ -10,6 +10,7 @@ from .values import trim, value_at
 _CUES = cues.PASSWORDS | cues.SECRETS | cues.CODES | {"code"}
 _LINKS = frozenset("is was to now still becomes remains est ist lautet es é : = as be".split())
 _PARTICLES = frozenset("set reset changed currently just".split())
+_SETS = ("set", "chang", "rotat", "updat", "default", "switch")
 # After any other word the cue is not the subject: "the password prompt is `Enter:`".
 _OWNERS = frozenset(
     "for of on in at from that we i you they here there should must will has".split()
@@ -44,10 +45,13 @@ def find(text: str) -> Iterator[Span]:
             direct = linked or distance == 0
             quoted = value_at(text, position) if direct and piece[0] in _QUOTES else None
             ends_clause = not piece.endswith(word) or position + len(piece) == len(text)
-            if quoted and _is_quoted_secret(cue, linked and is_subject, quoted.text):
+            is_named = linked and is_subject
+            if previous == "to":  # one sets a password to a value, but hands it to a program
+                is_named &= any(map(text[max(0, start - 80) : start].lower().__contains__, _SETS))
+            if quoted and _is_quoted_secret(cue, is_named, quoted.text):
                 done = quoted.end
                 yield quoted.start, quoted.end, SECRET
-            elif _is_secret(cue, word, direct, linked and is_subject and ends_clause):
+            elif _is_secret(cue, word, direct, is_named and ends_clause):
                 yield start, start + len(word), SECRET
         lower = word.lower()
         distance += 1
@@ -65,7 +69,10 @@ def find(text: str) -> Iterator[Span]:
 def _is_quoted_secret(cue: str, linked: bool, value: str) -> bool:
     if not value or shapes.is_stand_in(value) or shapes.is_ordinary(value):
         return False
-    return (cue in cues.PASSWORDS and linked) or _is_secret(cue, value, True, False)
+    is_setting = value[0] == "-" or (value.isupper() and value.replace("_", "").isalpha())
+    return (cue in cues.PASSWORDS and linked and not is_setting) or _is_secret(
+        cue, value, True, False
+    )
 
 
 def _is_secret(cue: str, word: str, direct: bool, ends_clause: bool) -> bool:

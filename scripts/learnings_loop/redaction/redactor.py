@@ -13,8 +13,7 @@ from .spans import Redacted, Span
 _MAX_PASSES = 8
 _WINDOW = 64_000  # a longer paragraph is read in parts, which overlap by `_REACH` characters
 _REACH = 1_000
-_FILLERS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0"
-_INVISIBLE_MARKS = frozenset([*_FILLERS, *map(chr, range(0xFE00, 0xFE10))])
+_INVISIBLE = (*"\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0", *map(chr, range(0xFE00, 0xFE10)))
 
 
 def redact(text: str, keep: tuple[str, ...] = ()) -> Redacted:
@@ -42,19 +41,20 @@ def redact_lines(lines: Iterable[str | None], keep: tuple[str, ...] = ()) -> Ite
     in_key = is_open = False
     for line in lines:
         if line is not None:
-            may_continue, may_go_on = wrapping.edges(line)
+            is_blank = not line or line.isspace()
+            may_continue, may_go_on = (False, False) if is_blank else wrapping.edges(line)
             if paragraph and not (is_open and may_continue):
                 yield from _mask(paragraph, keep)[given:]
                 paragraph, given, size = [], 0, 0
-            if not line.strip():
+            if is_blank:
                 yield Redacted(line, ())
                 continue
             paragraph.append(Redacted(line, ()))
             is_open, size = may_go_on, size + len(line) + 1
-            if in_key or "PRIVATE KEY" in _visible(line)[0]:
+            if in_key or b"PRIVATE KEY" in line.encode("ascii", "ignore"):
                 from .formats import follow_key
 
-                material, in_key = follow_key(line, _visible(line)[0], in_key)
+                material, in_key = follow_key(line, in_key)
                 paragraph[-1] = _replace(paragraph[-1], material)
         if line is None or size > _WINDOW:
             ready = len(paragraph) if line is None else max(given, _reach(paragraph))
@@ -97,11 +97,11 @@ def _masked(lines: tuple[Redacted, ...], keep: tuple[str, ...]) -> Sequence[Reda
 
 def _visible(line: str) -> tuple[str, list[int]]:
     """The line without zero-width characters, and for each one, how many were shown before it."""
-    if line.isascii() or (line.rstrip().isprintable() and _INVISIBLE_MARKS.isdisjoint(line)):
+    if line.isascii() or (line.isprintable() and not any(map(line.__contains__, _INVISIBLE))):
         return line, []
     from unicodedata import category
 
-    hidden = {c for c in set(line) if category(c) == "Cf" or c in _INVISIBLE_MARKS}
+    hidden = {c for c in set(line) if category(c) == "Cf" or c in _INVISIBLE}
     places = (place for place, c in enumerate(line) if c in hidden)
     gaps = [place - count for count, place in enumerate(places)]
     return line.translate(dict.fromkeys(map(ord, hidden))), gaps

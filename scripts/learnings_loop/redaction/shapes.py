@@ -17,7 +17,7 @@ _TO_SPACES = str.maketrans("-_./+=~", " " * 7)
 _RANDOM_ENOUGH = 8.0
 
 # Words that follow "the password is" or "token:" in a sentence about credentials.
-_ORDINARY = frozenset(
+ORDINARY = frozenset(
     """a about absent after again all also always an and any are as at auth auto bad basic be
     bearer because before blank bool boolean both built but by bytes can case correct data default
     do does each either else empty env error every false field file fine first for from good gone
@@ -30,7 +30,8 @@ _ORDINARY = frozenset(
     weak what when where which while will with within without write written wrong yes you your
     same-origin case-sensitive secure insecure visible available await yield lambda function
     incorrect different identical insufficient necessary random simple complex constant static
-    plaintext cleartext common global local temporary permanent obsolete unsafe separate""".split()
+    plaintext cleartext common global local temporary permanent obsolete unsafe separate
+    raise return""".split()
 )
 _STAND_IN = (
     # A variable of a shell, of SQL or of a template.
@@ -38,8 +39,8 @@ _STAND_IN = (
     r"|[#%]?\{(?:.*\}|[a-z][A-Za-z_]*)|<(?:.*>|[%?].*)"
     # A mask, or words that ask for the value.
     r"|[*•.…#_?-]+|[xX]{3}[xX-]*|[\w-]{1,12}[-_](?:\.\.\.|…|[xX*]{3,})"
-    r"|(?i:[\[(](?:redacted|masked|filtered|hidden|sensitive|omitted|known|empty|unset)[-a-z ]*\W*"
-    r"|(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
+    r"|(?i:[\[(](?:redacted|masked|filtered|hidden|sensitive|omitted|known|empty|unset)[-a-z ]*"
+    r"(?:[\])](?![-_/.+]*[^\W_]).*)?|(?:your|insert|replace|placeholder)[-_a-z]*|[-_a-z]*[-_]here|redacted|todo|tbd)"
     # Code: a call, an index or a type, a cmdlet, or a member of where programs keep settings.
     r"|[A-Za-z_](?:[A-Za-z_.:]|\d\d?[a-z]{3})*"
     r"(?:\((?:.*\)|[\"'].*|&?[a-z_]{3,}(?:\(.*)?)?|\[[\"':].*|[<\[][A-Za-z_<>\[\]&]+[>\]])"
@@ -141,11 +142,8 @@ def is_ordinary(word: str) -> bool:
     lower = word.lower()
     endings = ("ed", "ing", "ly", "able", "ible", "ive", "tion", "ment", "ous")
     inflected = lower.replace("-", "").isalpha() and lower.endswith(endings)
-    return lower in _ORDINARY or (inflected and word.count("-") < 3 and randomness(word) < 3)
-
-
-def is_keyword(word: str) -> bool:
-    return word.lower() in _ORDINARY - {"password", "secret", "pass"} | {"required", "disabled"}
+    is_known = lower in ORDINARY or (word.isalpha() and "PASSWORD" in word)  # or a variable
+    return is_known or (inflected and word.count("-") < 3 and randomness(word) < 3)
 
 
 def is_password_like(word: str) -> bool:
@@ -159,7 +157,8 @@ def is_password_like(word: str) -> bool:
 
 def _is_mixed(word: str) -> bool:
     if word.isalpha():
-        return (len(word) >= 12 or not word[1:].islower()) and randomness(word) >= 5
+        is_word = (len(word) < 12 and word[1:].islower()) or "PASSWORD" in word
+        return not is_word and randomness(word) >= 5
     letters, digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
     symbols = not _SYMBOLS.isdisjoint(word) and not any(c in word for c in "/=(")
     if letters and symbols and re.search(r"\w[!#%*^+$&?@~]+\w", word):
@@ -169,9 +168,9 @@ def _is_mixed(word: str) -> bool:
         return is_password_like(password) and not is_hex(password)
     if not any(c in word for c in "-_./:=("):
         return letters and (digits or randomness(word) >= 5)
-    *_, last = word.replace("-", "_").split("_")
-    if last.istitle() and last.isalnum() and last[-1].isdigit() and is_password_like(last):
-        return True  # a capital and a number, as password rules ask for
+    pieces = [] if set("./:=(") & set(word) else word.replace("-", "_").split("_")
+    if any(is_password_like(p) for p in pieces if not (p.isalpha() or p.islower() or p.isupper())):
+        return True  # capitals and digits, as password rules ask for
     score = randomness(word)
     return score >= 3 and (
         is_random(word) or (len(word) >= 16 and score >= 6 and not is_uuid(word))

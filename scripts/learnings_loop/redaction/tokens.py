@@ -42,11 +42,9 @@ def find(text: str) -> Iterator[Span]:
         is_url = "://" in word[0] or re.search(r"\.[a-z]{2,6}/", word[0]) is not None
         for run in re.finditer(r"[A-Za-z0-9_+/~-]{16,}(?:\.[\w-]{6,})*=*", word[0]):
             start = word.start() + run.start()
-            if shapes.is_name(run[0]):
-                continue
             if is_url:
                 yield from _in_url(text, word.start(), start, run[0])
-            else:
+            elif not shapes.is_name(run[0]):
                 yield from _in_text(text, start, run[0])
 
 

@@ -10,12 +10,11 @@ _MARGIN = " \t>\ufeff"
 
 def edges(line: str) -> tuple[bool, bool]:
     """Whether `line` can go on from the line above, and whether the next can go on from it."""
-    if not (text := line.lstrip(_MARGIN).rstrip()):
-        return False, False
-    first, _, rest = text.replace("\t", " ").partition(" ")
+    text = line.lstrip(_MARGIN).rstrip()
+    first, _, rest = text[:12].replace("\t", " ").partition(" ")
     is_fence = first[:3] in ("```", "~~~") and "`" not in text.lstrip("`")
     if is_fence or not first.strip("#") or text[0] == text[-1] == "|":
-        return False, False  # or a heading, or a table's row
+        return False, False  # or a blank line, a heading or a table's row
     is_numbered = first[-1] in ".)" and first[:-1].isdigit() and len(first) < 5
     return not (rest and (first in ("-", "*", "+") or is_numbered)), True
 
