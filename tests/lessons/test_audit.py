@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import (
+    ROOT,
     ago,
     append,
     in_process,
@@ -20,6 +21,8 @@ def findings(path):
 
 
 def test_one_line_a_skill_then_a_total(skill, work):
+    assert "old addendum" in run("audit", skill).stdout
+    run("wire", skill, "--refresh", "--apply")
     lessons(skill, (200, "Old."), (100, "Older than sixty days."))
     make_skill(work / "skills/plain", wired=False)
     lines = run(work, "--audit", script="consolidate.py").stdout.splitlines()
@@ -75,6 +78,7 @@ def test_orphans(work):
 
 
 def test_git_must_carry_shared_files_and_not_the_local_one(skill, repo):
+    write(skill / "SKILL.md", read(ROOT / "assets/addendum.md").replace("{learnings}", "learnings"))
     lessons(skill, (1, "Shared."))
     assert [note["code"] for note in report("audit", skill)["skills"][0]["notes"]] == [
         "uncommitted"

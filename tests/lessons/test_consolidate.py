@@ -112,6 +112,15 @@ def test_changed_keeps_to_the_skills_that_the_branch_touched(work, repo, verb):
     assert [one["name"] for one in report(verb, ".", "--changed", "main")["skills"]] == ["b"]
 
 
+def test_a_correction_of_a_rejected_lesson_is_not_turned_on_the_next_one(skill):
+    wrong = append(skill, "The exporter has no Windows support for hooks.", days=9)
+    append(skill, "The exporter runs hooks in parallel on Windows.", days=8)
+    append(skill, "Correction: the exporter now has Windows support for hooks.", days=2)
+    assert [p["entries"][0]["id"] for p in proposals(skill, "conflict")] == [wrong]
+    run("review", skill, "--reject", wrong)
+    assert "conflict" not in kinds(skill)
+
+
 def test_related_lessons_show_the_words_that_differ(skill):
     lessons(
         skill, *((9 - i, f"Delete it with `git branch {f}`.") for i, f in enumerate(("-d", "-D")))

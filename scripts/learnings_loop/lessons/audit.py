@@ -109,7 +109,8 @@ def _audit(memory: Memory, today: date) -> Audit | None:
     skill, findings, wired = memory.skill, list(memory.problems), False
     notes: list[Finding] = []
     try:
-        wired = addendum.is_in(files.read(skill.manifest))
+        state = addendum.state(files.read(skill.manifest))
+        wired = state != addendum.ABSENT
     except UnreadableFile as error:
         findings.append(error.finding)
     else:
@@ -117,6 +118,9 @@ def _audit(memory: Memory, today: date) -> Audit | None:
             return None
         if not wired and skill.store == skill.folder:
             findings.append(_orphan(memory))
+        elif state == addendum.OLD and skill.store == skill.folder:
+            message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
+            notes.append(Finding(skill.manifest, 1, "old-addendum", message))
     lessons = resolve(memory)
     findings += _caps(memory)
     for file in memory.files:

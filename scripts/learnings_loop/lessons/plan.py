@@ -18,7 +18,7 @@ from .decision import APPROVE, DISMISS, REJECT, RETIRE
 from .entry import is_id, plain
 from .inbox import Inbox, by_urgency
 from .lesson import APPROVED, UNREVIEWED, Lesson
-from .proposals import NEW, evidence
+from .proposals import evidence
 from .wording import shown
 
 SKIP, JOIN, REWORD = "skip", "join", "reword"
@@ -67,16 +67,16 @@ def render(inboxes: Sequence[Inbox], root: Path) -> str:
             elif lesson.is_local:
                 lines.append(f"# with {lesson.face.id}, a local note")
             else:
-                if notes := list(_notes(lesson, is_plain=proposal.kind == NEW)):
+                if notes := list(_notes(lesson, is_alone=len(proposal.lessons) == 1)):
                     lines.append(f"# {'; '.join(notes)}")
                 lines.append(f"{SKIP} {reference(inbox, lesson, root)} {shown(lesson.face.words)}")
     return "\n".join(lines) + "\n"
 
 
-def _notes(lesson: Lesson, *, is_plain: bool) -> Iterator[str]:
+def _notes(lesson: Lesson, *, is_alone: bool) -> Iterator[str]:
     if lesson.state != UNREVIEWED:
         yield f"{lesson.state} now"
-    if is_plain and lesson.helped:
+    if not is_alone or lesson.helped or lesson.state != UNREVIEWED:
         yield evidence(lesson)
     for rival in lesson.rivals if lesson.state == UNREVIEWED else ():
         if rival.kind == marks.SUPERSEDES and rival.lesson.state == APPROVED:

@@ -131,10 +131,11 @@ def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], 
         for repeat in lesson.repeats:
             if repeat.lesson not in opposed and not repeat.lesson.is_local:
                 sets.join((lesson.face.key, repeat.lesson.face.key))
+    # Rejected ones take part and are never shown: a correction of one is about no other lesson.
     worded = [
         lesson
         for lesson in shared
-        if lesson.state in (*LIVE, RETIRED) and not lesson.face.is_wordless
+        if lesson.state in (*LIVE, RETIRED, REJECTED) and not lesson.face.is_wordless
         if not any(decision.about for decision in lesson.standing if decision.action == APPROVE)
     ]
     if len(worded) > 1:
@@ -152,7 +153,7 @@ def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], 
             apart,
         )
         for same in matches.same:
-            sets.join(worded[i].face.key for i in same)
+            sets.join(worded[i].face.key for i in same if worded[i].state != REJECTED)
         for a, b, reason in matches.conflicts:
             if (a, b) not in apart and worded[a].state in LIVE and worded[b].state in LIVE:
                 conflicts.append(Proposal(CONFLICT, (worded[a], worded[b]), reason))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from ..base import files
@@ -31,6 +32,12 @@ def exclusive(
             path = _checked(skill, role)
             if roles or role != LOCAL or path.exists():
                 paths.append(path)
+    if len(skills) > 100 and sys.platform != "win32":  # each lock is an open file
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed + 3 * len(skills), most))
     with locked(*paths):
         # relocation: lessons inside an installer's folder move out here, before they are read
         yield [read(skill, only) for skill in skills]

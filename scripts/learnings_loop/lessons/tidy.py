@@ -165,23 +165,21 @@ def _rehoused(file: LessonFile, section: str, renamed: Renamed) -> LessonFile:
 
 
 def _with_repeats_joined(file: LessonFile) -> LessonFile:
-    """Bring the entries under a repeated section heading up to the first, and drop it if bare."""
+    """Bring what is under a repeated section heading up to the first, and drop the repeat."""
     starts = [*file.places, len(file.document.lines)]
     ends = dict(zip(starts, starts[1:]))
-    entries = {entry.line - 1: entry for entry in file.entries}
-    blocks = {block.start for block in file.blocks}
+    blocks = {block.start: block for block in file.blocks}
     first: dict[str, int] = {}
     spans = []
     added: dict[editing.Titles, list[list[str]]] = {}
     for number, title in file.section_headings():
         end = ends[number]
-        inside = [entries.get(i) for i in range(number, end) if i in blocks]
         nested = end in file.places and file.places[end].level > file.places[number].level
-        is_bare = not nested and all(entry and entry.canonical for entry in inside)
-        if first.setdefault(title, number) != number and is_bare:
+        if first.setdefault(title, number) != number and not nested:
             spans.append((number, end))
-            for entry in filter(None, inside):
-                added.setdefault((title,), []).append(file.lines_of(entry.line - 1, entry.end))
+            for block in filter(None, map(blocks.get, range(number, end))):
+                lines = editing.outdented(file.lines_of(block.start, block.end))
+                added.setdefault((title,), []).append(lines)
     if not spans:
         return file
     return _reread(file, editing.insert(_reread(file, editing.remove(file, spans)), added))
