@@ -8,23 +8,17 @@ from pathlib import Path
 from learnings_loop.redaction import clean
 from tests.benchmarks import redaction_cases
 from tests.benchmarks.harness import best_time
-from tests.benchmarks.redaction_scoring import score
+from tests.benchmarks.redaction_scoring import Rate, score
 
-TUNED_ON = ("dev", "second", "third")
-HELD_OUT = "held_out"  # its figure means something only while no rule is fitted to its sentences
+TUNED_ON = ("dev", "second", "third", "fourth")
+SEEN = ("chat", "review")  # harder sets: a few rules were mended after their first score
+UNSEEN = ("journal",)  # its figure means something only while no rule is fitted to its sentences
 _RUNS = count()  # makes each text new to the redactor's cache
 AWKWARD = (
     *("a", "A1b2", "0", "1 ", "-", '"', "'a", "@", "a@", "a@b.", "a.", "/home/", "+1 ", "\u200ba"),
     *("password=", 'token="', "password is ", "--token ", "://a:", "Bearer ", "eyJ", "sk-", "$2b$"),
-    *(
-        "Cookie: a=b; ",
-        "mysql -x ",
-        "key=a,",
-        "DE12 ",
-        "(",
-        "-----BEGIN PRIVATE KEY-----",
-        "<token>",
-    ),
+    *("Cookie: a=b; ", "mysql -x ", "key=a,", "DE12 ", "(", "-----BEGIN PRIVATE KEY-----"),
+    *("<token>", "a\n", "password is\n", 'password="\n', "[REDACTED-TOKEN]a", "aaa8Q~."),
 )
 
 
@@ -39,8 +33,17 @@ def cases(name, seeds):
     ]
 
 
-def report(_bench):
-    for name in (*TUNED_ON, HELD_OUT):
+def changed_lines(paths):
+    """Of real text that is taken to hold no secret: lines changed, and lines that are not blank."""
+    texts = [path.read_text("utf-8", "replace") for path in paths]
+    pairs = [pair for text in texts for pair in zip(text.splitlines(), clean(text).splitlines())]
+    return Rate(sum(a != b for a, b in pairs), sum(bool(a.strip()) for a, _ in pairs))
+
+
+def report(bench):
+    if bench.library:
+        yield "library, lines changed", changed_lines(Path(bench.library).rglob("*.md"))
+    for name in (*UNSEEN, *SEEN, *TUNED_ON):
         result = score(cases(name, seeds=5), clean)
         yield (
             f"{name} set, five seeds",

@@ -9,7 +9,8 @@ DETECTORS = ["formats", "positions", "assignments", "personal", "prose", "tokens
 
 
 def test_skipping_detectors_changes_no_result(monkeypatch):
-    texts = [case["text"] for name in redaction.TUNED_ON for case in redaction.cases(name, 1)]
+    names = (*redaction.TUNED_ON, *redaction.SEEN)
+    texts = [case["text"] for name in names for case in redaction.cases(name, 1)]
     # A few words at a time, so that one cue cannot cover for another.
     texts += [" ".join(text.split()[at : at + 4]) for text in texts for at in (1, 4)]
     screened = list(map(clean, texts))

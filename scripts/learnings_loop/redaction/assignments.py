@@ -22,7 +22,7 @@ _SUFFIXES = frozenset(
     "string v primary secondary backup".split()
 )
 _KEYWORDS = shapes.ORDINARY - {"password", "secret", "pass"} | {"required", "disabled"}
-_SIGN = r":=|=>|===?|[=:：]"
+_SIGN = r":=|=>|===?|[=:：](?:\*\*?(?= ))?"  # Markdown's emphasis may close after the colon
 _ASSIGNMENT = (
     r"(?<![\w.-])([\w.-]{2,80})(?:\\?[\"'`\]*]{1,2})?"
     r"(?:: ?(?:str|string|String)(?= ?=)|: [A-Z][\w<>\[\]]{2,30}(?= = ))?"
@@ -84,7 +84,7 @@ def _is_empty(text: str, match: re.Match[str]) -> bool:
 
 
 def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
-    name, sign, word = match[1], (match[2] or "").strip(), value.text
+    name, sign, word = match[1], (match[2] or "").strip(" \t*"), value.text
     last = _words(name)[-1]
     random = shapes.is_password_like(word) or shapes.is_uuid(word)
     before = match.string[max(0, match.start() - 2) : match.start()]

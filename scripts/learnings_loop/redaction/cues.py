@@ -44,7 +44,7 @@ _FORMATS = ("PRIVATE KEY", "Q~", "hooks.slack", "hooks.zapier", "/prj_", "[REDAC
 _POSITIONS = ("</", "password '", "cookie", "pgpass", "5432:", "value=", "value:", 'value"')
 _COMMANDS = frozenset({"identified", "securestring", "htpasswd"})
 _FLAGS = ("-p", "-P", "-u", "-U", "-a", "-w", "--user", "--proxy-user", "--auth")
-_CALLS = ("pass", "secret", "token", "key", "auth", "login")
+_CALLS = ("pass", "secret", "token", "key", "auth", "login", "credential")
 _PERSONAL = ("%40", "[at]", "(at)", "%2f", "%5c", "/home/", "/users/", "-home-", "-users-")
 _ONLY_RUNS = bytes.maketrans(bytes(range(32)) + b"!\"#$%&'()*,:;<>?@[\\]^`{|}\x7f", b" " * 58)
 _ONLY_WORDS = bytes.maketrans(b"_.+/=~-", b" " * 7)

@@ -11,7 +11,7 @@ _NOT_DOMAINS = frozenset(
     "png jpg jpeg gif svg webp avif js ts css json yaml yml txt service socket timer target".split()
 )
 # Shared homes, and what documents write in place of a name.
-_NOBODY = "shared public default all linuxbrew username yourname your-name you me name user".split()
+_NOBODY = "shared public default all linuxbrew runner username yourname your-name you me name user"
 _ROUTE = ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ", "route ", "page ", "URL ", "endpoint ")
 _HOME = (
     r"(?:(?<![\w.~}\])>-])(?<!\w\w:/)"
@@ -68,7 +68,11 @@ def _home_names(text: str) -> Iterator[Span]:
             is_surname = name.split()[-1][0].isupper() and (after == "/" or name[0].isupper())
             name = name if is_whole or is_surname or (after == "/" and "\\" in match[0]) else first
             is_route = before.rstrip("`").endswith(_ROUTE)
-            if (name[1:] or not name.isascii()) and not is_route and first.lower() not in _NOBODY:
+            if (
+                (name[1:] or not name.isascii())
+                and not is_route
+                and first.lower() not in _NOBODY.split()
+            ):
                 yield match.start(1), match.start(1) + len(name), USER
 
 

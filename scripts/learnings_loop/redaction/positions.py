@@ -9,6 +9,7 @@ from .values import Value, value_at
 
 _FLAGS = r"(?: +[^\s|;&]{1,200}){0,12}? +"
 _NAME = r"[\w.-]{0,30}(?:password|passwd|secret|token|api[_-]?key)"
+_USER = r"\( ?(['\"]).{0,80}?\1, ?(?=['\"])"
 
 # Substrings of which one must be present, and the pattern that ends where the value starts.
 _LEAD_INS = {
@@ -22,7 +23,7 @@ _LEAD_INS = {
     "pass:|storepass|keypass": r"-pass(?:in|out|word)? +pass:|-(?:src|dest)?(?:store|key)pass +",
     "identified|password '": r"(?i:\bidentified (?:with \w+ )?by +)(?=['\"])|\bPASSWORD +(?=')",
     "securestring": r"(?i:ConvertTo-SecureString +(?:-String +)?)(?=['\"])",
-    "auth=(|auth = (|auth(|login(": r"(?i:auth ?= ?|auth|login)\( ?(['\"]).{0,80}?\1, ?(?=['\"])",
+    "auth=(|auth = (|auth(|login(|credential": rf"(?i:auth(?: ?= ?)?|login|credentials?){_USER}",
     "word(|secret(|key(|token(": r"(?:set|with|\.)_?(?i:password|secret|api_?key|token)\((?=['\"])",
     "', '|\", \"|','|\",\"": rf"(?i:\(['\"]{_NAME}['\"], ?)(?=['\"])",
     'value=|value:|value"': rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)",

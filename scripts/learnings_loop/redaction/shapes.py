@@ -31,7 +31,7 @@ ORDINARY = frozenset(
     same-origin case-sensitive secure insecure visible available await yield lambda function
     incorrect different identical insufficient necessary random simple complex constant static
     plaintext cleartext common global local temporary permanent obsolete unsafe separate
-    raise return""".split()
+    raise return try""".split()
 )
 _STAND_IN = (
     # A variable of a shell, of SQL or of a template.
@@ -150,7 +150,7 @@ def is_password_like(word: str) -> bool:
     """Tell whether `word` mixes characters in a way that words, names and versions do not."""
     if len(word) < 6 or not word.isascii() or "REDACTED" in word or "://" in word:
         return False
-    if not _is_mixed(word) or is_stand_in(word):
+    if word.lower().startswith(("sha256:", "sha512:")) or not _is_mixed(word) or is_stand_in(word):
         return False
     return not (len(word) < 20 and re.fullmatch(_TECHNICAL, word) and randomness(word) < 3)
 
