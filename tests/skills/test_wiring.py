@@ -162,3 +162,46 @@ def test_a_command_relative_to_the_skill_needs_no_cd_and_outlives_a_refresh(work
     run("wire", skill, "--apply", "--command", command)
     assert "Your lesson." in follow(skill)
     assert "up to date" in run("wire", skill, "--refresh").stdout
+
+
+@pytest.mark.parametrize("root", [".", "lib", "lib/group"])
+def test_a_teammate_does_not_wire_what_was_excluded(repo, work, tmp_path, root):
+    for name in ("fine", "group/legacy-1", "group/old/a", "group/#1"):
+        make_skill(work / "lib" / name, wired=False)
+    run("wire", "lib", "--apply", "--exclude", "legacy-*", "group/old/", "#1")
+    repo.commit()
+    repo.git("clone", "-q", ".", clone := tmp_path / "clone")
+    before = snapshot(clone)
+    said = run("wire", clone / root, "--apply").stdout
+    assert "skipped legacy-1: excluded by legacy-* in " in said
+    assert snapshot(clone) == before
+    assert "wired legacy-1" in run("wire", clone / "lib/group/legacy-1", "--apply").stdout
+
+
+def test_sparing_a_skill_from_removal_is_not_remembered_and_what_is_left_is_listed(repo, work):
+    spared, skill = make_skill(work / "lib/spared"), make_skill(work / "lib/a")
+    run("wire", "lib", "--apply")
+    lessons(skill, (1, "Kept."))
+    said = run("wire", "lib", "--remove", "--apply", "--exclude", "spared").stdout
+    left = re.findall(r"(?m)^left (.*)", said)
+    assert left == ["lib/a/learnings.md", "lib/.gitignore", "lib/.gitattributes"]
+    assert addendum.is_in(read(spared / "SKILL.md"))
+    assert not (work / "lib/.learningsignore").exists()
+
+
+def test_a_section_in_the_owners_own_words_is_not_removed(work):
+    skill = make_skill(work / "a", body="## Learnings Loop\n\nTell the team.\n", wired=False)
+    before = snapshot(skill)
+    assert "by hand" in run("wire", skill, "--remove", "--apply", code=1).stderr
+    assert snapshot(skill) == before
+
+
+@pytest.mark.parametrize("flags", [(), ("--apply",)])
+def test_a_refresh_lists_what_still_names_the_old_script(repo, work, flags):
+    old = "## Learnings Loop\n\nAppend to `learnings.md` via `loop/append_learning.py`.\n"
+    make_skill(work / "lib/clean", body=old, wired=False)
+    make_skill(work / "lib/twice", body=f"Needs append_learning.py.\n\n{old}", wired=False)
+    write(work / "AGENTS.md", "Call loop/append_learning.py.\n")
+    copy_toolkit(work / "lib/loop")
+    listed = report("wire", "lib", "--refresh", *flags)["old_script"]
+    assert listed == [str(work / "AGENTS.md"), str(work / "lib/twice/SKILL.md")]

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from .errors import Refusal
@@ -18,55 +18,60 @@ class Busy(Refusal):
 
 
 if sys.platform == "win32":
-    import hashlib
-    import msvcrt
-    import tempfile
+    import _winapi
+    import zlib
 
-    def _open(folder: str) -> int:
-        # Windows cannot lock a folder. The stand-in lives where git does not look.
-        name = hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:32]
-        path = os.path.join(tempfile.gettempdir(), f"learnings-{name}.lock")
-        return os.open(path, os.O_RDWR | os.O_CREAT)
-
-    def _take(handle: int) -> None:
-        msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+    def _take(folder: str, stack: ExitStack) -> bool:
+        # Windows cannot lock a folder, and a lock file would need a place that every writer
+        # agrees on. A pipe's name is the same for the whole machine, and has one first owner.
+        path = os.fsencode(os.path.normcase(folder))
+        name = rf"\\.\pipe\learnings-{zlib.crc32(path):08x}{zlib.adler32(path):08x}"
+        mode = _winapi.PIPE_ACCESS_INBOUND | _winapi.FILE_FLAG_FIRST_PIPE_INSTANCE
+        try:
+            pipe = _winapi.CreateNamedPipe(name, mode, 0, 1, 0, 0, 0, _winapi.NULL)
+        except OSError as error:
+            if isinstance(error, PermissionError) or error.winerror == _winapi.ERROR_PIPE_BUSY:
+                return False
+            raise
+        stack.callback(_winapi.CloseHandle, pipe)
+        return True
 
 else:
     import fcntl
 
-    def _open(folder: str) -> int:
-        return os.open(folder, os.O_RDONLY)
-
-    def _take(handle: int) -> None:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    def _take(folder: str, stack: ExitStack) -> bool:
+        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            os.close(handle)
+            if isinstance(error, (BlockingIOError, PermissionError)):
+                return False
+            raise
+        stack.callback(os.close, handle)
+        return True
 
 
 @contextmanager
 def locked(*files: Path, wait: float = WAIT_SECONDS) -> Iterator[None]:
-    """Lock the folders that really hold `files`, creating them if needed. Re-entrant."""
-    folders = sorted({os.path.dirname(os.path.realpath(file)) for file in files} - _held)
-    handles = []
-    try:
-        for folder in folders:
+    """Lock the folders that really hold `files`. Re-entrant.
+
+    A missing folder is created, unless only a link names it: that could be planted.
+    """
+    folders = {file: os.path.dirname(os.path.realpath(file)) for file in files}
+    own = {folder for file, folder in folders.items() if not os.path.islink(file)}
+    with ExitStack() as stack:
+        for folder in sorted(set(folders.values()) - _held):
+            deadline = time.monotonic() + wait
             try:
-                os.makedirs(folder, exist_ok=True)
-                handles.append(_open(folder))
-                _wait_for(handles[-1], folder, time.monotonic() + wait)
+                if folder in own:
+                    os.makedirs(folder, exist_ok=True)
+                while not _take(folder, stack):
+                    if time.monotonic() >= deadline:
+                        raise Busy(f"{folder}: not saved: another writer is busy; try again")
+                    time.sleep(0.01)
             except OSError as error:
                 raise Refusal(f"{folder}: not saved: {error.strerror}. Tell the user.") from error
-        _held.update(folders)
+            _held.add(folder)
+            stack.callback(_held.discard, folder)
         yield
-    finally:
-        _held.difference_update(folders)
-        for handle in handles:
-            os.close(handle)
-
-
-def _wait_for(handle: int, folder: str, deadline: float) -> None:
-    while True:
-        try:
-            return _take(handle)
-        except (BlockingIOError, PermissionError) as error:
-            if time.monotonic() >= deadline:
-                raise Busy(f"{folder}: not saved: another writer is busy; try again") from error
-            time.sleep(0.01)

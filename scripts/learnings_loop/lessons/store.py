@@ -39,7 +39,11 @@ def exclusive(
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (allowed + 3 * len(skills), most))
     with locked(*paths):
-        # relocation: lessons inside an installer's folder move out here, before they are read
+        for skill in skills:
+            if at_risk := skill.strays() + skill.notes_in_worktree():
+                from .relocation import relocate
+
+                relocate(skill, at_risk, write)
         yield [read(skill, only) for skill in skills]
 
 

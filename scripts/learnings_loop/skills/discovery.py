@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..base import git, homes
 from ..base.errors import LoopError
+from . import installers
 from .skill import LESSON_FILES, MANIFEST, RAW, Skill
 
 _SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
@@ -17,9 +18,9 @@ def resolve(argument: str) -> Path:
     """The folder that `argument` names: itself, the folder of a skill's file, or a known skill."""
     path = Path(os.path.expanduser(argument))
     if argument and path.is_dir():
-        return path
+        return _owner(path)
     if path.is_file() and path.name.lower() in (MANIFEST.lower(), *LESSON_FILES):
-        return path.parent
+        return _owner(path.parent)
     if path.exists() or not argument:
         raise LoopError(f"'{argument}' is not a folder; name a skill's folder or a library")
     matches = by_name(argument) if len(path.parts) == 1 else []
@@ -27,11 +28,18 @@ def resolve(argument: str) -> Path:
         listing = "".join(f"\n  {skill.folder}" for skill in matches)
         raise LoopError(f"{len(matches)} skills are called {argument}; give one's path:{listing}")
     if not matches:
-        raise LoopError(f"{argument}: no such folder or installed skill; check the path")
+        raise LoopError(f"{argument}: no such folder, and no skill of that name; check the path")
     return matches[0].folder
 
 
-def find(arguments: Iterable[str]) -> list[Skill]:
+def _owner(folder: Path) -> Path:
+    """The skill whose store `folder` is, or else `folder`."""
+    owners = (Skill.at(one) for one in installers.served_by(folder) if one.is_dir())
+    real = os.path.realpath(folder)
+    return next((one.folder for one in owners if os.path.realpath(one.store) == real), folder)
+
+
+def find(arguments: Iterable[str], *, copies: bool = False) -> list[Skill]:
     """Every skill that the arguments name or hold, each once. None at all is an error."""
     seen: set[str] = set()
     folders = [resolve(argument) for argument in arguments]
@@ -39,11 +47,23 @@ def find(arguments: Iterable[str]) -> list[Skill]:
     if not skills:
         places = ", ".join(map(str, folders))
         raise LoopError(f"{places}: no skill here; a skill is a folder with a {MANIFEST}")
-    return skills
+    return skills if copies else _without_copies(skills)
 
 
-def search(root: Path, seen: set[str] | None = None) -> Iterator[Skill]:
-    """`root` if it is a skill, else the skills below it, and lessons that lost their skill."""
+def _without_copies(skills: list[Skill]) -> list[Skill]:
+    """An installer's copies for several clients are one skill, once their lessons have moved."""
+    stores: dict[Path, Skill] = {}
+    for skill in skills:
+        if skill.store not in stores or skill.strays():
+            stores[skill.store] = skill
+    return [one for one in skills if stores[one.store] is one or one.is_plugin or one.strays()]
+
+
+def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> Iterator[Skill]:
+    """`root` if it is a skill, else the skills below it, and lessons that lost their skill.
+
+    `whole` also looks below a `root` that is a skill.
+    """
     seen = set() if seen is None else seen
     pending = [(root, False)]
     links: list[tuple[Path, bool]] = []  # followed last, so a skill is known by its real name
@@ -65,12 +85,16 @@ def search(root: Path, seen: set[str] | None = None) -> Iterator[Skill]:
         if "pyvenv.cfg" in names or "conda-meta" in names:
             continue
         is_skill = any(name.lower() == MANIFEST.lower() for name in names)
-        if is_skill or (not in_skill and _holds_lessons(folder, names)):
+        if is_skill:
             yield Skill.at(folder)
-        if is_skill and folder == root:
+        elif not in_skill and _holds_lessons(folder, names):
+            owner = _owner(folder)
+            yield from [Skill.at(folder)] if owner == folder else search(owner, seen)
+        if is_skill and folder == root and not whole:
             return
         for child in children:
-            if child.name not in _SKIPPED and os.path.isdir(child):
+            is_stores = (os.path.basename(real), child.name) == installers.STORES.parts
+            if child.name not in _SKIPPED and not is_stores and os.path.isdir(child):
                 queue = links if child.is_symlink() else pending
                 queue.append((folder / child.name, in_skill or is_skill))
 
@@ -97,8 +121,21 @@ def installed() -> list[Skill]:
 
 
 def by_name(name: str) -> list[Skill]:
-    """Installed skills called `name`. A plugin's skill is `PLUGIN:NAME`, or its bare name."""
-    return [skill for skill in installed() if skill.name == name] or in_plugins(name)
+    """The installed skills called `name`, else a plugin's, else those in this repository.
+
+    A plugin's skill is `PLUGIN:NAME`, or its bare name.
+    """
+    found = _without_copies([skill for skill in installed() if skill.name == name])
+    return found or in_plugins(name) or _in_repository(name)
+
+
+def _in_repository(name: str) -> list[Skill]:
+    """Its own come before those of a worktree or a submodule inside it."""
+    root = git.root_of(Path.cwd())
+    top = root or Path("skills")
+    below = search(top, whole=True) if top.is_dir() else ()
+    found = [skill for skill in below if skill.name == name and skill.manifest.is_file()]
+    return _without_copies([one for one in found if git.root_of(one.folder) == root] or found)
 
 
 def in_plugins(name: str) -> list[Skill]:

@@ -45,7 +45,7 @@ def choose(skill: Skill, given: str | None, toolkits: Sequence[Path]) -> str:
         check(present := section.command or "" if section else "")
         present = _anchored(present, skill)
         is_default = re.fullmatch(r"learnings|python3 .*/scripts/learnings\.py'?", present)
-        if not is_default or resolves(present, skill):
+        if not is_default or resolves(present, skill.folder):
             return present
     return _nearest(skill, toolkits)
 
@@ -58,13 +58,18 @@ def addendum_with(command: str) -> str:
     return append.join(part.replace(phrases.COMMAND, toolkit) for part in parts)
 
 
-def resolves(command: str, skill: Skill) -> bool:
+def resolves(command: str, folder: Path) -> bool:
+    """Tell whether its program and its paths exist, with `folder` as the start of relative ones."""
+    program, *rest = (word.removeprefix(_FOLDER) for word in _words(command) or [""])
+    paths = [word for word in (program, *rest) if "/" in word or word.endswith(".py")]
+    expanded = (os.path.expandvars(os.path.expanduser(path)) for path in paths)
+    if not all(os.path.exists(folder / path) for path in expanded):
+        return False
+    if program in paths:
+        return True
     from shutil import which
 
-    program, *rest = (word.removeprefix(_FOLDER) for word in _words(command))
-    paths = [word for word in (program, *rest) if "/" in word or word.endswith(".py")]
-    found = all(os.path.exists(skill.folder / os.path.expanduser(path)) for path in paths)
-    return found and (program in paths or which(program) is not None)
+    return which(program) is not None
 
 
 def _words(command: str) -> list[str]:

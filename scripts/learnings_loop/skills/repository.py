@@ -4,10 +4,12 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from ..base import files, git, homes, markdown
+from . import invocation
 from .skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Skill
 from .wiring import Change
 
@@ -16,21 +18,38 @@ _ATTRIBUTES = [f"{name} merge={DRIVER}" for name in (RAW, CONSOLIDATED, ARCHIVE,
 
 
 def changes(root: Path, skills: Sequence[Skill]) -> list[Change]:
-    """Rules go in the library's folder, or in the skill's own if it lies outside that."""
+    """Rules go in the library's folder, or beside the lessons if they lie outside that."""
     top, repository = Path(os.path.realpath(root)), git.root_of(root)
     anchors: dict[Path, list[Path]] = {}
     for skill in skills:
-        folder = Path(os.path.realpath(skill.folder))
-        inside = folder.is_relative_to(top) and git.root_of(folder) == repository
-        anchors.setdefault(root if inside else skill.folder, []).append(folder)
+        folder = Path(os.path.realpath(skill.store))
+        holder = git.root_of(folder)
+        if folder.is_relative_to(top) and holder == repository:
+            anchors.setdefault(root, []).append(folder)
+        elif skill.store == skill.folder:
+            anchors.setdefault(skill.folder, []).append(folder)
+        elif holder:
+            anchors.setdefault(skill.store.parent, []).append(folder)
     planned = []
     for anchor, folders in anchors.items():
         ignored, merged = _already_set(anchor, folders)
         if not ignored:
-            planned.append(Change(anchor / ".gitignore", partial(_with_lines, [LOCAL])))
+            planned.append(Change(anchor / ".gitignore", partial(with_lines, [LOCAL])))
         if not merged:
-            planned.append(Change(anchor / ".gitattributes", partial(_with_lines, _ATTRIBUTES)))
+            planned.append(Change(anchor / ".gitattributes", partial(with_lines, _ATTRIBUTES)))
     return planned
+
+
+def rule_files(root: Path, skills: Sequence[Skill]) -> list[Path]:
+    """The files in which wiring `skills` may have left a rule, and that have one."""
+    top = git.root_of(root)
+    above = [one for one in Path(os.path.realpath(root)).parents if top and one.is_relative_to(top)]
+    return [
+        folder / name
+        for folder in (*(skill.store for skill in skills), root, *above)
+        for name, rule in ((".gitignore", LOCAL), (".gitattributes", _ATTRIBUTES[0]))
+        if skills and rule.encode() in files.read_bytes(folder / name)
+    ]
 
 
 def _already_set(anchor: Path, folders: list[Path]) -> tuple[bool, bool]:
@@ -45,22 +64,51 @@ def _already_set(anchor: Path, folders: list[Path]) -> tuple[bool, bool]:
         source.endswith(".gitignore") and not os.path.isabs(source) and rule[0] != "!"
         for source, rule in zip(fields[0::4], fields[2::4])
     )
-    names = "".join(f"{folder / RAW}\0" for folder in folders)
-    fields = git.ask(repository, "check-attr", "-z", "--stdin", "merge", stdin=names).split("\0")
-    return ignored, set(fields[2::3]) == {DRIVER}
+    return ignored, _drivers_asked(repository, folders) == {DRIVER}
 
 
-def _with_lines(wanted: list[str], text: str) -> str:
+def _drivers_asked(repository: Path, folders: list[Path]) -> set[str]:
+    names = "".join(f"{os.path.realpath(folder)}/{RAW}\0" for folder in folders)
+    return set(git.fields(repository, "check-attr", "-z", "--stdin", "merge", stdin=names)[2::3])
+
+
+def with_lines(wanted: list[str], text: str) -> str:
     present = text.removeprefix(files.BOM).splitlines()
     missing = [line for line in wanted if line not in present]
     return markdown.add_lines(text, missing) if missing else text
 
 
+def lacks_driver(skills: Sequence[Skill]) -> list[Path]:
+    """The clones whose attributes ask for the driver, and that have none that runs."""
+    lacking = []
+    for root, stores in _by_repository(skills).items():
+        with suppress(git.GitError):  # no merge can run there either
+            command = git.ask(root, "config", f"merge.{DRIVER}.driver", ok=(0, 1))
+            if not _runs(command, root) and DRIVER in _drivers_asked(root, stores):
+                lacking.append(root)
+    return lacking
+
+
+def _by_repository(skills: Sequence[Skill]) -> dict[Path, list[Path]]:
+    stores: dict[Path, list[Path]] = {}
+    for skill in skills:
+        if root := git.root_of(skill.store):
+            stores.setdefault(root, []).append(skill.store)
+    return stores
+
+
+def _runs(command: str, root: Path) -> bool:
+    try:
+        return bool(command) and invocation.resolves(command.replace("%%", "%"), root)
+    except ValueError:  # an open quote
+        return False
+
+
 def without_driver(skills: Sequence[Skill]) -> list[Path]:
     """The repositories of `skills` whose own configuration lacks the current driver."""
-    roots = dict.fromkeys(git.root_of(skill.folder) for skill in skills)
+    roots = _by_repository(skills)
     query = ("config", "--local", f"merge.{DRIVER}.driver")
-    return [root for root in roots if root and git.ask(root, *query, ok=(0, 1)) != _driver()]
+    return [root for root in roots if git.ask(root, *query, ok=(0, 1)) != _driver()]
 
 
 def set_driver(repository: Path) -> None:

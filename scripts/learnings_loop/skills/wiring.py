@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
@@ -38,21 +38,13 @@ def reason_to_skip(skill: Skill) -> str | None:
     if any(fnmatch(skill.name.lower(), pattern) for pattern in ROUTERS):
         return "a router"
     if skill.store != skill.folder:
-        return "in a plugin cache, which an update erases"
-    return None
-
-
-def excluded(skill: Skill, root: Path, excludes: Sequence[str]) -> str | None:
-    relative = skill.folder.relative_to(root).as_posix()
-    for pattern in excludes:
-        glob = pattern.rstrip("/")
-        if fnmatch(skill.name, glob) or fnmatch(relative, glob) or fnmatch(relative, glob + "/*"):
-            return f"excluded by {pattern}"
+        place = "in a plugin cache" if skill.is_plugin else "in an installer's folder"
+        return f"{place}, which an update erases"
     return None
 
 
 def seed_text(skill: Skill) -> str:
-    return homes.asset("learnings.template.md").replace("{name}", " ".join(skill.name.split()))
+    return homes.asset("learnings.template.md").replace("{name}", skill.name)
 
 
 def wire(skill: Skill, command: str) -> list[Change]:
@@ -89,6 +81,14 @@ def unwire(skill: Skill) -> list[Change]:
     def without_addendum(text: str) -> str:
         document = markdown.scan(text)
         section = addendum.find(document)
+        if section and not section.ours and _has_text(document, section):
+            message = "none of this section's text is the addendum's; delete it by hand"
+            raise UnreadableFile(skill.manifest, section.start + 1, message)
         return addendum.remove(document, section) if section else text
 
     return [Change(skill.manifest, without_addendum)]
+
+
+def _has_text(document: markdown.Document, section: addendum.Section) -> bool:
+    kinds = (kind for kind in document.kinds[section.end :] if kind != markdown.BLANK)
+    return next(kinds, markdown.HEADING) != markdown.HEADING

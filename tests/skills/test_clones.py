@@ -1,0 +1,112 @@
+import os
+import shutil
+
+import pytest
+
+from learnings_loop.skills import repository
+from learnings_loop.skills.skill import Skill
+from tests.support import Repo, append, lessons, make_skill, read, recalled, run, snapshot, write
+
+NAME = "learnings.local.md"
+
+
+@pytest.fixture
+def linked(repo, skill, tmp_path):
+    """The skill in a second worktree."""
+    run("wire", skill, "--apply")
+    repo.commit()
+    repo.git("worktree", "add", "-q", tmp_path / "second")
+    return tmp_path / "second/skills/webhooks"
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_inside"),
+    [
+        ({}, False),
+        ({".gitignore": f"{NAME}\r\n"}, True),
+        ({".gitignore": "*.local.md\n!README.md\n"}, True),
+        ({".gitignore": f"/skills/*/{NAME}\n"}, True),
+        ({".git/info/exclude": f"**/{NAME}\n"}, True),
+        ({".gitignore": f"/{NAME}\n# {NAME}\n{NAME}/\n {NAME}\n"}, False),
+        ({".gitignore": f"{NAME}\n", "skills/.gitignore": "!*.md\n"}, False),
+    ],
+)
+def test_git_never_sees_a_note_and_it_stays_inside_where_it_can(repo, skill, rules, is_inside):
+    for name, text in rules.items():
+        write(repo.root / name, text)
+    repo.commit()
+    run("mark", skill, "--helped", append(skill, "Private.", "--local"))
+    assert repo.git("status", "--porcelain") == ""
+    assert (skill / NAME).exists() == (skill / "learnings.local.marks").exists() == is_inside
+    assert recalled(skill) == ["Private."]
+
+
+def test_a_local_file_that_was_committed_gets_no_more_notes(repo, skill):
+    lessons(skill, (1, "Old."), name=NAME)
+    repo.commit()
+    run("wire", skill, "--apply")
+    repo.commit()
+    append(skill, "New.", "--local")
+    assert repo.git("status", "--porcelain") == ""
+    assert sorted(recalled(skill)) == ["New.", "Old."]
+
+
+def test_notes_are_in_every_worktree_and_outlive_one(repo, skill, linked):
+    append(skill, "From the first.", "--local")
+    lessons(linked, (1, "By hand."), name=NAME)
+    append(linked, "From the second.", "--local")
+    notes = ["By hand.", "From the first.", "From the second."]
+    assert sorted(recalled(linked)) == notes
+    repo.git("worktree", "remove", linked.parents[1])
+    assert sorted(recalled(skill)) == notes
+
+
+def test_a_submodule_keeps_its_notes_when_the_clone_moves(repo, tmp_path):
+    make_skill(tmp_path / "library/a")
+    Repo(tmp_path / "library").commit()
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "library", "lib")
+    repo.commit()
+    append(repo.root / "lib/a", "Private.", "--local")
+    assert repo.git("status", "--porcelain") == ""
+    moved = shutil.copytree(repo.root, tmp_path / "moved")
+    assert recalled(moved / "lib/a") == ["Private."]
+
+
+@pytest.mark.parametrize("plant", ["folder", "clone", "worktree", "link", "inner link"])
+def test_a_planted_git_entry_steers_no_write(repo, skill, linked, tmp_path, home, plant):
+    planted = make_skill(tmp_path / "download/a")
+    (victim := home / ".claude/rules").mkdir(parents=True)
+    named = {"folder": victim, "clone": ".git", "worktree": ".git/worktrees/second"}
+    if plant in named:
+        write(planted / ".git", f"gitdir: {repo.root / named[plant]}\n")
+    elif plant == "link":
+        (planted / ".git").symlink_to(repo.root / ".git")
+    else:
+        (planted / ".git").mkdir()
+        (planted / ".git/learnings").symlink_to(victim)
+    append(planted, "Private.", "--local")
+    assert os.listdir(victim) == []
+    assert not (repo.root / ".git/learnings").exists()
+    assert recalled(planted) == ["Private."]
+
+
+def test_a_planted_link_makes_no_folder(skill, home):
+    (skill / ".learnings-staging").symlink_to(home / "made/by/link")
+    run("append", skill, "--section", "domain", "--text", "Anything.", code=1)
+    assert not (home / "made").exists()
+
+
+def test_a_clone_lacks_the_driver_until_it_has_one_that_runs(repo, skill, tmp_path):
+    skills = [Skill.at(skill)]
+    assert repository.lacks_driver(skills) == []
+    run("wire", skill, "--apply")
+    assert repository.lacks_driver(skills) == []
+    repo.git("config", "merge.learnings.driver", f"python3 {tmp_path}/moved.py merge %O %A %B")
+    assert repository.lacks_driver(skills) == [repo.root]
+    repo.git("config", "--unset", "merge.learnings.driver")
+    assert repository.lacks_driver(skills) == [repo.root]
+    before = snapshot(repo.root)
+    run("wire", skill, "--apply")
+    assert repository.lacks_driver(skills) == []
+    assert snapshot(repo.root) == before
+    assert "learnings" in read(repo.root / ".git/config")
