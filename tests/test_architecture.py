@@ -8,7 +8,7 @@ from tests.support import ROOT, SCRIPTS
 PACKAGE = SCRIPTS / "learnings_loop"
 LAYERS = [
     *("cli", "commands", "extraction", "capture", "transcripts", "routing", "instincts"),
-    *("lessons", "skills", "matching", "redaction", "base"),
+    *("importing", "lessons", "skills", "matching", "redaction", "base"),
 ]
 
 

@@ -23,6 +23,7 @@ VERBS = {
         "review": "decide which lessons last",
     },
     "Set up": {
+        "import": "bring in lessons that you keep in other files",
         "hook": "deliver lessons in Claude Code and Codex",
     },
     "Upkeep": {

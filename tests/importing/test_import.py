@@ -1,0 +1,173 @@
+from datetime import date
+
+import pytest
+
+from learnings_loop.importing import sources
+from learnings_loop.lessons.file import parse
+from tests.support import ago, append, lessons, read, recalled, report, run, snapshot, token, write
+
+
+def bring(skill, source, *flags):
+    return report("import", source, "--into", skill, "--apply", *flags)
+
+
+def texts(result):
+    return [entry["text"] for entry in result["entries"]]
+
+
+def test_a_newcomer_previews_imports_and_approves(work, skill):
+    source = write(work / "tasks/lessons.md", "# Lessons\n\nEdit this file.\n\n1. Sign the body.\n")
+    before = snapshot(work)
+    preview = run("import", source, "--into", skill).stdout
+    assert "lessons.md:3: a preamble (Edit this file.)" in preview
+    assert "1 lesson to import" in preview
+    assert snapshot(work) == before
+    [entry] = bring(skill, source)["entries"]
+    assert read(source) == before["tasks/lessons.md"].decode()
+    assert read(skill / "learnings.md").split("\n")[entry["line"] - 1].endswith("] Sign the body.")
+    assert recalled(skill, "--approved") == []
+    run("review", skill, "--approve", entry["id"])
+    assert recalled(skill, "--approved") == ["Sign the body."]
+
+
+def test_the_date_comes_from_the_text_then_git_then_today(work, skill, repo, monkeypatch):
+    text = "- 3 March 2025: Dated.\n- Committed.\n- [01/02/2025] Unsure.\n"
+    source = write(work / "lessons.md", text)
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2025-06-01T23:30:00-07:00")
+    repo.commit()
+    write(source, text + "- [2999-01-01] New.\n")
+    assert [(e["date"], e["dated_by"], e["text"]) for e in bring(skill, source)["entries"]] == [
+        ("2025-03-03", "text", "Dated."),
+        ("2025-06-01", "git", "Committed."),
+        ("2025-06-01", "git", "[01/02/2025] Unsure."),
+        (str(date.today()), "today", "[2999-01-01] New."),
+    ]
+    assert "lessons.md:3: ambiguous date" in run("import", source, "--into", skill).stderr
+
+
+def test_what_is_there_in_any_state_stays_out_and_unspoken(work, skill):
+    ids = [append(skill, text, days=9) for text in ("Keep it.", "Wrong advice.", "Erase me.")]
+    run("review", skill, "--reject", ids[1])
+    run("review", skill, "--forget", ids[2])
+    text = "## Format\nWrong advice.\n## Git\n- Keep it\n- Wrong advice.\n"
+    text += f"# Lessons\n- {ago(9)} Erase me.\n"
+    source = write(work / "lessons.md", "Wrong advice here.\n" + text)
+    before = snapshot(skill)
+    said = run("import", source, "--into", skill, "--apply").stdout
+    assert f"already there, as {ids[1]}" in said
+    assert "Wrong advice" not in said
+    assert "Erase me" not in said
+    assert snapshot(skill) == before
+
+
+def test_no_secret_is_shown_or_written(work, skill):
+    secret = token(prefix="", size=14, seed=3) + "9!"
+    text = (
+        f"# Lessons\n\nThis file uses {token()}.\n\n## Key {token(seed=1)}\n"
+        f"- The staging password is\n  {secret} for now.\n"
+    )
+    source = write(work / "lessons.md", text)
+    said = run("import", source, "--into", skill).stdout + str(bring(skill, source))
+    for one in (token(), token(seed=1), secret):
+        assert one[4:] not in said + read(skill / "learnings.md")
+    assert "Masked: " in said
+    run("audit", skill)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Looks like ours (auto)",
+        "- Replaces it (supersedes abc1234)",
+        "- (Superseded by v2) is how they tag it",
+        "- Ends in a remark. <!-- kept -->",
+        "- Opens\n  <!-- a comment\n  that runs -->\n  and closes",
+        "- Leaves\n  ```sh\n  # one\n  open",
+        "## Has code\nSee:\n```\n<<<<<<< ours\n\n## Domain Knowledge\n```\n#### Why\nBecause",
+    ],
+)
+def test_any_text_reads_back_as_one_plain_entry(work, skill, text):
+    bring(skill, write(work / "lessons.md", text + "\u200b\n"))
+    [entry] = parse(skill, read(skill / "learnings.md")).entries
+    assert entry.text == entry.body
+    assert all(word in entry.text for word in text.split() if word.isalnum())
+    assert len(recalled(skill)) == 1
+    append(skill, "Still appendable.", section="open")
+    run("audit", skill)
+
+
+def test_what_does_not_fit_goes_to_the_archive(work, skill):
+    source = write(work / "l.md", "".join(f"1. {ago(n)}: Fact f{n}x.\n" for n in range(160)))
+    files = [entry["file"].rpartition("/")[2] for entry in bring(skill, source)["entries"]]
+    assert files == ["learnings.md"] * 120 + ["learnings.archive.md"] * 40
+    assert recalled(skill, "f159x")[0] == "Fact f159x."
+    assert "Fact f159x." in run("review", skill, "--plan").stdout
+    assert bring(skill, source)["entries"] == []
+    append(skill, "There is room.")
+    run("audit", skill)
+
+
+def test_an_index_takes_in_its_notes_and_nothing_outside_its_folder(work, skill):
+    write(work / "private.md", "Not yours.\n")
+    write(work / "memory/terse.md", "---\nname: terse\ndate: 2025-05-01\n---\nSkip the recap.\n")
+    write(work / "memory/alone.md", "---\nname: Alone\ntype: feedback\n---\n- One\n- thing\n")
+    (work / "memory/link.md").symlink_to(work / "private.md")
+    index = "- [Terse](terse.md) — be brief\n- [Up](../private.md) — a\n- [Link](link.md) — b\n"
+    write(work / "memory/MEMORY.md", index)
+    result = bring(skill, work / "memory")
+    assert [text.split(" - ")[0] for text in texts(result)] == [
+        *("Terse — be brief", "[Up](../private.md) — a", "[Link](link.md) — b", "Alone")
+    ]
+    assert "Skip the recap." in texts(result)[0]
+    assert result["entries"][0]["date"] == "2025-05-01"
+    assert "Not yours" not in read(skill / "learnings.md")
+
+
+def test_the_skills_own_file_is_converted(skill):
+    own = lessons(skill, (3, "Already fine."))
+    kept = report("recall", skill)["entries"][0]["id"]
+    write(
+        own,
+        read(own)
+        + "- Undated, and turned down.\n- By a model. (auto)\n\n## Format\n\nOne a day.\n\n"
+        "## Log\n\n### 2025-03-01 - build\n- **Rule:** Cache it.\n- **Confidence:** high\n\n"
+        "## Never do these:\n\n1. Skip hooks.\n",
+    )
+    undated = next(e.id for e in parse(own, read(own)).entries if e.text.startswith("Undated"))
+    run("review", skill, "--reject", undated)
+    assert "import" in run("audit", skill, code=1).stdout
+    assert "turned down" not in run("import", own, "--into", skill).stdout
+    assert bring(skill, own)["converted"]
+    run("audit", skill)
+    assert sorted(recalled(skill)) == [
+        "**Rule:** Cache it. - **Confidence:** high - build",
+        "Already fine.",
+        "Never do these: Skip hooks.",
+    ]
+    assert kept in [entry["id"] for entry in report("recall", skill)["entries"]]
+    assert all(words in read(own) for words in ("One a day.", "turned down.", "model. (auto)"))
+    before = snapshot(skill)
+    assert not bring(skill, own)["converted"]
+    assert snapshot(skill) == before
+
+
+def test_bad_input_is_refused_and_nothing_is_written(work, skill, monkeypatch):
+    good = write(work / "good.md", "- One.\n- Two.\n")
+    local = lessons(skill, (1, "Private."), name="learnings.local.md")
+    before = snapshot(skill)
+    monkeypatch.setattr(sources, "MAX_LESSONS", 3)
+    for bad, code, cause in (
+        (work / "missing.md", 2, "no such file"),
+        (write(work / "wide.md", "- x".encode("utf-16")), 2, "UTF-8"),
+        (write(work / "long.md", "\n" * 100_001), 2, "100,000 lines"),
+        (write(work / "many.md", "- Three.\n- Four.\n"), 2, "at most 3 lessons"),
+        (local, 1, "has it already"),
+    ):
+        assert cause in run("import", good, bad, "--into", skill, "--apply", code=code).stderr
+    assert "not a skill" in run("import", good, "--into", work, "--apply", code=1).stderr
+    assert snapshot(skill) == before
+
+
+def test_a_name_cannot_forge_a_line(work, skill):
+    source = write(work / "a\n9 lessons imported.md", "<!-- x -->\n- One.\n")
+    assert "\n9 lessons" not in run("import", source, "--into", skill).stdout

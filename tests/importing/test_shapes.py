@@ -1,0 +1,147 @@
+"""Each shape gives its lessons, with the rule or the title first."""
+
+import pytest
+
+from tests.support import report, write
+
+BLOCK = """## [LRN-2026030{n}-001] correction
+
+**Logged**: 2026-03-0{n}T09:00:00Z
+**Priority**: high
+
+### Summary
+{summary}
+
+### Details
+- It took two tries.
+
+---
+"""
+SHAPES = {
+    "wrapped bullets": (
+        "# Lessons\n\nRead this file first.\n\n- Sign the body,\n  not the URL.\n- Retry twice.\n",
+        ["Sign the body, not the URL.", "Retry twice."],
+    ),
+    "numbered": (
+        "Lessons\n=======\n\n1. Pin the image.\n2) Copy the manifest first.\n",
+        ["Pin the image.", "Copy the manifest first."],
+    ),
+    "numbered with a field": (
+        "## Curation Rules\n- Ten at most.\n\n## Lessons\n"
+        "1. **[2026-03-01] Logs rotate**\n   Do instead: tail by name.\n",
+        ["**Logs rotate** - Do instead: tail by name."],
+    ),
+    "a heading each": (
+        "# Lessons\n\n## Format\n- **Rule**: what to do\n\n"
+        "## Ports\n**Mistake:** Guessed.\n**Rule:** Read it.\n\n## Keys\nThey expire.\n",
+        ["Ports - **Mistake:** Guessed. - **Rule:** Read it.", "Keys - They expire."],
+    ),
+    "headings under topics": (
+        "## Git\n### Fetch before you rebase\n- It was stale\n- Twice\n",
+        ["Fetch before you rebase - It was stale - Twice - Under: Git"],
+    ),
+    "bullets under topics": (
+        "## Git\n- Fetch first.\n- Note: tags move.\n## CI\n- Cache by lockfile.\n",
+        ["Fetch first. - Under: Git", "Note: tags move. - Under: Git", "Cache by lockfile."],
+    ),
+    "blocks with metadata": (
+        BLOCK.format(n=1, summary="Ask first.") + BLOCK.format(n=2, summary="Keep scope."),
+        ["Summary: Ask first. - Details: - It took two tries.", "Summary: Keep scope."],
+    ),
+    "a rule among fields": (
+        "### 2026-03-01 - build\n- **Observation:** Slow.\n- **Rule:** Cache it.\n",
+        ["**Rule:** Cache it. - **Observation:** Slow. - build"],
+    ),
+    "fields in another language": (
+        "## Caché\n- Fallo: vieja\n- Regla: borrar\n## Claves\n- Fallo: falta\n- Regla: validar\n",
+        ["Caché - Fallo: vieja - Regla: borrar", "Claves - Fallo: falta - Regla: validar"],
+    ),
+    "runs of fields": (
+        "## 2026-03-01\n- Mistake: A guess.\n- Rule: Look.\n- Mistake: Haste.\n- Rule: Wait.\n",
+        ["Rule: Look. - Mistake: A guess.", "Rule: Wait. - Mistake: Haste."],
+    ),
+    "a journal written with echo": (
+        "## 2026-03-01 - Loops\\n**Learning:** They allocate.\\n**Action:** Hoist `\\n`.\n",
+        ["Loops - **Learning:** They allocate. - **Action:** Hoist `\\n`."],
+    ),
+    "a table": (
+        "| Date | What went wrong | Fix |\n|--|--|--|\n| 2026-03-01 | `a | b` hid it | Trap |\n",
+        ["Fix: Trap - What went wrong: `a | b` hid it"],
+    ),
+    "a table with no header": (
+        "| 2026-03-01 | Guessed | Look |\n| 2026-03-02 | Rushed | Wait |\n",
+        ["Look - Guessed", "Wait - Rushed"],
+    ),
+    "bold paragraphs": (
+        "# Lessons\n\n**Time zones.** Store UTC.\n\nAlways.\n\n**Money.** Use cents.\n",
+        ["**Time zones.** Store UTC. - Always.", "**Money.** Use cents."],
+    ),
+    "dated lines": ("2026-03-01: seed first\n2026-03-02: quote it\n", ["seed first", "quote it"]),
+    "a log of work": (
+        "## 2026-03-01 - US-1\n- Added a form\n- Files changed:\n  - form.ts\n"
+        "- **Learnings for future iterations:**\n  - Forms post twice\n  - Ids are text\n",
+        ["Forms post twice - Under: US-1", "Ids are text - Under: US-1"],
+    ),
+    "one lesson, by its frontmatter": (
+        "---\ntitle: Batch the query\ntags: [sql]\n---\n## Steps\n- Join\n- Index\n",
+        ["Batch the query - Steps: - Join - Index - Metadata: tags: [sql]"],
+    ),
+    "one lesson, by its story": (
+        "# Flaky upload\n## Symptoms\n- Rare\n## Root cause\nA shared folder.\n## Fix\nSplit it.\n",
+        ["Flaky upload - Symptoms: - Rare - Root cause: A shared folder. - Fix: Split it."],
+    ),
+    "a fence left open": (
+        "## Ports\nRead it.\n```sh\nss -l\n\n## Keys\nThey expire.\n",
+        ["Ports - Read it. ```sh ss -l", "Keys - They expire."],
+    ),
+}
+TEMPLATES = [
+    "",
+    "# Errors\n\nCommand failures.\n",
+    "# Lessons\n\n### [YYYY-MM-DD] Title\n- **Rule**: what to do\n\n_No lessons yet._\n",
+    "# Lessons\n\nFormat:\n- Date:\n- Mistake:\n- Rule:\n",
+    "# Napkin\n## Corrections\n| Date | Fix |\n|--|--|\n| | |\n## Notes\n- (add as you go)\n",
+    "# Learnings\n\n**Areas**: api | docs\n\n## Status definitions\n| A | B |\n|-|-|\n| x | y |\n",
+    "# Lessons\n\n<!--\n- [2026-03-01] An example.\n-->\n```\n## 2026-03-01 - Another\n```\n",
+]
+
+
+def imported(work, skill, text, *flags):
+    return report("import", write(work / "source.md", text), "--into", skill, *flags)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_shape_gives_its_lessons(work, skill, name):
+    text, openings = SHAPES[name]
+    texts = [entry["text"] for entry in imported(work, skill, text)["entries"]]
+    assert [text[: len(opening)] for text, opening in zip(texts, openings)] == openings
+    assert len(texts) == len(openings)
+    for saved in ("\ufeff" + text.replace("\n", "\r\n"), "\n\n" + text.rstrip("\n")):
+        assert [entry["text"] for entry in imported(work, skill, saved)["entries"]] == texts
+
+
+@pytest.mark.parametrize("text", TEMPLATES)
+def test_an_empty_template_gives_none(work, skill, text):
+    result = imported(work, skill, text)
+    assert result["entries"] == []
+    assert bool(result["skipped"]) == bool(text)
+
+
+@pytest.mark.parametrize(("unit", "count"), [("item", 3), ("h2", 2), ("file", 1), ("row", 0)])
+def test_a_flag_overrides_the_guess(work, skill, unit, count):
+    text = "## Git\n- Fetch first.\n- Tags move.\n## Format\n- Run the formatter.\n"
+    assert len(imported(work, skill, text, "--unit", unit)["entries"]) == count
+
+
+def test_a_heading_chooses_the_section_or_stays_with_the_text(work, skill):
+    text = (
+        "## What worked\n- Small steps\n## Never do these:\n- Skip the hooks\n"
+        "## Patterns That Don't Work\n- Guessing\n## Stripe\n- Events repeat\n"
+    )
+    entries = imported(work, skill, text, "--section", "open")["entries"]
+    assert [(entry["section"], entry["text"]) for entry in entries] == [
+        ("Patterns That Work", "Small steps"),
+        ("Mistakes to Avoid", "Never do these: Skip the hooks"),
+        ("Mistakes to Avoid", "Patterns That Don't Work: Guessing"),
+        ("Open Questions", "Events repeat - Under: Stripe"),
+    ]
