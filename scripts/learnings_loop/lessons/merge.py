@@ -32,7 +32,13 @@ def merge(path: Path, base: str, ours: str, theirs: str) -> str:
     )
     for file in (mine, other):
         editing.refuse_if_damaged(file)
-    return _with_additions(_without_removals(old, mine, other), old, mine, other)
+    text = _with_additions(_without_removals(old, mine, other), old, mine, other)
+    was, a, b, now = (
+        {e.identity for e in f.entries} for f in (old, mine, other, parse(path, text))
+    )
+    if not now >= ((a | b) - was) | (a & b):
+        raise Refusal(f"{path}: an entry would not read the same once merged; merge it by hand")
+    return text
 
 
 def _merge_lines(base: str, ours: str, theirs: str) -> str:
