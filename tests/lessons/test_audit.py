@@ -177,3 +177,21 @@ def test_github_annotations_escape_their_values(work):
     write(make_skill(work / "a,b") / "learnings.md", "## Open Questions\n- Undated.\n")
     first = run("audit", work, "--format", "github", code=1).stdout.splitlines()[0]
     assert first.startswith("::error file=a%2Cb/learnings.md,line=2,title=learnings undated::")
+
+
+@pytest.mark.parametrize("verb", ["audit", "review"])
+def test_a_clone_with_no_merge_driver_is_told(skill, repo, verb):
+    run("wire", skill, "--apply")
+    for is_missing in (False, True):
+        done = run(verb, skill)
+        assert ("no merge driver" in done.stdout + done.stderr) == is_missing
+        repo.git("config", "merge.learnings.driver", "")
+
+
+def test_lessons_that_an_update_would_erase_are_a_finding_until_they_move(work):
+    skill = make_skill(work / ".agents/skills/pdf")
+    lessons(skill, (1, "Embed fonts."))
+    write(work / "skills-lock.json", '{"skills": {"pdf": {"source": "acme/pdf"}}}')
+    assert findings(skill) == [("replaceable", 1)]
+    run("tidy", skill, "--apply")
+    assert report("audit", skill)["skills"][0]["raw"] == 1

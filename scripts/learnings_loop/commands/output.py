@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..base import homes
@@ -16,7 +16,6 @@ from ..lessons.entry import Entry
 from ..lessons.wording import shown
 from ..redaction import redact
 from ..redaction.spans import USER
-from ..skills.skill import Skill
 
 _COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 
@@ -57,10 +56,6 @@ def error(cause: object) -> None:
 def warn_all(problems: Iterable[Finding], prefix: str = "") -> None:
     for problem in problems:
         warn(prefix + finding_line(problem))
-
-
-def warn_of_driver(skills: Sequence[Skill]) -> None:
-    pass
 
 
 def finding_line(finding: Finding) -> str:

@@ -14,11 +14,12 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import LoopError
 from ..lessons import plan, review, sections
+from ..lessons.audit import driver_advice
 from ..lessons.choices import Request
 from ..lessons.decision import APPROVE, DISMISS, EVIDENCE_LEVELS, FORGET, MOVE, REJECT, RETIRE
 from ..lessons.inbox import gather
 from ..lessons.memory import read
-from ..skills import discovery
+from ..skills import discovery, repository
 from ..skills.skill import Skill
 from . import consolidate, options, output
 
@@ -62,7 +63,8 @@ def run(args: Namespace) -> int:
     requests = _requests(args)
     today, root = date.today(), discovery.resolve(args.path)
     skills = options.skills([args.path], args.changed)
-    output.warn_of_driver(skills)
+    for clone in repository.lacks_driver(skills):
+        output.warn(f"note: {driver_advice(clone)}")
     if requests:
         to = Skill.at(_target(root, args.to)) if args.move else None
         done = review.apply(skills, requests, today, to, output.invocation())

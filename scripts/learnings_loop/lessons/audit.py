@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from ..base import files, git
 from ..base.errors import Finding, UnreadableFile
-from ..base.text import hidden
+from ..base.text import hidden, quoted
 from ..redaction import redact_lines
 from ..redaction.spans import PERSONAL
-from ..skills import addendum
+from ..skills import addendum, repository
 from ..skills.skill import ARCHIVE, CONSOLIDATED, LOCAL, MANIFEST, RAW
 from . import proposals, sections
 from .entry import MAX_LENGTH
@@ -69,6 +69,13 @@ def severity(finding: Finding) -> int:
     return _WORST_FIRST.index(finding.code) if finding.code in _WORST_FIRST else len(_WORST_FIRST)
 
 
+def driver_advice(root: Path) -> str:
+    return (
+        f"the clone at {quoted(str(root))} has no merge driver, so git will stop on learnings "
+        "files; run `learnings wire PATH --apply` in it once"
+    )
+
+
 def is_leak(finding: Finding) -> bool:
     return severity(finding) < _WORST_FIRST.index("unreadable")
 
@@ -99,6 +106,8 @@ def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
     for root, members in repositories.items():
         try:
             _check_repository(root, members)
+            for _ in repository.lacks_driver([result.memory.skill for result in members]):
+                members[0].notes.append(Finding(root, 1, NO_DRIVER, driver_advice(root)))
         except git.GitError as error:
             message = f"skipped the checks for ignored and uncommitted files: {error}"
             members[0].notes.append(Finding(root, 1, GIT_SKIPPED, message))
@@ -123,6 +132,9 @@ def _audit(memory: Memory, today: date) -> Audit | None:
             notes.append(Finding(skill.manifest, 1, "old-addendum", message))
     lessons = resolve(memory)
     findings += _caps(memory)
+    for _, path in skill.strays()[:1]:
+        message = "an update of the skill will erase this; `learnings tidy` moves it to safety"
+        findings.append(Finding(path, 1, "replaceable", message))
     for file in memory.files:
         findings += _leaks(file.path, file.document.lines)
         if file.role != ARCHIVE:  # it keeps entries as they were written
