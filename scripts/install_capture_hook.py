@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Install the capture hook. The same as `learnings hook`.
+"""Install the hook. The same as `learnings hook`.
 
-usage: install_capture_hook.py [--dry-run] [--codex] [--reflect] [--recall]
+usage: install_capture_hook.py [--dry-run] [--allow] [--no-recall] [--reflect] [--codex]
        install_capture_hook.py --status | --uninstall
 """
 

@@ -46,7 +46,7 @@ def test_the_hook_returns_while_stdin_stays_open(hook, work):
     path = transcript(work / "t.jsonl", user("Hello"))
     for payload in ("", json.dumps({"session_id": "open", "transcript_path": str(path)})):
         with subprocess.Popen(
-            hook.command(), shell=True, stdin=subprocess.PIPE, text=True
+            hook.words(), stdin=subprocess.PIPE, text=True
         ) as process:
             process.stdin.write(payload)
             process.stdin.flush()

@@ -1,21 +1,23 @@
-"""Register the launcher with the clients, keeping every setting that is not ours."""
+"""Plan and make the hook's changes to files, keeping every setting that is not ours."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
-import shlex
+import shutil
 import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base import files, homes, markdown
-from ..base.errors import Refusal
-from ..base.jsonl import Record, field, objects, string
+from ..base.errors import LoopError, Refusal
+from ..base.jsonl import Record, field
 from ..base.locks import locked
-from . import state
+from . import allow, moment, registration, state
+from .registration import CAPTURE, CLAUDE, CODEX, DELIVERY
+from .state import Options
 
 BACKUP_SUFFIX = ".before-learnings"
 
@@ -26,66 +28,95 @@ class Edit(NamedTuple):
     after: str | None  # None deletes the file
 
 
+class Request(NamedTuple):
+    """What a person asked for this time. None keeps what there is."""
+
+    reflect: bool | None
+    recall: bool | None
+    codex: bool | None
+    allow: bool | None
+
+
 def client_files() -> dict[str, Path]:
-    return {"Claude Code": homes.claude() / "settings.json", "Codex": homes.codex() / "hooks.json"}
+    return {CLAUDE: homes.claude() / "settings.json", CODEX: homes.codex() / "hooks.json"}
 
 
-def _command() -> str:
-    # `python missing.py` exits 2, and to a client that means "block this".
-    return (
-        shlex.join([Path(sys.executable).as_posix(), state.path(state.LAUNCHER).as_posix()])
-        + " || exit 0"
+def clients(chosen: Options) -> list[str]:
+    is_there = homes.codex().is_dir() or shutil.which("codex") is not None
+    return [CLAUDE, CODEX] if (is_there if chosen.codex is None else chosen.codex) else [CLAUDE]
+
+
+def choose(request: Request) -> Options:
+    old = state.options()
+    chosen = old._replace(
+        reflect=old.reflect if request.reflect is None else request.reflect,
+        recall=old.recall if request.recall is None else request.recall,
+        codex=old.codex if request.codex is None else request.codex,
     )
+    if request.allow:
+        prior = old.prior_rules if old.allowed else allow.present(read(client_files()[CLAUDE]))
+        return chosen._replace(allowed=allow.safe_command(), prior_rules=prior)
+    return chosen if request.allow is None else chosen._replace(allowed="", prior_rules=[])
 
 
-def _group(timeout: int, matcher: str = "") -> Record:
-    handler = {"type": "command", "command": _command(), "timeout": timeout}
-    return {"matcher": matcher, "hooks": [handler]} if matcher else {"hooks": [handler]}
-
-
-def plan_install(*, codex: bool, reflect: bool, recall: bool) -> list[Edit]:
-    """Options live in our own file: a changed command would cost Codex's trust in the hook."""
-    claude_file, codex_file = client_files().values()
-    wanted = {"SessionEnd": _group(5)}
-    if recall:
-        wanted |= {"PostToolUse": _group(5, "Skill"), "UserPromptExpansion": _group(5)}
-    settings = {
-        "schema_version": 1,
-        "toolkit": str(homes.package().parent),
-        "reflect": reflect,
-        "recall": recall,
-    }
+def plan_install(chosen: Options, *, adds_rules: bool) -> list[Edit]:
+    """Rules are added only on request, so one that a person took out stays out."""
+    python, launcher = Path(sys.executable).as_posix(), state.path(state.LAUNCHER).as_posix()
     edits = [
-        _own(state.LAUNCHER, homes.asset(state.LAUNCHER)),
-        _own(state.SETTINGS, json.dumps(settings, indent=2) + "\n"),
-        _register(claude_file, wanted),
+        _replace(state.path(state.LAUNCHER), homes.asset(state.LAUNCHER)),
+        _replace(state.path(state.SETTINGS), state.spelled(chosen)),
     ]
-    if codex:  # three seconds is the most that its SessionEnd allows
-        edits.append(_register(codex_file, {"Stop": _group(3), "SessionEnd": _group(3)}))
-    return [edit for edit in edits if edit.after != edit.before]
+    for client in client_files():
+        events = {**CAPTURE[client], **(DELIVERY[client] if chosen.recall else {})}
+        is_wanted = client in clients(chosen)
+        wanted = registration.groups(client, events, python, launcher) if is_wanted else {}
+        is_allowed = is_wanted and bool(chosen.allowed)
+        edits += _configure(client, wanted, chosen.allowed if adds_rules else None, is_allowed)
+    return _real(edits)
 
 
 def plan_uninstall() -> list[Edit]:
-    ours = [path for path in client_files().values() if state.LAUNCHER in files.read(path)]
-    own = [
-        _own(name, None) for name in (state.LAUNCHER, state.SETTINGS) if state.path(name).exists()
-    ]
-    return [
-        edit
-        for edit in [*(_register(path, {}) for path in ours), *own]
-        if edit.after != edit.before
-    ]
+    edits = [edit for client in client_files() for edit in _configure(client, {}, None, False)]
+    own = (_replace(state.path(name), None) for name in (state.LAUNCHER, state.SETTINGS))
+    return _real([*edits, *own])
+
+
+def _real(edits: list[Edit]) -> list[Edit]:
+    return [e for e in edits if (e.path.exists() if e.after is None else e.after != e.before)]
+
+
+def _configure(
+    client: str, wanted: dict[str, Record], command: str | None, is_allowed: bool
+) -> list[Edit]:
+    path, old = client_files()[client], state.options()
+    before, edits = files.read(path), []
+    if client == CODEX and (command or not is_allowed):
+        rules = allow.codex_rules(command) if command and is_allowed else None
+        edits.append(_replace(allow.codex_file(), rules))
+    if not (wanted or state.LAUNCHER in before or (client == CLAUDE and old.allowed)):
+        return edits
+    settings = _parse(path, before)
+    changed = registration.registered(settings, wanted)
+    if client == CLAUDE and command:
+        _check_rule_lists(path, settings)
+        changed = allow.added(changed)
+    elif client == CLAUDE and old.allowed and not is_allowed:
+        changed = allow.removed(changed, old.prior_rules)
+    after = before if changed == settings else _spelled(path, before, changed)
+    return [Edit(path, before, after), *edits]
 
 
 def apply(edit: Edit) -> Path | None:
-    """Make one change, and return the backup if it was to a client's file."""
+    """Make one change. Return the backup, if this was the first change to a client's file."""
     backup = None
     with locked(edit.path):
         if files.read(edit.path) != edit.before:
             raise Refusal(f"{edit.path} changed just now; run this again")
-        if edit.before and edit.path in client_files().values():
-            backup = edit.path.with_name(edit.path.name + BACKUP_SUFFIX)
-            files.write(backup, edit.before, stat.S_IMODE(edit.path.stat().st_mode) | 0o200)
+        is_untouched = edit.before and state.LAUNCHER not in edit.before
+        if is_untouched and edit.path in client_files().values():
+            if not _backup(edit.path).exists():
+                backup = _backup(edit.path)
+                files.write(backup, edit.before, stat.S_IMODE(edit.path.stat().st_mode) | 0o200)
         if edit.after is None:
             edit.path.unlink()
         else:
@@ -93,11 +124,28 @@ def apply(edit: Edit) -> Path | None:
     return backup
 
 
-def _own(name: str, text: str | None) -> Edit:
-    return Edit(state.path(name), files.read(state.path(name)), text)
+def finish(*, is_installed: bool) -> None:
+    """An install ends a pause of reflection. Without the hook, no run needs its record."""
+    if not is_installed:
+        shutil.rmtree(state.path(moment.RUNS), ignore_errors=True)
+    elif state.load(state.STATE).get("failures"):
+        with state.updating() as counters:
+            counters.update(failures=0, paused_until=0)
 
 
-def _load(path: Path, text: str) -> Record:
+def _backup(path: Path) -> Path:
+    return path.with_name(path.name + BACKUP_SUFFIX)
+
+
+def _replace(path: Path, text: str | None) -> Edit:
+    return Edit(path, files.read(path), text)
+
+
+def read(path: Path) -> Record:
+    return _parse(path, files.read(path))
+
+
+def _parse(path: Path, text: str) -> Record:
     try:
         settings = json.loads(text.removeprefix(files.BOM).rstrip() or "{}")
     except json.JSONDecodeError as error:
@@ -112,67 +160,29 @@ def _load(path: Path, text: str) -> Record:
     return dict(settings)
 
 
-def _is_ours(handler: Any) -> bool:
-    return (
-        isinstance(handler, dict)
-        and re.search(rf"[/\\]{state.LAUNCHER}\b", string(handler, "command")) is not None
-    )
+def _check_rule_lists(path: Path, settings: Record) -> None:
+    for section, key in allow.CLAUDE_RULES:
+        is_object = isinstance(settings.get(section, {}), dict)
+        if not is_object or not isinstance(field(settings, section).get(key, []), list):
+            raise Refusal(f"{path}: `{section}.{key}` is not a list; mend it. Nothing was changed")
 
 
-def _register(path: Path, wanted: dict[str, Record]) -> Edit:
-    before = files.read(path)
-    settings = _load(path, before)
-    old, hooks = settings.get("hooks", {}), {}
-    for event in {**old, **wanted}:
-        groups = _with_ours(old.get(event, []), wanted.get(event))
-        if groups or old.get(event) == []:
-            hooks[event] = groups
-    if hooks == old:
-        return Edit(path, before, before)
-    settings["hooks"] = hooks
-    if not hooks:
-        del settings["hooks"]
+def _spelled(path: Path, before: str, settings: Record) -> str:
+    """In the file's own style. Settings that are as they were at first get their first bytes."""
+    with suppress(LoopError):
+        if (first := files.read(_backup(path))) and _filled(read(_backup(path))) == _filled(
+            settings
+        ):
+            return first
     indent = re.search(r"\n([ \t]+)\S", before)
     text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
     bom = files.BOM if before.startswith(files.BOM) else ""
     text = text.encode(errors="backslashreplace").decode()  # a lone surrogate stays an escape
-    return Edit(path, before, bom + text.replace("\n", markdown.newline_of(before)))
+    return bom + text.replace("\n", markdown.newline_of(before))
 
 
-def _with_ours(groups: list[Any], ours: Record | None) -> list[Any]:
-    """Ours stays in its place, or goes last: Codex ties its trust to each hook's position."""
-    result = []
-    for group in groups:
-        handlers = group.get("hooks") if isinstance(group, dict) else None
-        if not isinstance(handlers, list) or not any(map(_is_ours, handlers)):
-            result.append(group)
-        elif others := [handler for handler in handlers if not _is_ours(handler)]:
-            result.append({**group, "hooks": others})
-        elif ours:
-            result.append(ours)
-            ours = None
-    return [*result, ours] if ours else result
-
-
-def registered(path: Path) -> dict[str, str]:
-    """Our command for each event that a client's file has it on."""
-    hooks = field(_load(path, files.read(path)), "hooks")
-    return {
-        event: handler["command"]
-        for event, groups in hooks.items()
-        for group in objects(groups)
-        for handler in objects(group.get("hooks"))
-        if _is_ours(handler)
-    }
-
-
-def broken(commands: list[str]) -> list[str]:
-    """What the registered commands need and no longer find."""
-    needed = {
-        word for command in commands for word in shlex.split(command)[:2] if os.path.isabs(word)
-    }
-    problems = [f"{path} is missing" for path in sorted(needed) if not os.path.exists(path)]
-    toolkit = Path(string(state.load(state.SETTINGS), "toolkit"))
-    if commands and not (toolkit / "learnings_loop").is_dir():
-        problems.append(f"the toolkit is no longer at {toolkit}")
-    return problems
+def _filled(settings: Record) -> Record:
+    """Without the empty lists of the sections that we edit."""
+    edited = ("hooks", *(section for section, _ in allow.CLAUDE_RULES))
+    sections = {s: {k: v for k, v in field(settings, s).items() if v != []} for s in edited}
+    return {**settings, **sections}

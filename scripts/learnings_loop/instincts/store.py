@@ -1,29 +1,33 @@
 """Where instincts live, and the changes that can be made to one."""
 
+from __future__ import annotations
+
 from datetime import date
 from pathlib import Path
 
-from ..base import files, git, homes
-from ..base.errors import Finding, LoopError, Refusal, UnreadableFile
+from ..base import files, git, homes, lookup
+from ..base.errors import Finding, Refusal, UnreadableFile
 from ..base.locks import locked
 from ..lessons import wording
 from ..redaction import clean
 from ..skills import names
-from . import confidence, file
+from . import activation, confidence, file
 from .file import GLOBAL, PROJECT, Instinct
 
 
-def folder(scope: str) -> Path:
-    return (homes.agents() if scope == GLOBAL else git.project_root() / ".agents") / "instincts"
+def folder(scope: str, start: Path | None = None) -> Path:
+    start = start or Path.cwd()
+    base = homes.home() if scope == GLOBAL else git.root_of(start) or start
+    return base / ".agents/instincts"
 
 
-def load() -> tuple[list[Instinct], list[Finding]]:
+def load(start: Path | None = None) -> tuple[list[Instinct], list[Finding]]:
     """The project's instincts, then the global ones."""
     found: list[Instinct] = []
     problems: list[Finding] = []
-    scopes = (GLOBAL,) if folder(PROJECT) == folder(GLOBAL) else (PROJECT, GLOBAL)
+    scopes = (GLOBAL,) if folder(PROJECT, start) == folder(GLOBAL) else (PROJECT, GLOBAL)
     for scope in scopes:
-        for path in sorted(folder(scope).rglob("*")):
+        for path in sorted(folder(scope, start).rglob("*")):
             if path.suffix.lower() in (".md", ".yaml", ".yml") and not path.is_symlink():
                 try:
                     instincts, skipped = file.parse(path, files.read(path), scope)
@@ -35,15 +39,9 @@ def load() -> tuple[list[Instinct], list[Finding]]:
 
 
 def find(name: str) -> Instinct:
-    known = load()[0]
-    matches = [one for one in known if one.id == name][:1] or [
-        one for one in known if name and name in one.id
-    ]
-    if len(matches) != 1:
-        raise LoopError(
-            f"{len(matches) or 'no'} instincts match '{name}'; `learnings instinct list` shows ids"
-        )
-    return matches[0]
+    known = {one.id: one for one in reversed(load()[0])}  # the project's outranks a global namesake
+    hint = "`learnings instinct list` shows ids"
+    return lookup.find(name, known.values(), lambda one: one.id, noun="instincts", hint=hint)
 
 
 def add(
@@ -72,7 +70,7 @@ def add(
             path,
             file.render(name, trigger, action, domain, PROJECT, sightings, _note(evidence), today),
         )
-    return find(name)
+    return _raised(find(name), today)
 
 
 def weigh(name: str, today: date, *, confirms: bool, evidence: str = "") -> Instinct:
@@ -87,6 +85,26 @@ def weigh(name: str, today: date, *, confirms: bool, evidence: str = "") -> Inst
         }
         line = f"{today}: {'confirmed' if confirms else 'contradicted'}{note and ': ' + note}"
         _replace(old, file.amended(old.text, fields, line))
+    return _raised(find(old.id), today) if confirms else find(old.id)
+
+
+def _raised(instinct: Instinct, today: date) -> Instinct:
+    """A person who takes an instinct to the active level has activated it."""
+    if activation.is_person() and instinct.confidence(today) >= confidence.ACTIVE:
+        activation.record(instinct)
+    return instinct
+
+
+def activate(name: str, today: date) -> Instinct:
+    """Let it reach prompts, raising it to the active level if it is below."""
+    with locked(find(name).path):
+        old = find(name)
+        if not old.action:
+            raise Refusal(f"{old.path}: {old.id} has no `## Action` to deliver; add one")
+        if old.confidence(today) < confidence.ACTIVE:
+            fields = {"confidence": confidence.spelled(confidence.ACTIVE), "updated": str(today)}
+            _replace(old, file.amended(old.text, fields, f"{today}: activated"))
+    activation.record(old)
     return find(old.id)
 
 
