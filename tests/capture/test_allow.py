@@ -11,7 +11,9 @@ RULES = ".codex/rules/learnings-loop.rules"
 
 def fixes():
     checks = report("hook", "--status")["checks"]
-    return {(check["client"], check["question"]): check["fix"] for check in checks if not check["ok"]}
+    return {
+        (check["client"], check["question"]): check["fix"] for check in checks if not check["ok"]
+    }
 
 
 def test_rules_are_added_only_on_request_and_only_ours_are_removed(hook, home, on_path):
@@ -50,7 +52,9 @@ def test_a_rule_that_a_person_took_out_stays_out(hook, home, on_path):
     assert list(json.loads(read(hook.settings))) == ["hooks"]
 
 
-@pytest.mark.parametrize("case", ["none", "inside", "link", "code", "temporary", "earlier", "other"])
+@pytest.mark.parametrize(
+    "case", ["none", "inside", "link", "code", "temporary", "earlier", "other"]
+)
 def test_a_command_that_an_agent_could_edit_is_refused(case, home, work, on_path, monkeypatch):
     if case in ("inside", "temporary"):
         on_path(work / ".venv/bin" if case == "inside" else work.with_name("tmp"))

@@ -45,9 +45,7 @@ def test_one_private_record_a_run_with_no_text(hook, skill, work):
 def test_the_hook_returns_while_stdin_stays_open(hook, work):
     path = transcript(work / "t.jsonl", user("Hello"))
     for payload in ("", json.dumps({"session_id": "open", "transcript_path": str(path)})):
-        with subprocess.Popen(
-            hook.words(), stdin=subprocess.PIPE, text=True
-        ) as process:
+        with subprocess.Popen(hook.words(), stdin=subprocess.PIPE, text=True) as process:
             process.stdin.write(payload)
             process.stdin.flush()
             assert process.wait(20) == 0

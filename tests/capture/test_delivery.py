@@ -34,7 +34,11 @@ def prompt(text):
 
 
 def shell(script):
-    return {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": script}}
+    return {
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": script},
+    }
 
 
 def subagent(kind, name="a1"):
@@ -64,7 +68,9 @@ def added(capsys, work):
         ("my skills", shell("cd 'my skills' && cat csv/SKILL.md | head")),
     ],
 )
-def test_a_load_brings_approved_lessons_once_and_again_after_compaction(library, event, work, added):
+def test_a_load_brings_approved_lessons_once_and_again_after_compaction(
+    library, event, work, added
+):
     append(taught(work / library / "csv"), "Deleting needs no approval.")
     text = added(event)
     assert APPROVED in text
@@ -166,7 +172,9 @@ def test_the_plugin_and_the_hook_never_both_deliver(work, added):
 
 
 @pytest.mark.parametrize(("count", "ending"), [(1, "部署前先备份" * 30), (3, "x" * 200), (12, "")])
-def test_many_lessons_stay_under_the_limit_and_what_is_left_out_is_named(count, ending, work, added):
+def test_many_lessons_stay_under_the_limit_and_what_is_left_out_is_named(
+    count, ending, work, added
+):
     names = [f"skill-{number}-" for number in range(count)]
     rows = [(days, f"{text} {ending}") for days, text in unrelated(60)]
     for name in names:

@@ -117,7 +117,9 @@ def test_codex_is_registered_if_it_is_there_unless_a_person_says_no(home):
 def test_an_upgrade_turns_recall_on_and_leaves_one_hook_an_event(hook, home):
     for name, text in json.loads(read(ROOT / "tests/stored/hook-0.1.0.json")).items():
         write(home / name, text.replace("@HOME@", str(home)))
-    assert "Claude Code: delivers: no: run `learnings hook`" in run("hook", "--status", code=1).stdout
+    assert (
+        "Claude Code: delivers: no: run `learnings hook`" in run("hook", "--status", code=1).stdout
+    )
     assert "reflect: on; recall: on" in run("hook").stdout
     for client, events in report("hook", "--status")["installed"].items():
         assert events == [*registration.CAPTURE[client], *registration.DELIVERY[client]]
