@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NoReturn
 
 from . import __version__
 from .base.errors import LoopError
+from .base.records import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 VERBS = {
     "The loop": {
@@ -52,23 +56,21 @@ VERBS = {
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # With no width, argparse imports shutil to measure the terminal, on every run.
-        layout = partial(argparse.RawDescriptionHelpFormatter, width=88)
-        super().__init__(**{**options, "formatter_class": layout})
-
     def error(self, message: str) -> NoReturn:
         raise LoopError(f"{message}; see `{self.prog} --help`")
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> int:
     """Run `learnings VERB ...`. A script that stands for one verb passes its own name."""
+    # A run is short. Collecting during it and at its exit would add a tenth to an append.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         code = _dispatch(list(sys.argv[1:] if argv is None else argv), prog)
         sys.stdout.flush()
+        gc.freeze()
         return code
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -93,7 +95,11 @@ def _dispatch(argv: list[str], prog: str | None) -> int:
     if not any(verb in verbs for verbs in VERBS.values()):
         raise LoopError(f"there is no verb '{verb}'; `learnings --help` lists them")
     module = importlib.import_module(f".commands.{verb}", __package__)
-    parser = _Parser(prog=prog or f"learnings {verb}", description=module.__doc__)
+    parser = _Parser(
+        prog=prog or f"learnings {verb}",
+        description=module.__doc__,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=88),
+    )
     module.arguments(parser)
     command: list[str] = []
     if verb == "lesson" and "--" in rest:

@@ -1,8 +1,8 @@
 """The expected failures. `cli` prints them and turns them into exit codes."""
 
 from pathlib import Path
-from typing import NamedTuple
 
+from .records import NamedTuple
 from .text import visible
 
 

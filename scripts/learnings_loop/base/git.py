@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from .errors import LoopError
+from .records import NamedTuple
 
 SHORT = 9  # digits of a commit's id, as people are shown it
 EXACTLY = ("--literal-pathspecs", "--no-replace-objects")  # a path or an id means only itself

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import io
 import re
-from typing import NamedTuple
 
 from .files import BOM
+from .records import NamedTuple
 
 TEXT, BLANK, HEADING, CODE, COMMENT = "text", "blank", "heading", "code", "comment"
 AFTER_COMMENT = "after-comment"  # a comment's last line, with more text behind its `-->`

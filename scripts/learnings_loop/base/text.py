@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+_ASCII = frozenset(map(chr, range(32, 127)))
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _JOINERS = "\u200c\u200d"
 _BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u2065\u3164\uffa0"  # letters and signs with no shape
@@ -17,7 +18,8 @@ def hidden(text: str) -> dict[int, str]:
     """What each character that hides words or steers a terminal is, by its position."""
     if text.isascii() and text.isprintable():
         return {}
-    odd = {c for c in set(text) if not c.isprintable() or c in _BLANKS or _is_selector(c)}
+    others = set(text).difference(_ASCII)
+    odd = {c for c in others if not c.isprintable() or c in _BLANKS or _is_selector(c)}
     places = (i for i, c in enumerate(text) if c in odd) if odd else ()
     return {i: what for i in places if (what := _describe(text, i))}
 

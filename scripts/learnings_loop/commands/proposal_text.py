@@ -10,31 +10,18 @@ from ..skills.skill import Skill
 from . import output
 
 Pieces = list[tuple[str, bool]]  # a text, with True for the words that set it apart
-_MOST_MARKED = 0.7
+_LEAST_SHARED = 0.2
 
 
 def texts(proposal: Proposal) -> list[Pieces]:
     """Where most words differ, marking them says nothing and only hinders reading."""
-    whole = [[(shown(lesson.face.words), False)] for lesson in proposal.lessons]
-    if len(whole) == 1:
-        return whole
-    from ..matching.difference import differing
+    words = [shown(lesson.face.words) for lesson in proposal.lessons]
+    first, *others = (set(text.lower().split() if " " in text else text) for text in words)
+    if others and all(len(first & one) >= _LEAST_SHARED * len(first | one) for one in others):
+        from ..matching.difference import differing
 
-    found = [_in_runs(pieces) for pieces in differing([pieces[0][0] for pieces in whole])]
-    sizes = [(len(text), differs) for pieces in found for text, differs in pieces]
-    is_telling = sum(n for n, differs in sizes if differs) <= _MOST_MARKED * sum(
-        n for n, _ in sizes
-    )
-    return found if is_telling else whole
-
-
-def _in_runs(pieces: Pieces) -> Pieces:
-    runs: Pieces = []
-    for text, differs in pieces:
-        if differs and len(runs) > 1 and runs[-1][0].isspace() and runs[-2][1]:
-            text = runs.pop(-2)[0] + runs.pop()[0] + text
-        runs.append((text, differs))
-    return runs
+        return differing(words)
+    return [[(text, False)] for text in words]
 
 
 def facts(lesson: Lesson) -> str:

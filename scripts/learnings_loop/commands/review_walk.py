@@ -7,9 +7,9 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from typing import NamedTuple
 
 from ..base.errors import LoopError
+from ..base.records import NamedTuple
 from ..base.text import count, shorten
 from ..lessons import proposals, review
 from ..lessons.choices import Request

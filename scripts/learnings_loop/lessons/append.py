@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from datetime import date
-from typing import NamedTuple
 
 from ..base import dates, files
 from ..base.errors import LoopError, Refusal
+from ..base.records import NamedTuple
 from ..base.text import quoted
 from ..skills.skill import ARCHIVE, LOCAL, RAW, Skill
 from . import marks, sections, store, wording

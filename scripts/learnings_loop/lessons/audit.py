@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, git
 from ..base.errors import Finding, UnreadableFile
+from ..base.records import NamedTuple
 from ..base.text import hidden, quoted
 from ..redaction import redact_lines
 from ..redaction.spans import PERSONAL
@@ -26,6 +26,7 @@ SILENT_DAYS = 60
 OK, WARN, ORPHAN = "ok", "warn", "orphan"
 SECRET, HIDDEN, FORGOTTEN = "secret", "hidden", "forgotten"
 GIT_SKIPPED, NO_DRIVER = "git-skipped", "no-driver"
+_BOILERPLATE = frozenset(f"## {name}" for name in (*sections.ALL, sections.FILTER))
 _WORST_FIRST = (
     *(SECRET, HIDDEN, FORGOTTEN, "not-ignored", "unreadable", "conflict-markers", "bad-json"),
     *("bad-decision", "unclosed", "replaceable", "cap", ORPHAN, "ignored", "unread"),
@@ -170,7 +171,10 @@ def _caps(memory: Memory) -> Iterator[Finding]:
 
 
 def _leaks(path: Path, lines: list[str]) -> Iterator[Finding]:
-    for number, (line, result) in enumerate(zip(lines, redact_lines(lines)), 1):
+    # Most lines of a library are blank or name a section, and only part paragraphs.
+    bare = ["" if (one := line.rstrip("\r\n")) in _BOILERPLATE else one for line in lines]
+    kept = [(n, line) for n, line in enumerate(bare, 1) if line or bare[n - 2]]
+    for (number, line), result in zip(kept, redact_lines([line for _, line in kept])):
         if result.kinds:
             kinds = ", ".join(kind.lower() for kind in result.kinds)
             message = (
@@ -179,9 +183,8 @@ def _leaks(path: Path, lines: list[str]) -> Iterator[Finding]:
                 else f"a secret ({kinds}); rotate it, since git keeps it, then run `learnings tidy`"
             )
             yield Finding(path, number, SECRET, message)
-        bare = line.rstrip("\r\n").replace("\t", " ")
-        for at, what in hidden(bare).items():
-            message = f"{what} (U+{ord(bare[at]):04X}) can hide words; `learnings tidy` removes it"
+        for at, what in hidden(line.replace("\t", " ")).items():
+            message = f"{what} (U+{ord(line[at]):04X}) can hide words; `learnings tidy` removes it"
             yield Finding(path, number, HIDDEN, message)
             break
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..base.errors import Refusal
+from ..base.records import NamedTuple
 from ..base.text import quoted
 from ..skills.skill import Skill
 from . import proposals as kinds

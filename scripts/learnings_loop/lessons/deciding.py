@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import partial
-from typing import NamedTuple
 
 from ..base.errors import LoopError, Refusal
+from ..base.records import NamedTuple
 from ..skills.skill import Skill
 from . import transfer, verdicts
 from .choices import QUESTION, Choice

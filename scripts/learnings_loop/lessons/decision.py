@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from datetime import date
-from typing import NamedTuple
+
+from ..base.records import NamedTuple
 
 APPROVE = "approve"  # `entries` are one lesson, worded as the consolidated line `lesson`
 REJECT = "reject"  # `entries` are not worth keeping

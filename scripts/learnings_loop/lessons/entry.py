@@ -6,9 +6,9 @@ import re
 import zlib
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import dates
+from ..base.records import NamedTuple
 
 CONFIRMS, CONFLICTS, SUPERSEDES = "confirms", "conflicts", "supersedes"
 MAX_LENGTH = 240

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import dates, markdown
 from ..base.errors import Finding, UnreadableFile
 from ..base.markdown import AFTER_COMMENT, BLANK, HEADING, TEXT, Document
+from ..base.records import NamedTuple
 from ..base.text import count
 from ..skills.skill import RAW
 from . import sections
@@ -84,7 +84,7 @@ def _places(document: Document) -> dict[int, Place]:
         while stack[-1].level >= level:
             stack.pop()
         above = stack[-1]
-        may_be_dated = sum(map(str.isdigit, title)) > 3
+        may_be_dated = title not in sections.ALL and sum(map(str.isdigit, title)) > 3
         found = re.search(dates.PATTERN, title) if may_be_dated else None
         words = title.replace(found[0], "") if found else title
         own, day = sections.of_heading(words), found[0] if found else above.date

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import date
-from typing import NamedTuple
+from functools import cached_property
 
 from ..base.errors import Refusal
+from ..base.records import NamedTuple
 from ..skills.skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW
 from .decision import VERDICTS, Decision
 from .entry import CONFIRMS, ID_LENGTH, Entry, is_id
@@ -45,31 +46,31 @@ class Lesson:
     @property
     def face(self) -> Entry:
         """The entry that speaks for it: the approved one, else the first that a person may see."""
-        if self.wordings:
-            return self.wordings[-1]
+        if self.wordings or len(self.entries) == 1:
+            return (self.wordings or self.entries)[-1]
         return min(
             self.entries,
             key=lambda e: (e.is_wordless, e.role == LOCAL, e.tags.auto, _ORDER.get(e.role, 2)),
         )
 
-    @property
+    @cached_property
     def sightings(self) -> list[Entry]:
         """One machine's notes are no evidence for a lesson that everyone shares."""
         shared = [entry for entry in self.entries if entry.role in (RAW, ARCHIVE)]
         return shared or [entry for entry in self.entries if entry.role == LOCAL]
 
-    @property
+    @cached_property
     def days(self) -> set[date]:
         """When it was seen, in its own words or in those of a lesson that is linked to it."""
         linked = (r.lesson for r in self.repeats if not r.lesson.is_local)
         return {e.date for one in (self, *linked) for e in one.sightings if e.date}
 
-    @property
+    @cached_property
     def last_seen(self) -> date | None:
         """Approval does not make a fact new, so an approved line's own date comes last."""
         return max(self.days, default=None) or self.face.tags.since or self.face.date
 
-    @property
+    @cached_property
     def last_used(self) -> date | None:
         return max(filter(None, (self.last_seen, *self.helped)), default=None)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
 
 from ..base.errors import LoopError, Refusal
+from ..base.records import NamedTuple
 from ..skills.skill import MARKS, Skill
 from . import marks, store
 from .changes import Changes

@@ -12,10 +12,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import dates, files
 from ..base.errors import LoopError, UnreadableFile
+from ..base.records import NamedTuple
 from .entry import CONFIRMS, CONFLICTS, key_of
 from .entry import SUPERSEDES as SUPERSEDES
 

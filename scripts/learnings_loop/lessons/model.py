@@ -40,7 +40,8 @@ from .lesson import (
 )
 from .memory import Memory
 
-_ROLES = (ARCHIVE, RAW, LOCAL, CONSOLIDATED, REVIEWS)
+_RAW_ROLES = (ARCHIVE, RAW, LOCAL)
+_ROLES = (*_RAW_ROLES, CONSOLIDATED, REVIEWS)
 
 
 class Sets:
@@ -157,6 +158,11 @@ def _replaces(new: Decision, old: Decision, verdicts: list[Decision]) -> bool:
 
 def _settle(lesson: Lesson, undone: set[str], named: dict[str, list[str]]) -> None:
     """Give a lesson the state that its verdicts and the consolidated file give it."""
+    if not lesson.decisions and all(e.role in _RAW_ROLES for e in lesson.entries):  # as most are
+        lesson.unseen = lesson.sightings
+        if any(entry.tagged_superseded for entry in lesson.entries):
+            lesson.state = SUPERSEDED
+        return
     counted = [d for d in lesson.decisions if d.id not in undone]
     seen = {key for d in counted if d.action in VERDICTS for key in named[d.id]}
     lesson.standing.sort(key=lambda d: (d.call, d.id))

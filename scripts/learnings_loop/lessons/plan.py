@@ -7,10 +7,10 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, markdown
 from ..base.errors import Refusal
+from ..base.records import NamedTuple
 from ..skills.skill import Skill
 from . import marks
 from .choices import Choice, Request

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
 
+from ..base.records import NamedTuple
 from . import marks, sections
 from .decision import APPROVE, DISMISS
 from .entry import Entry, short_hash

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
 
+from ..base.records import NamedTuple
 from ..base.text import count, quoted, shorten
 from ..skills.skill import Skill
 from . import marks, sections

@@ -7,9 +7,9 @@ import time
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base.errors import Refusal
+from ..base.records import NamedTuple
 from ..skills.skill import Skill
 from . import choices, plan, store, transfer, undoing
 from .choices import Request

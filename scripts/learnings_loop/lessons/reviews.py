@@ -8,12 +8,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from ..base import dates, files, markdown
 from ..base.errors import Finding
+from ..base.records import TYPE_CHECKING
 from .decision import ACTIONS, APPROVE, DAMAGED, DISMISS, RETIRE, Decision
 from .entry import key_of, short_hash
+
+if TYPE_CHECKING:
+    from typing import Any
 
 SCHEMA_VERSION = 2
 _LISTS = ("entries", "replaces", "answers", "about", "removed")

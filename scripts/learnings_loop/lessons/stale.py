@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import git
+from ..base.records import NamedTuple
 
 _QUOTED_OR_WORD = r"""`([^`]+)`|["“]([^"“”`]+)["”]|([^\s`"“”]+)"""
 _BETWEEN_WORDS = r"""[\s"'‘’,;=|<>—]+|\]\("""
@@ -54,6 +54,8 @@ def gone(cited: Mapping[Path, Iterable[str]]) -> dict[tuple[Path, str], Gone]:
 def _names(text: str) -> Iterator[str]:
     """Whatever may be a path, in order. A plain word, such as "build", counts only as code."""
     for code, quoted, word in re.findall(_QUOTED_OR_WORD, text):
+        if word.rstrip(".,;:").isalpha() and "file" not in word:
+            continue
         if whole := code or quoted:
             names = (whole.strip(), re.sub(_PLACE_IN_FILE, "", whole.strip()))
             yield from (name for name in names if code or _looks_like_path(name))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
-from typing import NamedTuple
 
 from ..base import files
 from ..base.errors import Refusal
+from ..base.records import NamedTuple
 from ..skills.skill import ARCHIVE, CONSOLIDATED, REVIEWS
 from . import editing, sections
 from .changes import Changes

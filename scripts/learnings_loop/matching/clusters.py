@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from datetime import date
-from typing import NamedTuple
 
+from ..base.records import NamedTuple
 from .conflict import CORRECTION, corrects
 from .similarity import Index
 from .verdict import CONFLICT, SAME, compare

@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
+from ..base.records import NamedTuple
 from .equivalents import FILLERS, LINKS, OPTIONAL, PHRASES, SYNONYMS
 from .lexicon import FORMS, NEGATIONS, NUMBER_WORDS
 from .words import is_cjk, respelled

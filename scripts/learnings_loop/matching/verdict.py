@@ -4,8 +4,7 @@ SequenceMatcher alone calls "under 5 MB" and "over 5 MB" the same. So it is aske
 and only about texts in which no word that differs can change the meaning.
 """
 
-from typing import NamedTuple
-
+from ..base.records import NamedTuple
 from .conflict import CORRECTION, corrects, reversal
 from .equivalents import OPTIONAL
 from .reading import PAUSE, Reading, agree, read

@@ -1,6 +1,6 @@
 """What is found, and its kinds. A kind `X` is written as `[REDACTED-X]`."""
 
-from typing import NamedTuple
+from ..base.records import NamedTuple
 
 API_KEY = "API-KEY"
 AWS_KEY = "AWS-KEY"

@@ -1,7 +1,8 @@
 """Where an assigned value starts and ends."""
 
 import re
-from typing import NamedTuple
+
+from ..base.records import NamedTuple
 
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»", "「": "」"}
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
