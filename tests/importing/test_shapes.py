@@ -76,7 +76,10 @@ SHAPES = {
         "# Lessons\n\n**Time zones.** Store UTC.\n\nAlways.\n\n**Money.** Use cents.\n",
         ["**Time zones.** Store UTC. - Always.", "**Money.** Use cents."],
     ),
-    "dated lines": ("2026-03-01: seed first\n2026-03-02: quote it\n", ["seed first", "quote it"]),
+    "dated lines": (
+        "\x1b[32m2026-03-01: seed first\x1b[0m\n2026-03-02: quote it\n",
+        ["seed first", "quote it"],
+    ),
     "a log of work": (
         "## 2026-03-01 - US-1\n- Added a form\n- Files changed:\n  - form.ts\n"
         "- **Learnings for future iterations:**\n  - Forms post twice\n  - Ids are text\n",

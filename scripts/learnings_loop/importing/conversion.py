@@ -130,16 +130,16 @@ def moved(conversion: Conversion, entry: Entry, day: date) -> list[str]:
     """An entry's own lines under a date, so that its words and its tags stay as they are."""
     path = conversion.file.path
     lines = editing.outdented(conversion.file.lines_of(entry.line - 1, entry.end))
-    if not entry.date:
-        lines[0] = render(day, lines[0][1:].lstrip())
-    file = tidy.tidy(parse(path, "\n".join([f"## {day}", *lines]))).file
-    if file.document.unclosed is not None:
-        raise Refusal(
-            f"{path}:{entry.line}: a fence or comment never closes in this entry; indent it"
-        )
-    if len(file.entries) == 1 and file.entries[0].canonical:
-        return file.lines_of(1, len(file.document.lines))
-    return [shown_lines(render(day, entry.body))]
+    written = markdown.scan("\n".join(lines))
+    if written.unclosed is not None:
+        raise Refusal(f"{path}:{entry.line}: a fence or comment never closes in this entry")
+    dated = lines if entry.date else [render(day, lines[0][1:].lstrip()), *lines[1:]]
+    file = tidy.tidy(parse(path, "\n".join([f"## {day}", *dated]))).file
+    end = len(file.document.lines)
+    if [(one.canonical, one.end) for one in file.entries] == [(True, end)] and not file.problems:
+        return file.lines_of(1, end)
+    comments = (f"  {line}" for line, kind in zip(lines, written.kinds) if kind == COMMENT)
+    return shown_lines("\n".join([render(day, entry.body), *comments])).split("\n")
 
 
 def remainder(conversion: Conversion, written: str) -> tidy.Tidied:
@@ -153,11 +153,11 @@ def remainder(conversion: Conversion, written: str) -> tidy.Tidied:
         remarks |= {n for n, kind in enumerate(kinds, 1) if kind == COMMENT}
     bullets = _spanned(block for block in file.blocks if block.is_bullet)
     stay = _lines(conversion.staying) | _filter_lines(file) | _headings(file, conversion.staying)
-    known = set(cues.words(written).split())
+    known = {"date", *cues.words(written).split()}
     for more in ({*remarks, *range(1, top + 1)}, remarks, set()):
         after = _rebuilt(conversion, stay | (more - gone - bullets), gone, known)
         is_whole = [e.identity for e in after.entries] == [e.identity for e in conversion.staying]
-        if is_whole and not _has_unread(after):
+        if is_whole and not _has_unread(tidy.tidy(after).file):
             break
     if not is_whole:
         raise Refusal(f"{file.path}: an entry would not read the same afterwards; run tidy first")
@@ -179,7 +179,8 @@ def _rebuilt(conversion: Conversion, stay: set[int], gone: set[int], known: set[
             continue
         spans.append((number - 1, number))
         words = cues.words(dating.without(line, dating.find(line))).split()
-        if number not in gone and (is_skipped or not known.issuperset(words)):
+        is_lost = any(word not in known for word in words if len(word) > 1 and not word.isdigit())
+        if is_lost or (is_skipped and number not in gone):
             left.append(line.rstrip())
     after = parse(file.path, editing.remove(file, spans), file.role)
     if not after.section_headings():

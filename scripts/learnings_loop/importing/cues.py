@@ -58,6 +58,7 @@ _ABOUT_THE_FILE = re.compile(
     rf"(?:{_ENTRY} )?(?:format|template)(?: (?:for|of) {_ENTRY})?"
     rf"|(?:how|when) to (?:use|add|write|update|log|record|read)(?: (?:this.*|{_ENTRY}))?"
     rf"|adding {_ENTRY}|how (?:it|this|this file) works|(?:table of )?contents|toc|legend|purpose"
+    r"|change ?log"
     rf"|about(?: this .*)?|usage|instructions|categories|examples?(?: {_ENTRY}| format)?"
     r"|(?:curation|maintenance|promotion|logging) (?:rules|criteria)|filter override|statistics"
     r"|(?:status|priority|category|severity|field) (?:definitions|legend|values)"
@@ -196,6 +197,12 @@ def is_claim(title: str) -> bool:
     return size > 4 or (size > 2 and not _CLAIMS.isdisjoint(words(said).split()))
 
 
+def is_name(title: str) -> bool:
+    """Tell whether a heading, however long, is capitalised like a name and has no verb."""
+    is_capitalised = all(word[0].isupper() for word in title.split() if len(word) > 4)
+    return title.isascii() and is_capitalised and _CLAIMS.isdisjoint(words(title).split())
+
+
 def advises(text: str) -> bool:
     return bool(
         re.search(r"\b(?:always|never|must|don t|do not|use|prefer|instead)\b", words(text))
@@ -204,7 +211,7 @@ def advises(text: str) -> bool:
 
 def lists_lessons(name: str) -> bool:
     """Tell whether a label in a log of work opens what was learned from it."""
-    pattern = r"(?:\w+ ){0,2}(?:learnings|lessons|takeaways|gotchas|learned|discovered)\b.{0,40}"
+    pattern = r"(?:\w+ ){0,2}(?:learnings|lessons|takeaways|gotchas|learned|discovered)\b.{0,80}"
     return bool(re.fullmatch(pattern, name))
 
 

@@ -61,12 +61,14 @@ def plan(
     arrivals += _new(sources, lessons, section, own.dissolved if own else ())
     converted = False
     if own:
-        written = "\n".join(as_text(one.entry.place, one.lines) for one in arrivals)
-        after, renamed = conversion.remainder(own, written)
+        texts = [as_text(one.entry.place, one.lines) for one in arrivals if one.was]
+        texts += [line for one in sources.found for line in (one.draft.first, *one.draft.rest)]
+        after, renamed = conversion.remainder(own, "\n".join(texts))
         renamed += [(one.was, one.entry) for one in arrivals if one.was]
         changes.decisions += tidy.renames(renamed, today)
         converted = after.document.text != own.file.document.text
         memory.files[memory.files.index(own.file)] = after
+    arrivals = list({one.entry.identity: one for one in arrivals}.values())
     _house(arrivals, changes)
     changes.render()
     if own and converted and RAW not in changes.results:

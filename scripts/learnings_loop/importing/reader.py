@@ -31,6 +31,9 @@ def _with_idle_headings(root: Part, found: list[Unit]) -> list[Unit]:
     used |= {block.lines[0] for one in found if not one.reason for block in one.above}
     blocks = (*root.everything(), *(block for one in found for block in one.above))
     headings = {block.lines[0]: block for block in blocks if block.kind == HEADING}
+    named = {block.header for one in found if not one.reason for block in one.blocks}
+    headers = (b for b in root.everything() if b.kind == HEADER and b.header not in named)
+    found += [Unit([block], (), units.TEMPLATE) for block in headers if block.lines[0] not in used]
     return found + [
         Unit([block], (), units.IDLE)
         for line, block in headings.items()

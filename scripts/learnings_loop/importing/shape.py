@@ -100,7 +100,7 @@ class Shape:
             return TOPIC
         if sum(bool(dating.leading(b.text.lstrip("| "))) for b in part.body) * 2 > len(part.body):
             return TOPIC
-        if cues.is_claim(title):
+        if cues.is_claim(title) and not (title == part.title and cues.is_name(title)):
             return LIKELY_LESSON
         if not part.body:
             return UNCLEAR

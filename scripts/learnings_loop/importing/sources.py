@@ -114,6 +114,7 @@ class Sources:
         self._lines += max(text.count("\n"), text.count("\r"))
         if self._bytes > MAX_BYTES or self._lines > MAX_LINES:
             raise _too_much(file, f"{MAX_BYTES // files.MEGABYTE} MB or {MAX_LINES:,} lines")
+        text = re.sub(r"\x1b\[[\d;]{0,40}m", "", text)  # the colours of a log saved from a terminal
         text, kinds = redact(visible(text, keep="\r\n\t"))
         self.redacted.update(dict.fromkeys(kinds))
         fields = frontmatter.parse(text)
