@@ -126,7 +126,11 @@ def by_name(name: str) -> list[Skill]:
     A plugin's skill is `PLUGIN:NAME`, or its bare name.
     """
     found = _without_copies([skill for skill in installed() if skill.name == name])
-    return found or in_plugins(name) or _in_repository(name)
+    if found:
+        return found
+    from . import plugins  # needs json, which a path never does
+
+    return plugins.named(name) or _in_repository(name)
 
 
 def _in_repository(name: str) -> list[Skill]:
