@@ -9,12 +9,26 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import SCRIPTS, ago, lessons, make_skill, read, snapshot, unrelated, write
+from tests.support import (
+    SCRIPTS,
+    ago,
+    eventually,
+    lessons,
+    make_skill,
+    read,
+    snapshot,
+    unrelated,
+    write,
+)
+from tests.transcripts.builder import transcript, user
 
 pytestmark = pytest.mark.external
 TEXT = "部署前先备份 → café."
 # Wine takes TEMP from its registry, whatever the caller's is.
-OWN_TEMP = "import os; os.environ.update(dict.fromkeys(('TEMP', 'TMP'), os.environ['OWN_TEMP']))"
+OWN_TEMP = """
+from os import environ
+environ.update(TEMP=environ["OWN_TEMP"], TMP=environ["OWN_TEMP"])
+"""
 HOLD = """
 import os, sys
 from pathlib import Path
@@ -153,3 +167,40 @@ def test_one_lock_whatever_the_temporary_folder_or_spelling_and_a_death_frees_it
         assert windows.call(*hold, file.upper(), "0.1", temp="other").strip() == "busy"
         holder.communicate(b"die\n")
     assert windows.call(*hold, file, "5", temp="other").strip() == "held"
+
+
+def test_import(windows, work, skill):
+    notes = write(work / "notes.md", f"# Notes\r\n\r\n1. {ago(3)}: {TEXT}\r\n")
+    windows.run("import", notes, "--into", skill, "--section", "domain", "--apply")
+    assert windows.recalled(skill) == [TEXT]
+
+
+def test_the_hook_delivers_and_captures(windows, wine, work):
+    [home] = (
+        one for one in Path(wine["WINEPREFIX"]).glob("drive_c/users/*") if one.name != "Public"
+    )
+    skill = make_skill(work / ".claude/skills/pdf", wired=False)
+    lessons(skill, (3, TEXT), name="learnings.consolidated.md")
+    lessons(skill, (1, "Unreviewed."))
+    windows.run("hook", "--codex")
+    hooks = json.loads(read(home / ".claude/settings.json"))["hooks"]
+
+    def fire(name, **event):
+        [hook] = hooks[name][0]["hooks"]
+        event.update(hook_event_name=name, session_id="run-1", cwd=on_windows(work))
+        return windows.call(hook["command"], *hook["args"], stdin=json.dumps(event))
+
+    said = fire("PostToolUse", tool_name="Skill", tool_input={"skill": "pdf"})
+    added = json.loads(said)["hookSpecificOutput"]["additionalContext"]
+    assert TEXT in added
+    assert "Unreviewed." not in added
+    [codex] = json.loads(read(home / ".codex/hooks.json"))["hooks"]["UserPromptSubmit"][0]["hooks"]
+    shutil.copytree(skill, work / ".agents/skills/pdf")
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "Use $pdf", "cwd": on_windows(work)}
+    batch = write(work / "codex.bat", f"@{codex['command']}\r\n")  # Codex has no `args`
+    said = windows.call("cmd", "/c", batch, stdin=json.dumps({**event, "session_id": "run-2"}))
+    assert TEXT in json.loads(said)["hookSpecificOutput"]["additionalContext"]
+    fire("SessionEnd", transcript_path=on_windows(transcript(work / "run.jsonl", user("Hi"))))
+    eventually(lambda: windows.report("hook", "--status")["last_success"])
+    windows.run("hook", "--uninstall")
+    assert "learnings" not in read(home / ".claude/settings.json")

@@ -140,17 +140,3 @@ def _in_repository(name: str) -> list[Skill]:
     below = search(top, whole=True) if top.is_dir() else ()
     found = [skill for skill in below if skill.name == name and skill.manifest.is_file()]
     return _without_copies([one for one in found if git.root_of(one.folder) == root] or found)
-
-
-def in_plugins(name: str) -> list[Skill]:
-    """The cached plugin skills called `name`, each in its most recently installed version."""
-    plugin, _, bare = name.rpartition(":")
-    newest: dict[Path, Skill] = {}
-    for client in (homes.claude(), homes.codex()):
-        versions = [path for path in client.glob("plugins/cache/*/*/*") if path.is_dir()]
-        for version in sorted(versions, key=lambda path: (path.stat().st_mtime, path.name)):
-            if plugin in ("", version.parent.name):
-                for skill in search(version):
-                    if bare == (version.parent.name if skill.folder == version else skill.name):
-                        newest[skill.store] = skill
-    return list(newest.values())

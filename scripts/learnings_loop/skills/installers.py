@@ -7,6 +7,8 @@ store, and the store's path follows from the folder's own.
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from ..base import files, git, homes
@@ -34,14 +36,15 @@ def installed_store(real: Path) -> Path | None:
     It is keyed by name, since one installer may keep a copy for each client. One that exists
     stays in use when the installer's record goes.
     """
-    if _is_personal(real.parent):
+    library = real.parent
+    if _is_personal(library, *map(os.environ.get, ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"))):
         store = homes.home() / STORES / _BY_NAME / real.name
         is_listed = _lists(_home_lock(), real.name) or _is_linked_as_installed(real.name)
-    elif project := _project_of(real.parent):
+    elif project := _project_of(library):
         store = _within(project, _BY_NAME, real.name) or in_home(real)
         is_listed = _lists(project / _PROJECT_LOCK, real.name)
     elif _in_gemini(real) or _from_gh(real):
-        root = git.root_of(real.parent)
+        root = git.root_of(library)
         inside = root and _within(root, _BY_PATH, *real.relative_to(root).parts)
         return inside or in_home(real)
     else:
@@ -65,32 +68,32 @@ def served_by(store: Path) -> list[Path]:
             if kind == _BY_PATH:
                 return [base.joinpath(*rest), Path(parts[0], *rest)]
             if kind == _BY_NAME:
-                clients = [*sorted(base.glob(".*/skills")), *_personal_libraries()]
-                return [library.joinpath(*rest) for library in clients]
+                clients: list[str | Path] = [
+                    *sorted(base.glob(".*/skills")),
+                    *_personal_libraries(),
+                ]
+                return [Path(library, *rest) for library in clients]
     return []
 
 
-def _personal_libraries() -> list[Path]:
-    return [client / "skills" for client in (homes.agents(), homes.claude(), homes.codex())]
+def _personal_libraries() -> list[str]:
+    return [f"{client}/skills" for client in (homes.agents(), homes.claude(), homes.codex())]
 
 
-def _is_among(folder: Path, others: list[Path]) -> bool:
-    return any(os.path.isdir(other) and os.path.samefile(folder, other) for other in others)
+def _is_among(folder: Path, others: Sequence[str | Path]) -> bool:
+    present = [other for other in others if os.path.isdir(other)]
+    return os.path.isdir(folder) and any(os.path.samefile(folder, other) for other in present)
 
 
-def _is_personal(library: Path) -> bool:
+@lru_cache(maxsize=8)  # a library's skills come in a row
+def _is_personal(library: Path, *_environment: str | None) -> bool:
     """`~/.CLIENT/skills` or `~/.config/CLIENT/skills`, wherever a link or a variable puts it."""
-    if not os.path.isdir(library):
+    if _is_among(library, _personal_libraries()):
+        return True
+    if library.name != "skills" or os.path.exists(library.parent / ".git"):
         return False
-    clients = (library.parent, library.parent.parent) if library.name == "skills" else ()
-    bases = [client.parent for client in clients if client.name.startswith(".")]
-    if any(_is_among(base, [homes.home()]) for base in bases):
-        return not os.path.exists(library.parent / ".git") or _is_known(library)
-    return _is_known(library)
-
-
-def _is_known(library: Path) -> bool:
-    return _is_among(library, _personal_libraries())
+    clients = (one for one in (library.parent, library.parent.parent) if one.name.startswith("."))
+    return any(_is_among(client.parent, [homes.home()]) for client in clients)
 
 
 def _project_of(library: Path) -> Path | None:
@@ -98,7 +101,7 @@ def _project_of(library: Path) -> Path | None:
     above = library.parent
     if library.name == "skills" and above.name.startswith("."):
         return above.parent
-    if os.path.exists(above / _PROJECT_LOCK):
+    if os.path.exists(f"{above}/{_PROJECT_LOCK}"):
         if _is_among(library, [above / ".agents/skills", above / ".claude/skills"]):
             return above
     return None
@@ -155,7 +158,7 @@ def _in_gemini(real: Path) -> bool:
 
 
 def _from_gh(real: Path) -> bool:
-    manifest = real / "SKILL.md"
+    manifest = f"{real}/SKILL.md"
     if not os.path.isfile(manifest):
         return False
     try:
