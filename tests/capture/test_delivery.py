@@ -132,6 +132,21 @@ def test_lessons_kept_outside_the_folder_come_too(home, repo, work, added):
         assert APPROVED in added(tool(name))
 
 
+def test_a_linked_worktree_is_told_of_the_clones_notes(repo, work, tmp_path, added):
+    skill = make_skill(work / ".claude/skills/csv")
+    repo.commit()
+    repo.git("worktree", "add", tmp_path / "other")
+    append(skill, "The proxy needs a port.", "--local")
+    assert "1 unreviewed" in added(tool("csv"), cwd=str(tmp_path / "other"))
+
+
+def test_a_plugin_that_is_one_skill_is_found(home, added):
+    root = home / ".claude/plugins/cache/acme/pdf/1.0"
+    write(root / "SKILL.md", "Do it.\n")
+    run("review", root, "--approve", append(root, APPROVED))
+    assert APPROVED in added(tool("pdf:pdf"))
+
+
 @pytest.mark.parametrize("call", [tool("csv", "PreToolUse"), slash("csv")])
 def test_a_forked_skills_lessons_go_to_the_fork_alone(call, work, added):
     taught(work / ".claude/skills/csv", head="context: fork\nagent: Explore\n")
@@ -222,7 +237,10 @@ def test_the_installed_hook_and_the_plugin_obey_no_recall(hook, work):
     assert plugin("new") == hook.fire(**tool("csv"), session_id="new") == ""
 
 
-def test_an_event_with_nothing_to_add_loads_no_costly_module(hook, work):
+def test_an_event_with_nothing_to_add_loads_no_costly_module(hook, home, work):
+    plugin = home / ".claude/plugins/cache/acme/pdf/1/skills"
+    append(make_skill(plugin / "forms"), APPROVED)
+    make_skill(plugin / "merge")
     for client in (".claude", ".agents"):
         make_skill(work / client / "skills/bare")
         taught(work / client / "skills/csv")
@@ -231,6 +249,7 @@ def test_an_event_with_nothing_to_add_loads_no_costly_module(hook, work):
     python, *arguments = hook.words()
     for event in (
         *(STARTED, subagent("Explore"), tool("bare"), tool("csv", "PreToolUse"), tool("csv")),
+        *(tool("pdf:merge"), slash("compact")),
         *(prompt("echo $HOME with $bare"), shell("ls"), shell("cat .agents/skills/bare/SKILL.md")),
     ):
         done = subprocess.run(

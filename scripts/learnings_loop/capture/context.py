@@ -1,6 +1,6 @@
 """Where the launcher hands over an event. Most have nothing to add, and end here.
 
-Loading the toolkit costs twice as much as starting Python. So this rules events out with `os`
+The toolkit takes twice as long to load as Python. So this rules events out with `os`
 alone. It may pass one on in vain, and must never hold back one that `delivery` would answer.
 """
 
@@ -56,53 +56,75 @@ def _may_add(moment: Moment) -> bool:
 def _folders(moment: Moment) -> list[str] | None:
     """Every skill that the event could mean, or None if only a full lookup can tell."""
     if moment.kind == PROMPT:
-        names = moment.mentions
-        if names and ("](" in moment.text("prompt") or any(":" in name for name in names)):
-            return None
-        return _answering(names, moment) if names else []
-    if moment.is_codex:
-        script = moment.text("tool_input", "command")
-        if "skill.md" not in script.lower():
+        if not (names := moment.mentions):
             return []
-        paths = [os.path.join(moment.cwd, word.strip("'\";")) for word in script.split()]
-        found = [os.path.dirname(p) for p in paths if p.endswith("SKILL.md") and os.path.isfile(p)]
-        return (
-            found
-            if len(found) == script.lower().count("skill.md") and "cd " not in script
-            else None
-        )
-    if not (name := moment.called):
+        return None if "](" in moment.text("prompt") else _answering(names, [], moment)
+    if moment.is_codex:
+        return _in_script(moment.text("tool_input", "command"), moment.cwd)
+    prefix, _, bare = moment.called.rpartition(":")
+    if not bare:
         return []
-    direct = (os.path.join(library, name) for library in moment.libraries())
-    return [folder for folder in direct if os.path.isfile(f"{folder}/SKILL.md")][:1] or None
+    direct = (os.path.join(library, bare) for library in ([] if prefix else moment.libraries()))
+    if found := [folder for folder in direct if os.path.isfile(f"{folder}/SKILL.md")][:1]:
+        return found
+    markets = _start(f"{moment.client}/plugins/known_marketplaces.json", LONGEST_TRANSCRIPT)
+    if b'"directory"' in markets or b'"file"' in markets:
+        return None
+    nested = [f"{moment.project}/{prefix}/.claude/skills"] if prefix else moment.nested_libraries()
+    return _answering([f"{prefix}:{bare}"], nested, moment)
 
 
-def _answering(names: list[str], moment: Moment) -> list[str]:
-    wanted, found = [name.encode() for name in names], []
-    pending = [(library, 0) for library in moment.libraries()]
+def _in_script(script: str, cwd: str) -> list[str] | None:
+    if not (count := script.lower().count("skill.md")):
+        return []
+    words = [word.strip("'\";()") for word in script.split()]
+    paths = (os.path.join(cwd, word) for word in words if word.endswith("SKILL.md"))
+    found = [os.path.dirname(path) for path in paths if os.path.isfile(path)]
+    return found if len(found) == count and not {"cd", "pushd"} & set(words) else None
+
+
+def _answering(names: list[str], libraries: list[str], moment: Moment) -> list[str]:
+    """The skills that go by one of the names, give or take what stands before a colon."""
+    wanted, found = {name.rpartition(":")[2] for name in names}, []
+    pending = [(library, _DEEPEST) for library in (*libraries, *moment.libraries())]
+    if any(":" in name for name in names):
+        pending.append((f"{moment.client}/plugins/cache", _DEEPEST + 3))
     while pending:
         folder, depth = pending.pop()
-        if head := _head(f"{folder}/SKILL.md"):
-            lines = [line for line in head.splitlines() if line.lower().startswith(b"name")]
-            declared = b" ".join([*lines, os.fsencode(os.path.basename(folder))])
+        inside = _listing(folder)
+        if manifest := next((name for name in inside if name.lower() == "skill.md"), None):
+            head = _head(f"{folder}/{manifest}").decode(errors="replace").splitlines()
+            lines = (line for line in head if line.lower().lstrip(" '\"").startswith("name"))
+            declared = " ".join([*lines, *_last_names(folder)])
             found += [folder] if any(name in declared for name in wanted) else []
-        if depth < _DEEPEST:
-            inside = ["skills"] if head else _listing(folder)
-            below = (os.path.join(folder, name) for name in inside)
-            pending += [(path, depth + 1) for path in below if os.path.isdir(path)]
+            inside = [name for name in inside if name == "skills"]
+        below = (f"{folder}/{name}" for name in inside if name not in ("node_modules", ".git"))
+        pending += [(path, depth - 1) for path in below if depth and os.path.isdir(path)]
     return found
 
 
+def _last_names(folder: str) -> list[str]:
+    """A cached plugin's own folder is named after its version, and the one above after it."""
+    return [os.path.basename(folder), os.path.basename(os.path.dirname(folder))]
+
+
 def _may_have_lessons(folder: str) -> bool:
-    """They lie in the folder, in a store above it or in the home, or with the clone's notes."""
-    if any(name.lower().startswith("learnings") for name in _listing(folder)):
-        return True
-    return any(
-        os.path.exists(f"{base}/.agents/learnings")
-        or os.path.exists(f"{base}/.git/learnings")
-        or os.path.isfile(f"{base}/.git")
-        for base in (home(), *upwards(os.path.realpath(folder)))
-    )
+    """They lie in the folder, in its twin in the main work tree, or in a store under its name."""
+    real = os.path.realpath(folder)
+    places, stores = [real], [home(".agents", "learnings")]
+    for base in upwards(real):
+        stores += [f"{base}/.agents/learnings", f"{base}/.git/learnings"]
+        if link := os.fsdecode(_start(f"{base}/.git", _HEAD_BYTES)).partition(":")[2].strip():
+            own = os.path.join(base, link)
+            stores += [f"{own}/learnings", f"{own}/../../learnings"]
+            places.append(f"{own}/../../../{os.path.relpath(real, base)}")
+    names = {*_last_names(real)[: 1 + ("cache" in real)]}
+    is_top = os.path.exists(f"{real}/.git")  # its notes are at the top of the clone's store
+    for store in filter(os.path.isdir, stores):
+        below = (place for place, _, _ in os.walk(store))
+        places += [place for place in below if is_top or os.path.basename(place) in names]
+        places += [f"{store}/installed/{os.path.basename(real)}"]  # which may be a link
+    return any(name.lower().startswith("learnings") for p in places for name in _listing(p))
 
 
 def _may_have_instincts(moment: Moment) -> bool:

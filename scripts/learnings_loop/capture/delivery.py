@@ -19,6 +19,7 @@ LIMIT = 9800  # bytes
 COMMAND = "learnings"
 _LEAST_SHARE = 1500  # of one skill: below this, its footer leaves no room for lessons
 _LONGEST_INSTINCT = 400  # bytes
+_PLAIN_TEXT = "A sandbox refuses to save a text with a backtick or `$(`, so word it without them."
 _GAP = "\n\n"
 
 
@@ -42,7 +43,9 @@ def run(moment: Moment, copy: str) -> None:
             for real, skill in stored.items()
             if (text := _lessons(skill, command, LIMIT)) and is_due(SKILL, real)
         }
-        parts += _shared(texts, command, LIMIT - _size(*parts))
+        warns = bool(texts and state.options().allowed and not moment.is_codex)
+        closing = [_PLAIN_TEXT] * warns
+        parts += _shared(texts, command, LIMIT - _size(*parts, *closing)) + closing
     if parts:
         added = {"hookEventName": moment.kind, "additionalContext": _GAP.join(parts)}
         print(json.dumps({"hookSpecificOutput": added}))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +27,6 @@ from .moment import (
 
 _READERS = ("cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "type", "get-content")
 _LINKED = r"\[\$([\w:-]+)\]\s*\((?:skill://)?([^)\n]{1,1024})\)"
-_MOST_FOLDERS = 20_000  # searched for a nested skill
 _LONGEST_SCRIPT = 100_000
 
 
@@ -78,14 +76,7 @@ def _declaring(name: str, libraries: list[Path]) -> Iterator[Skill]:
 
 def _nested(name: str, moment: Moment) -> list[Skill]:
     """Of namesakes below the project, the bare name goes to the one that the run met first."""
-    libraries, pending, left = [], deque([moment.project]), _MOST_FOLDERS
-    while pending and (left := left - 1):
-        with suppress(OSError), os.scandir(pending.popleft()) as children:
-            for child in children:
-                if child.name == ".claude":
-                    libraries.append(Path(child.path, "skills"))
-                elif child.name[0] != "." and child.name != "node_modules":
-                    pending += [child.path] if child.is_dir(follow_symlinks=False) else []
+    libraries = list(map(Path, moment.nested_libraries()))
     found = [Skill.at(library / name) for library in libraries if (library / name).is_dir()]
     found = found or list(_declaring(name, libraries))
     if len(found) < 2:
@@ -131,7 +122,7 @@ def _preloaded(moment: Moment) -> list[Skill]:
 
 
 def _mentioned(moment: Moment) -> list[Skill]:
-    """Codex knows a skill by its declared name, with its plugin's before it."""
+    """Codex knows a skill by its declared name, after its plugin's. It loads no namesakes."""
     links = dict(re.findall(_LINKED, moment.text("prompt")))
     paths = (Path(moment.cwd, path.strip()) for path in links.values())
     found = [Skill.at(path.parent) for path in paths if path.name == "SKILL.md"]
@@ -150,7 +141,8 @@ def _mentioned(moment: Moment) -> list[Skill]:
                 plugin = next(filter(None, map(plugins.name_of, inside)), "")
                 same = known.setdefault(f"{plugin}:{name}" if plugin else name, {})
                 same.setdefault(os.path.realpath(skill.folder), skill)
-    return found + [skill for name in names for skill in list(known.get(name, {}).values())[:1]]
+    unique = (known[name] for name in names if len(known.get(name, ())) == 1)
+    return found + [skill for same in unique for skill in same.values()]
 
 
 def _read(moment: Moment) -> Iterator[Skill]:

@@ -17,6 +17,8 @@ BEFORE_TOOL, AFTER_TOOL = "PreToolUse", "PostToolUse"
 PROMPT, EXPANSION = "UserPromptSubmit", "UserPromptExpansion"
 SKILL, INSTINCTS, FORK = "skill", "instincts", "fork"  # kinds of claim
 RUNS = "learnings-runs"
+_CLAUDE_FOLDER = ("CLAUDE_CONFIG_DIR", ".claude")
+_MOST_FOLDERS = 20_000  # searched for nested skills
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Claude Code keeps a run that can be resumed
 _FORK_SECONDS = 600  # a call that was denied starts no fork
 
@@ -46,6 +48,8 @@ class Moment:
         )
         given = "" if self.is_codex else os.environ.get("CLAUDE_PROJECT_DIR")
         self.project = os.path.abspath(given or self.cwd)
+        variable, name = ("CODEX_HOME", ".codex") if self.is_codex else _CLAUDE_FOLDER
+        self.client = os.environ.get(variable) or home(name)
         self.is_compaction = self.kind == START and self.text("source") == "compact"
         run = self.text("session_id")
         name = "".join(filter(str.isalnum, run))[:64] + _key(run)
@@ -78,14 +82,26 @@ class Moment:
         above = upwards(self.project)
         top = next((i for i, f in enumerate(above) if os.path.exists(f + "/.git")), len(above))
         if self.is_codex:
-            own = os.environ.get("CODEX_HOME") or home(".codex")
             roots = [os.path.join(f, c) for f in above[: top + 1] for c in (".agents", ".codex")]
-            roots += [home(".agents"), own]
+            roots += [home(".agents"), self.client]
         else:
-            own = os.environ.get("CLAUDE_CONFIG_DIR") or home(".claude")
             roots = [os.path.join(folder, ".claude") for folder in (*above, self.cwd)]
-            roots = [own, *roots] if kind == "skills" else [*roots, own]
+            roots = [self.client, *roots] if kind == "skills" else [*roots, self.client]
         return list(filter(os.path.isdir, dict.fromkeys(os.path.join(r, kind) for r in roots)))
+
+    def nested_libraries(self) -> list[str]:
+        """Claude Code adds a subfolder's skills once the run touches a file there."""
+        found, folders = [], [self.project]
+        for folder in folders:  # grows, breadth first
+            try:
+                children = [c for c in os.scandir(folder) if c.is_dir()]
+            except OSError:
+                continue
+            found += [os.path.join(c.path, "skills") for c in children if c.name == ".claude"]
+            if len(folders) < _MOST_FOLDERS:
+                plain = (c for c in children if c.name[0] != "." and not c.is_symlink())
+                folders += [c.path for c in plain if c.name != "node_modules"]
+        return found
 
     def _claim_file(self, kind: str, what: str) -> str:
         return os.path.join(self._record, f"{self._agent}-{kind}-{_key(what)}")

@@ -151,7 +151,9 @@ def _codex_distrust(source: Source) -> str:
         table = "hooks.state.{}:{}:{}:{}".format(source.key, event, *hook.position)
         if _codex_value(table, "enabled") == "false":
             return f"the {hook.event} hook is switched off; turn it on with `/hooks` in `codex`"
-        if _codex_value(table, "trusted_hash") != _codex_hash(event, hook):
+        # A plugin needs a hash of its files too, which only Codex can work out.
+        lacks_files = source.is_plugin and not _codex_value(table, "trusted_content_hash")
+        if lacks_files or _codex_value(table, "trusted_hash") != _codex_hash(event, hook):
             return TRUST
     return ""
 
