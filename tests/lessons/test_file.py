@@ -132,6 +132,12 @@ def test_text_that_is_not_read_is_a_problem_and_a_preamble_is_none(text):
     assert not parse(PATH, "# Lessons\n\nDated.\n\n## Open Questions\n\n_None yet._\n").problems
 
 
+def test_an_entry_that_an_empty_line_of_code_cuts_short_is_named():
+    text = "- [2026-03-01] Run:\n  ```\n  a\n{}\n  b\n  ```\n"
+    assert [(p.line, p.code) for p in parse(PATH, text.format("")).problems] == [(4, "cut-short")]
+    assert facts(text.format("  "))[0][3] == "Run: ``` a b ```"
+
+
 def test_too_many_lines_are_refused_before_they_are_parsed():
     with pytest.raises(UnreadableFile, match="100,000 lines"):
         parse(PATH, "- a\n" * 100_001)

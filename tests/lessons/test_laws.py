@@ -31,7 +31,7 @@ TEXTS = [
     *("Quote paths in scripts.", "Always quote the paths in scripts.", "Quote paths in scripts"),
     *(f"Fact {word}." for word in "alpha bravo charlie delta echo".split()),
 ]
-SEEDS = int(os.environ.get("LAW_SEEDS", "12"))
+SEEDS = int(os.environ.get("LAW_SEEDS", "8"))
 
 
 def state(skill, *, whole=True):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import Refusal
 from ..base.markdown import BLANK, HEADING
-from .file import CONFLICT_MARKERS, UNCLOSED, Block, LessonFile
+from .file import CONFLICT_MARKERS, CUT_SHORT, UNCLOSED, Block, LessonFile
 
 Titles = tuple[str, ...]  # a place, by its headings
 Additions = Mapping[Titles, Sequence[Sequence[str]]]  # blocks of lines, by place
@@ -21,7 +21,7 @@ def refuse_if_conflicted(file: LessonFile) -> None:
 def refuse_if_damaged(file: LessonFile) -> None:
     """Moving blocks around an open fence or comment would change which lessons it hides."""
     for problem in file.problems:
-        if problem.code in (CONFLICT_MARKERS, UNCLOSED):
+        if problem.code in (CONFLICT_MARKERS, UNCLOSED, CUT_SHORT):
             raise Refusal(str(problem))
 
 

@@ -17,6 +17,7 @@ from . import sections
 from .entry import Entry, key_of, split_date, split_tags, split_trailing_date
 
 CONFLICT_MARKERS, UNCLOSED, UNREAD = "conflict-markers", "unclosed", "unread"
+CUT_SHORT = "cut-short"
 MAX_LINES = 100_000
 _PREAMBLE = 3  # paragraphs
 _PLACEHOLDERS = frozenset(
@@ -230,6 +231,10 @@ def _unread(file: LessonFile) -> Iterator[Finding]:
     lines, kinds = file.document.lines, file.document.kinds
     unread, preamble = [], []
     for block in file.blocks:
+        if block.is_bullet and block.end < len(lines) and kinds[block.end] == markdown.CODE:
+            if not lines[block.end].strip():
+                message = "this empty line ends the entry inside its code; indent or delete it"
+                yield Finding(file.path, block.end + 1, CUT_SHORT, message)
         if block.is_bullet or block.place.section == sections.FILTER:
             continue
         for number in range(block.start, block.end):

@@ -11,7 +11,7 @@ from ..base.text import count, quoted, shorten
 from ..skills.skill import Skill
 from . import marks, sections
 from .entry import Entry
-from .file import UNCLOSED, UNREAD
+from .file import CUT_SHORT, UNCLOSED, UNREAD
 from .lesson import APPROVED, LIVE, SUPERSEDED_BY, UNREVIEWED, Lesson, Lessons
 from .memory import read
 from .model import resolve
@@ -20,7 +20,7 @@ from .wording import shown
 BUDGET = 8000
 _RELEVANT = 0.04
 _LONGEST, _SHORTEST = 400, 60  # a lesson's text, when not everything fits
-_NOT_READ = (UNREAD, UNCLOSED, "not-a-bullet", "after-comment")
+_NOT_READ = (UNREAD, UNCLOSED, CUT_SHORT, "not-a-bullet", "after-comment")
 _RELATIONS = {
     marks.CONFLICT: "conflicts with",
     marks.SUPERSEDES: "claims to replace",
