@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
         closing = [f"Capture is on; reflect: {_on(chosen.reflect)}; recall: {_on(chosen.recall)}."]
         rules = _rules(chosen) if args.allow else []
     if rules and not args.json:
-        output.say("These rules let agents save lessons unasked, outside the sandbox:")
+        output.say("With these rules, agents run `append` and `mark` unasked, outside the sandbox:")
         output.say("\n".join(f"  {rule}" for rule in rules))
     lines = [line for edit in edits if (line := _carry_out(edit, args))]
     lines += [] if edits else ["Nothing to change."]
