@@ -4,6 +4,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from learnings_loop.base import paths
 from tests.support import Repo, make_skill
 
 settings.register_profile(
@@ -39,6 +40,7 @@ def home(tmp_path, monkeypatch, bytecode):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LEARNINGS_DEBUG", "1")
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode))
+    paths.forget()
     monkeypatch.chdir(tmp_path / "work")
     return tmp_path / "home"
 

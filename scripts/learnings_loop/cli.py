@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from . import __version__
+from .base import paths
 from .base.errors import LoopError
 from .base.records import TYPE_CHECKING
 
@@ -64,6 +65,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> int:
     """Run `learnings VERB ...`. A script that stands for one verb passes its own name."""
     # A run is short. Collecting during it and at its exit would add a tenth to an append.
     gc.set_threshold(100_000)
+    paths.forget()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from . import paths
 from .errors import LoopError
 from .records import NamedTuple
 
@@ -41,12 +42,14 @@ class Difference(NamedTuple):
 
 def root_of(path: Path) -> Path | None:
     """The top of the work tree that really holds `path`."""
-    folder = os.path.realpath(path)
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return Path(folder)
+    return _root_of(paths.real(path))
+
+
+@paths.remembered
+def _root_of(folder: str) -> Path | None:
+    if os.access(folder + os.sep + ".git", os.F_OK):
+        return Path(folder)
+    return None if folder == os.path.dirname(folder) else _root_of(os.path.dirname(folder))
 
 
 def project_root() -> Path:

@@ -87,13 +87,13 @@ def scan(text: str) -> Document:
             closes = line.startswith(fence) and not line.strip(fence[0])
             if closes and indent_of(lines[number]) < fence_indent + 4:
                 fence, opened = "", None
+        elif not line and opened is None:
+            kind = BLANK
         elif opened is not None or line.startswith("<!--"):
             _, closed, rest = line.rpartition("-->")
             kind, opened = COMMENT, number if opened is None else opened
             if closed and not rest.lstrip().startswith("<!--"):
                 kind, opened = AFTER_COMMENT if rest else COMMENT, None
-        elif not line:
-            kind = BLANK
         elif line[0] == "#":
             level = len(line) - len(line.lstrip("#"))
             if level <= 6 and not line[level : level + 1].strip() and indent_of(lines[number]) < 4:
@@ -117,6 +117,8 @@ def literal(line: str) -> str:
 
 
 def indent_of(line: str) -> int:
+    if line[:1] not in " \t":
+        return 0
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
-from ..base import files, git
+from ..base import files, git, paths
 from ..base.errors import Finding, UnreadableFile
 from ..base.records import NamedTuple
 from ..base.text import hidden, quoted
@@ -242,7 +242,7 @@ def _check_repository(root: Path, results: list[Audit]) -> None:
     watched = {}
     for result in results:
         store = result.memory.skill.store
-        real = Path(os.path.realpath(store))
+        real = Path(paths.real(store))
         for role, path in result.memory.paths:
             if role in (RAW, CONSOLIDATED, LOCAL) and path.parent == store:
                 watched[real / path.name] = result, role, path

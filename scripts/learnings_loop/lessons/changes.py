@@ -40,7 +40,10 @@ class Changes:
 
     def is_ours(self, entry: Entry | LessonFile) -> bool:
         path = entry.file if isinstance(entry, Entry) else entry.path
-        return entry.role in (LOCAL, REVIEWS) or path.parent == self.memory.skill.store
+        skill = self.memory.skill
+        if path.parent == skill.store or entry.role == REVIEWS:
+            return True
+        return entry.role == LOCAL and not (path.parent == skill.folder and skill.is_plugin)
 
     def mark(self, mark: Mark, *, local: bool = False) -> None:
         folder = self.memory.skill.file(LOCAL_MARKS if local else MARKS)

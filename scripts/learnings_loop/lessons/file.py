@@ -126,7 +126,8 @@ def _is_stray(line: str) -> bool:
 def _blocks(document: Document, places: dict[int, Place]) -> Iterator[Block]:
     place, start, end, indent = Place(), 0, 0, -1  # `indent` is the open bullet's, or -1
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
-        if kind == BLANK:
+        if kind == BLANK or (kind == HEADING and start >= end):
+            place = places.get(number, place)
             continue
         depth, adjacent = markdown.indent_of(line), start < end == number
         bullet = kind == TEXT and _is_bullet(line)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -57,7 +58,7 @@ def read(
     With `only`, the archive is read just for what bears on the other files and on those ids
     and texts, and cannot be written back. `pending` stands in for the content of some files.
     """
-    if os.path.exists(os.path.join(skill.store, files.STAGING)):
+    if os.access(f"{skill.store}/{files.STAGING}", os.F_OK):
         from ..base import journal
 
         with suppress(LoopError, OSError):  # as in a sandbox; the files lose nothing meanwhile
@@ -113,7 +114,7 @@ def _check_link(memory: Memory, role: str, path: Path) -> None:
     other = None
     with suppress(OSError):
         status = os.lstat(path)
-        if os.path.islink(path):
+        if stat.S_ISLNK(status.st_mode):
             other = role_of(os.path.basename(os.path.realpath(path)))
         elif status.st_nlink > 1 and role != RAW:
             twins = (r for r, p in memory.paths if r != role and os.path.samefile(p, path))

@@ -16,16 +16,20 @@ FILTER = "Filter Override"  # its bullets are advice to the agent, not lessons
 LABELS = dict(zip(ALL, ("works", "mistake", "fact", "question", "principle")))
 
 _BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
+_FIRST_WORDS = [key.split()[0] for key in _BY_KEY]
 
 
 def _key(title: str) -> str:
-    return " ".join("".join(c if c.isalpha() else " " for c in title.lower()).split())
+    lower = title.lower()
+    signs = {ord(c): " " for c in set(lower) if not c.isalpha()}
+    return " ".join(lower.translate(signs).split())
 
 
 @lru_cache(maxsize=64)
 def of_heading(title: str) -> str | None:
     """The section that a heading names, whatever its case, numbering or decoration."""
-    return _BY_KEY.get(_key(title))
+    lower = title.lower()
+    return _BY_KEY.get(_key(title)) if any(word in lower for word in _FIRST_WORDS) else None
 
 
 def suggested(heading: str, otherwise: str = KNOWLEDGE) -> str:

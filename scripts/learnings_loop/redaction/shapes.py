@@ -116,8 +116,10 @@ def randomness(text: str) -> float:
         else:
             total -= 0.7
         seen.add(left + right)
-        total = max(total, 0.0)
-        best = max(best, total)
+        if total < 0:
+            total = 0.0
+        elif total > best:
+            best = total
     return best
 
 

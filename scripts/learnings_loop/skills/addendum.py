@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from itertools import groupby
-from typing import NamedTuple
 
 from ..base import markdown
 from ..base.markdown import BLANK, CODE, HEADING, TEXT, Document
+from ..base.records import NamedTuple
 from . import phrases
 
 TITLE = "learnings loop"

@@ -9,10 +9,10 @@ import os
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
-from ..base import files, git
+from ..base import files, git, paths
 from ..base.errors import LoopError
+from ..base.records import NamedTuple
 from . import installers
 
 _MAX_INDEX_BYTES = 256 * files.MEGABYTE
@@ -70,11 +70,13 @@ class Place(NamedTuple):
 
 
 def place_of(folder: Path) -> Place | None:
-    real = Path(os.path.realpath(folder))
-    root = git.root_of(real)
-    return Place(root, real.relative_to(root), *_git_folders(root)) if root else None
+    root = git.root_of(folder)
+    if root is None:
+        return None
+    return Place(root, Path(paths.real(folder)).relative_to(root), *_git_folders(root))
 
 
+@paths.remembered
 def _git_folders(root: Path) -> tuple[Path | None, Path | None]:
     """A `.git` file can name any folder, so that folder must name this work tree in return."""
     entry = root / ".git"

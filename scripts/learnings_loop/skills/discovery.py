@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..base import git, homes
+from ..base import git, homes, paths
 from ..base.errors import LoopError
 from . import installers
 from .skill import LESSON_FILES, MANIFEST, RAW, Skill
@@ -69,7 +69,7 @@ def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> 
     links: list[tuple[Path, bool]] = []  # followed last, so a skill is known by its real name
     while pending or links:
         folder, in_skill = pending.pop() if pending else links.pop()
-        real = os.path.realpath(folder)
+        real = paths.real(folder)
         if real in seen:
             continue
         seen.add(real)
@@ -93,8 +93,10 @@ def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> 
         if is_skill and folder == root and not whole:
             return
         for child in children:
+            if child.is_file(follow_symlinks=False) or child.name in _SKIPPED:
+                continue
             is_stores = (os.path.basename(real), child.name) == installers.STORES.parts
-            if child.name not in _SKIPPED and not is_stores and os.path.isdir(child):
+            if not is_stores and os.path.isdir(child):
                 queue = links if child.is_symlink() else pending
                 queue.append((folder / child.name, in_skill or is_skill))
 

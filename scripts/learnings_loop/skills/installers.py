@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
-from ..base import files, git, homes
+from ..base import files, git, homes, paths
 from ..base.errors import LoopError
 
 STORES = Path(".agents", "learnings")
@@ -37,7 +36,7 @@ def installed_store(real: Path) -> Path | None:
     stays in use when the installer's record goes.
     """
     library = real.parent
-    if _is_personal(library, *map(os.environ.get, ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"))):
+    if _is_personal(library):
         store = homes.home() / STORES / _BY_NAME / real.name
         is_listed = _lists(_home_lock(), real.name) or _is_linked_as_installed(real.name)
     elif project := _project_of(library):
@@ -85,8 +84,8 @@ def _is_among(folder: Path, others: Sequence[str | Path]) -> bool:
     return os.path.isdir(folder) and any(os.path.samefile(folder, other) for other in present)
 
 
-@lru_cache(maxsize=8)  # a library's skills come in a row
-def _is_personal(library: Path, *_environment: str | None) -> bool:
+@paths.remembered
+def _is_personal(library: Path) -> bool:
     """`~/.CLIENT/skills` or `~/.config/CLIENT/skills`, wherever a link or a variable puts it."""
     if _is_among(library, _personal_libraries()):
         return True
@@ -96,6 +95,7 @@ def _is_personal(library: Path, *_environment: str | None) -> bool:
     return any(_is_among(client.parent, [homes.home()]) for client in clients)
 
 
+@paths.remembered
 def _project_of(library: Path) -> Path | None:
     """For `PROJECT/.CLIENT/skills`. A plain `skills` folder is its author's, unless so linked."""
     above = library.parent

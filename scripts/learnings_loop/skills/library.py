@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, git, homes, markdown
 from ..base.errors import LoopError, UnreadableFile
+from ..base.records import NamedTuple
 from ..base.text import visible
 from . import addendum, discovery, exclusions, invocation, repository, wiring
 from .skill import Skill

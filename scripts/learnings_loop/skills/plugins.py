@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, homes, jsonl
 from ..base.errors import UnreadableFile
 from ..base.jsonl import Record, field, objects, string
+from ..base.records import NamedTuple
 from . import frontmatter
 from .skill import MANIFEST, Skill
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
+from ..base import paths
+from ..base.records import NamedTuple
 from ..base.text import visible
 from . import clones, installers
 
@@ -28,14 +29,14 @@ class Skill(NamedTuple):
 
     @classmethod
     def at(cls, folder: Path) -> Skill:
-        real = Path(os.path.realpath(folder))
+        real = Path(paths.real(folder))
         store = installers.plugin_store(real) or installers.installed_store(real)
         return cls(folder, store or folder)
 
     @property
     def is_plugin(self) -> bool:
         """What a plugin ships is read, and never moved."""
-        return installers.plugin_store(Path(os.path.realpath(self.folder))) is not None
+        return installers.plugin_store(Path(paths.real(self.folder))) is not None
 
     @property
     def name(self) -> str:

@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, homes, markdown
 from ..base.errors import UnreadableFile
+from ..base.records import NamedTuple
 from . import addendum, invocation
 from .skill import CONSOLIDATED, Skill
 

@@ -1,0 +1,41 @@
+"""Facts about folders, looked up once a command: each skill of a library asks the same."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from .records import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Fact = TypeVar("Fact")
+
+_caches: list[Callable[[], None]] = []
+
+
+def remembered(look_up: Callable[..., Fact]) -> Callable[..., Fact]:
+    cached = cache(look_up)
+    _caches.append(cached.cache_clear)
+    return cached
+
+
+def forget() -> None:
+    for clear in _caches:
+        clear()
+
+
+def real(folder: Path) -> str:
+    """`os.path.realpath`, for folders alone: whoever writes a file must resolve it afresh."""
+    return _real(str(folder))
+
+
+@remembered
+def _real(folder: str) -> str:
+    above, name = os.path.split(folder)
+    if os.name == "nt" or not above or name in ("", ".", "..") or os.path.islink(folder):
+        return os.path.realpath(folder)
+    return os.path.join(_real(above), name)
