@@ -35,6 +35,7 @@ def follow(repo, home, monkeypatch):
     for name, words in (("learnings", command()), ("python3", [sys.executable])):
         write(home / "bin" / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n').chmod(0o755)
     monkeypatch.setenv("PATH", f"{home / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("EDITOR", "sed -i.bak s/^skip/approve/")
     for folder in ("scripts", "assets"):
         (repo.root / folder).symlink_to(ROOT / folder)
 
@@ -43,13 +44,13 @@ def follow(repo, home, monkeypatch):
         make_skill(repo.root / "skills/webhooks", wired=is_wired)
         if is_wired:
             report("wire", "skills", "--apply")
+        write(repo.root / "tasks/lessons.md", "## Pin the image\n\nA floating tag broke it.\n")
         repo.commit()
         said = ""
         for line in commands(page):
             ids = re.findall(r"(?:saved|approved) ([0-9a-f]{7}) ", said)
-            line = re.sub(r"\bID\b", "".join(ids[-1:]), line).replace(
-                " SKILL ", " skills/webhooks "
-            )
+            line = re.sub(r"\bID\b", "".join(ids[-1:]), line)
+            line = re.sub(r" SKILL\b", " skills/webhooks", line)
             done = subprocess.run(line, shell=True, input="", capture_output=True, encoding="utf-8")
             assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
             said += done.stdout
@@ -59,16 +60,17 @@ def follow(repo, home, monkeypatch):
 
 
 EXPECTED = {
-    "README.md": "(seen 1x since",
-    "SKILL.md": "under Mistakes to Avoid",
+    "README.md": "(fact) Pin the image",
+    "SKILL.md": "marked helped",
     "audit.md": "status=ok",
     "capture.md": "resolves: yes",
     "commands.md": "raw=1/150",
+    "changelog.md": "status=ok",
     "consolidation.md": "retired",
     "extraction.md": "header-check is ready to be active",
     "format.md": "(fact, local, unreviewed) This laptop's proxy",
+    "import.md": "refreshed webhooks",
     "instincts.md": "0.3  global",
-    "migrating.md": "refreshed webhooks",
     "recipes.md": "1 receipt: all verified",
     "redaction.md": blocks(ROOT / "references/redaction.md", "text")[0],
     "routing-lessons.md": "1 receipt: all verified",
@@ -108,12 +110,13 @@ def test_every_verb_and_page_is_listed():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_resolve(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
-        text = read(page.parent / name if name else page)
+        text = (page.parent / name if name else page).read_text("utf-8", "replace")
         titles = re.findall(r"(?m)^#+ (.*)", text.lower())
         assert anchor in ("", *(re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles)), name
 
 
 def test_one_version_everywhere():
-    assert json.loads(read(ROOT / ".claude-plugin/plugin.json"))["version"] == __version__
+    for client in ("claude", "codex"):
+        assert json.loads(read(ROOT / f".{client}-plugin/plugin.json"))["version"] == __version__
     assert f'version: "{__version__}"' in read(ROOT / "SKILL.md")
     assert f"## {__version__}" in read(ROOT / "references/changelog.md")

@@ -1,14 +1,20 @@
 """Each documented way to install, with the real installers."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
+from learnings_loop import __version__
 from tests.extraction.test_draft import GATES, STEPS
-from tests.support import ROOT, eventually, make_skill, read, report, write
+from tests.stored.record import unpack
+from tests.support import ROOT, ago, eventually, make_skill, read, report, write
+from tests.test_manual import blocks
+from tests.test_stored_formats import LESSONS, served
 from tests.transcripts.builder import transcript, user
 
 pytestmark = pytest.mark.external
@@ -24,6 +30,39 @@ def module(name, *arguments, **options):
     return call(sys.executable, "-m", name, *arguments, **options)
 
 
+def run_the_loop(learnings, work, home):
+    """Wire, append, recall, mark, review and deliver, with nothing from the checkout."""
+
+    def ask(*arguments):
+        return json.loads(call(*learnings, *arguments, "--json"))
+
+    skill = make_skill(home / ".claude/skills/pdf", wired=False)
+    call(*learnings, "wire", skill, "--apply")
+    assert " recall SKILL_DIR" in read(skill / "SKILL.md")
+    entry = ask("append", "pdf", "--section", "domain", "--text", "Embed fonts.")["entry"]["id"]
+    for days in (1, 0):
+        assert entry in call(*learnings, "recall", skill)
+        call(*learnings, "mark", skill, "--helped", entry, "--date", ago(days))
+    [proposal] = ask("consolidate", skill)["skills"][0]["proposals"]
+    call(*learnings, "review", skill, "--approve", proposal["id"])
+    call(*learnings, "audit", skill, "--html", work / "page.html")
+    call(*learnings, "hook")
+    assert "(fact, helped 2x) Embed fonts." in delivered(home, work, "pdf")
+    fire(home, "SessionEnd", transcript_path=str(transcript(work / "t.jsonl", user("Hi"))))
+    eventually(lambda: ask("hook", "--status")["last_success"])
+
+
+def fire(home, name, **event):
+    [group] = json.loads(read(home / ".claude/settings.json"))["hooks"][name]
+    [hook] = group["hooks"]
+    event = json.dumps({"hook_event_name": name, "session_id": "s", **event})
+    return call(hook["command"], *hook["args"], input=event)
+
+
+def delivered(home, work, name):
+    return fire(home, "PostToolUse", tool_name="Skill", tool_input={"skill": name}, cwd=str(work))
+
+
 @pytest.mark.parametrize("how", ["wheel", "pip git", "pipx path", "uv git"])
 def test_the_installed_command_runs_the_loop(how, clone, home, work):
     url = f"git+{clone.as_uri()}"
@@ -31,9 +70,9 @@ def test_the_installed_command_runs_the_loop(how, clone, home, work):
         module("build", "--outdir", home / "dist", clone)  # by way of the sdist
         [source] = (home / "dist").glob("*.whl")
         with zipfile.ZipFile(source) as wheel:
-            packed = {name.partition("/")[2] for name in wheel.namelist()}
-        wanted = call("git", "ls-files", "scripts", "assets", cwd=clone).split()
-        assert set(wanted) <= packed
+            packed = {name.removeprefix("learnings_loop/") for name in wheel.namelist()}
+        wanted = call("git", "ls-files", "scripts/learnings_loop", "assets", cwd=clone).split()
+        assert {name.removeprefix("scripts/learnings_loop/") for name in wanted} <= packed
     if how in ("wheel", "pip git"):
         module("venv", home / ".local")
         call(home / ".local/bin/pip", "install", source if how == "wheel" else url)
@@ -41,17 +80,59 @@ def test_the_installed_command_runs_the_loop(how, clone, home, work):
         module("pipx", "install", clone)
     else:
         module("uv", "tool", "install", "--python", sys.executable, url)
-    learnings = home / ".local/bin/learnings"
-    skill = make_skill(work / "pdf", wired=False)
-    call(learnings, "wire", work, "--apply")
-    assert "\nlearnings append . " in read(skill / "SKILL.md")
-    call(learnings, "append", skill, "--section", "domain", "--text", "Embed fonts.")
-    assert "raw=1/150" in call(learnings, "audit", work)
-    call(learnings, "hook")
-    [group] = json.loads(read(home / ".claude/settings.json"))["hooks"]["SessionEnd"]
-    event = json.dumps({"transcript_path": str(transcript(work / "t.jsonl", user("Hi")))})
-    call("sh", "-c", group["hooks"][0]["command"], input=event)
-    eventually(lambda: report("hook", "--status")["last_success"])
+    shutil.rmtree(clone)
+    run_the_loop([home / ".local/bin/learnings"], work, home)
+
+
+def test_the_skill_runs_the_loop(clone, home, work):
+    toolkit = home / ".claude/skills/learnings-loop"
+    call("git", "clone", "-q", clone, toolkit)
+    shutil.rmtree(clone)
+    run_the_loop([sys.executable, toolkit / "scripts/learnings.py"], work, home)
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_the_plugin_runs_the_loop(client, clone, home, work):
+    program = shutil.which(client, path=os.environ["CLIENT_BIN"])
+    (home / f".{client}").mkdir()
+    bare = {"PATH": os.environ["PATH"], "HOME": str(home)}
+    bare["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+    install = "install" if client == "claude" else "add"
+    for words in (["marketplace", "add", clone], [install, "learnings-loop@learnings-loop"]):
+        call(program, "plugin", *words, env=bare, stdin=subprocess.DEVNULL)
+    [script] = home.glob(f".{client}/plugins/cache/*/*/*/scripts/learnings.py")
+    shutil.rmtree(clone)
+    run_the_loop([sys.executable, script], work, home)
+
+
+def test_a_library_and_its_hook_upgrade_by_the_changelog_alone(clone, repo, home, monkeypatch):
+    monkeypatch.setenv("PATH", f"{home / '.local/bin'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("TOOLKIT", str(clone))
+    call("pipx", "install", unpack(home / "old").parents[1])
+    assert call("learnings", "--version") == "0.1.0\n"
+    skill = repo.root / "skills/webhooks"
+    for name, text in LESSONS["files"].items():
+        write(skill / name, text)
+    (repo.root / ".claude").mkdir()
+    (repo.root / ".claude/skills").symlink_to("../skills")
+    call("learnings", "wire", "skills", "--apply")
+    call("learnings", "hook", "--codex", "--reflect")
+    repo.commit()
+
+    call("sh", "-ec", blocks(ROOT / "references/changelog.md", "sh")[0])
+
+    assert call("learnings", "--version") == f"{__version__}\n"
+    assert "recall SKILL_DIR" in read(skill / "SKILL.md")
+    assert served(skill) == LESSONS["recalled"]
+    assert "Retry twice, then give up." in delivered(home, repo.root, "webhooks")
+    assert "reflect: on; recall: on" in call("learnings", "hook", "--status")
+    repo.commit()
+    repo.git("branch", "side")
+    for branch in ("side", "main"):
+        repo.git("checkout", "-q", branch)
+        call("learnings", "append", skill, "--section", "open", "--text", f"Why {branch}?")
+        repo.commit()
+    repo.git("merge", "side")
 
 
 def test_the_pre_commit_hook_passes_and_fails_with_the_audit(clone, repo, skill):
