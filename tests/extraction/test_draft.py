@@ -148,6 +148,35 @@ def test_no_skill_created_is_a_success(work, more, reason):
     assert snapshot(work) == before
 
 
+@pytest.mark.parametrize(
+    ("present", "chosen"),
+    [
+        (["skills/a-one/SKILL.md"], "skills"),
+        (["skills/.gitkeep"], "skills"),
+        (["skills/parser.py"], ".claude/skills"),
+        ([".agents/skills/.gitkeep"], ".agents/skills"),
+        (["skills/a-one/SKILL.md", ".claude/skills/b-two/SKILL.md"], ".claude/skills"),
+        (["skills/a/SKILL.md", "skills/x/b/SKILL.md", ".claude/skills/c/SKILL.md"], "skills"),
+    ],
+)
+def test_a_draft_goes_where_the_project_keeps_its_skills(work, repo, monkeypatch, present, chosen):
+    for name in present:
+        write(work / name, "")
+    monkeypatch.chdir(write(work / "src/a.py", "").parent)
+    made = report(
+        "draft", "--name", "log-peeling", "--description", "Peel logs.", "--seen", 2, *GATES, *STEPS
+    )
+    assert made["path"] == str(work / chosen / "log-peeling/SKILL.md")
+
+
+def test_a_skill_in_the_projects_own_library_covers_a_draft(work):
+    make_skill(work / "skills/hooks", "Send and verify webhooks.")
+    made = report(
+        "draft", "--name", "a-job", "--description", "Send webhooks.", "--seen", 2, *GATES, *STEPS
+    )
+    assert "skills/hooks covers this" in made["reason"]
+
+
 def test_it_needs_every_gate_and_a_name_that_is_a_job():
     assert "the gate 'steps'" in run("draft", "--name", "a-job", *GATES[:4], code=2).stderr
     assert "does not name a job" in run("draft", "--name", "useful-stuff", *GATES, code=1).stderr
@@ -187,7 +216,7 @@ def test_check_on_a_library(work):
         body="This requires `b-two`. See [x](../gone/SKILL.md) and `old-way`.\n",
     )
     make_skill(work / "b-two", "Mend nets.", head="requires: [a-one]\n", body="line\n" * 500)
-    make_skill(work / "old-way", "Deprecated: use another.")
+    make_skill(work / "old-way", '"Deprecated: use another."')
     for name, other in (("csv-load", "sheet-load"), ("sheet-load", "csv-load")):
         make_skill(
             work / name,

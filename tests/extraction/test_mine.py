@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 
@@ -126,6 +127,40 @@ def test_copies_of_one_memory_are_no_pattern(work):
     assert (found["memories"], found["proposals"]) == (1, [])
 
 
+def auto_memory(home, folder):
+    return home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(folder)) / "memory"
+
+
+def test_auto_memory_is_found_from_anywhere_in_a_repository(
+    work, home, repo, tmp_path, monkeypatch
+):
+    write(work / "src/my_app/a.py", "")
+    repo.commit()
+    repo.git("worktree", "add", "-q", tmp_path / "tree")
+    for i, folder in enumerate((work, work / "src/my_app", tmp_path / "tree", f"{work}-other")):
+        memory(auto_memory(home, folder), "note", f"Cause {i}.", "Mend it.")
+    for folder in (work, work / "src", tmp_path / "tree", tmp_path / "tree/src/my_app"):
+        monkeypatch.chdir(home)
+        assert report("mine", "failures", folder)["memories"] == 3
+        monkeypatch.chdir(folder)
+        assert report("mine", "failures")["memories"] == 3
+
+
+def test_auto_memory_is_found_where_a_setting_moved_it(work, home, repo):
+    places = (
+        home / ".claude/settings.json",
+        work / ".claude/settings.json",
+        work / ".claude/settings.local.json",
+    )
+    for size, settings in enumerate(places, 1):
+        write(settings, "\ufeff" + json.dumps({"autoMemoryDirectory": f"~/notes{size}"}))
+        for i in range(size):
+            memory(home / f"notes{size}", f"n{i}", f"Cause {size} {i}.", "Mend it.")
+        assert report("mine", "failures")["memories"] == size
+    write(settings, '{"autoMemoryDirectory": ')
+    assert [one["code"] for one in report("mine", "failures")["skipped"]] == ["bad-json"]
+
+
 def test_artifacts_give_a_bounded_brief_richest_first(work, tmp_path):
     link = work / ".oh-my-link"
     write(
@@ -217,6 +252,13 @@ def test_triggers_are_proposed_with_their_score_and_evidence(work, library):
     text = run("mine", "triggers", "--skills", "lib", "--transcripts", "runs").stdout
     assert '\n    - "cassé"\n' in text
     assert snapshot(library) == before
+
+
+@pytest.mark.parametrize("verb", ["import", "Exporting", "updates", "vérifie"])
+def test_a_common_verb_is_a_trigger_only_with_its_object(work, library, verb):
+    things = ("ledgers", "invoices", "payroll")
+    found = mine_triggers(work, *((f"{verb} {thing}", "validate") for thing in things))
+    assert {one["trigger"] for one in found} == {f"{verb.lower()} {thing}" for thing in things}
 
 
 def test_no_trigger_from_old_empty_or_ambiguous_prompts(work, library):

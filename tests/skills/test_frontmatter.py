@@ -14,7 +14,11 @@ from learnings_loop.skills.frontmatter import parse, quote, scalar
         ("k: 'it''s'", "it's"),
         ('k: "Quoted" start', '"Quoted" start'),
         ("k: one\n  two", "one two"),
-        ("k:\n  Use when: late", "Use when: late"),
+        ("k:\n  Last seen: late", {"last seen": "late"}),
+        ("k:\n- a: b\n  c:\n  - d\n- - e", [{"a": "b", "c": ["d"]}, ["e"]]),
+        ("k: [\n  a,\n  b\n]", ["a", "b"]),
+        ('k: "a\nb: c"', "a b: c"),
+        ("k: two words\n  # note", "two words"),
         ("k: |\n  a\n   b\n\n  # c", "a\n b\n\n# c"),
         ("k: >-\n  a\n  b\n\n  c", "a b\nc"),
         ("k: [a, \"b, c\", 'd']", ["a", "b, c", "d"]),
@@ -30,6 +34,10 @@ def test_every_form_is_read(yaml, value, saved):
     assert head.fields == {"k": value, "last": "x --- y"}
     assert head.body.startswith("Body")
     assert head.warnings == []
+
+
+def test_a_description_below_its_key_is_text():
+    assert parse("---\ndescription:\n  Use when: late\n---").text("description") == "Use when: late"
 
 
 def test_unsupported_syntax_costs_a_warning_and_not_the_other_keys():

@@ -1,12 +1,11 @@
-"""Check a skill's form and triggers, or a library for overlap, cycles and dead references.
+"""Check a skill's form and triggers, or a library for copies, overlap, cycles and dead references.
 
 Exit 1 if there are findings.
 """
 
 from argparse import ArgumentParser, Namespace
 
-from ..base import markdown
-from ..base.errors import Finding, LoopError
+from ..base.errors import Finding
 from ..extraction import catalog, library_check, skill_check
 from . import options, output
 
@@ -30,29 +29,20 @@ def run(args: Namespace) -> int:
     cards = catalog.load(args.paths, found)
     if not found:
         catalog.require(cards, args.paths)
-    if (args.should or args.should_not) and len(cards) > 1:
-        raise LoopError("--should and --should-not test one skill; name it")
-    documents = [markdown.scan(card.head.body) for card in cards]
-    rows, advice = [], []
-    for card, document in zip(cards, documents):
-        own = [
-            *skill_check.findings(card, document),
-            *skill_check.prompt_findings(card, args.should, args.should_not),
-        ]
-        found += own
-        blockers = skill_check.blockers(card, document, own, len(args.should), len(args.should_not))
-        advice += [] if blockers is None else [_readiness(card.name, blockers)]
-        rows.append(
-            {
-                "name": card.name,
-                "path": card.location,
-                "candidate": blockers is not None,
-                "blockers": blockers or [],
-            }
-        )
-    found += library_check.findings(cards, documents)
+    own, states = skill_check.check(cards, args.should, args.should_not)
+    found += own + library_check.findings(cards)
+    rows = [
+        {
+            "name": card.name,
+            "path": card.location,
+            "candidate": blockers is not None,
+            "blockers": blockers or [],
+        }
+        for card, blockers in states
+    ]
     lines = [output.without_secrets(str(finding)) for finding in sorted(found)]
-    lines += advice if len(cards) == 1 else []
+    if len(states) == 1 and states[0].blockers is not None:
+        lines.append(_readiness(states[0].card.name, states[0].blockers))
     lines.append(
         f"{output.count(len(cards), 'skill')} checked, {output.count(len(found), 'finding')}."
     )

@@ -12,12 +12,10 @@ from argparse import ArgumentParser, Namespace
 from datetime import date
 from pathlib import Path
 
-from ..base import files, git, jsonl, markdown
-from ..base.errors import Finding, LoopError, Refusal
+from ..base import files, git, jsonl
+from ..base.errors import Finding, LoopError
 from ..base.jsonl import Record
-from ..base.locks import locked
-from ..extraction import catalog, drafts, gates, layouts, ledger
-from ..skills import names
+from ..extraction import catalog, creation, drafts, gates, layouts
 from . import options, output
 
 _FLAGS = {"step": "steps", "trigger": "triggers", "verify": "verification"}
@@ -61,8 +59,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     root, today = git.project_root(), date.today()
     draft = drafts.build(_fields(args))
-    path = layouts.destination(root, draft.name, args.layout, args.into)
-    _refuse_to_overwrite(path)
+    path = creation.destination(root, draft.name, args.layout, args.into)
     problems: list[Finding] = []
     cards = catalog.load(args.skills, problems)
     cards += catalog.load([args.into], problems) if args.into and os.path.isdir(args.into) else []
@@ -79,10 +76,10 @@ def run(args: Namespace) -> int:
         else [text, f"Would create {path}; add --apply."]
     )
     if args.apply:
-        with locked(path):
-            _refuse_to_overwrite(path)
-            files.write(path, text)
-        lines += _record(root, draft, path, args.ledger, today)
+        creation.write(path, text)
+        lines += [
+            f"Updated {one}." for one in creation.record(root, draft, path, args.ledger, today)
+        ]
     lines.append(f"Closest to failing: {weakest.gate} ({weakest.score}/5): {weakest.reason}")
     output.report(
         args.json, {**report, "created": args.apply, "path": path, "text": text}, "\n".join(lines)
@@ -90,61 +87,17 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _refuse_to_overwrite(path: Path) -> None:
-    if os.path.lexists(path):
-        raise Refusal(f"{path} exists, and a draft never overwrites; append a lesson to it instead")
-
-
 def _fields(args: Namespace) -> Record:
-    fields: Record = {}
-    if args.ledger:
-        path = ledger.locate()
-        fields |= drafts.from_ledger(ledger.find(path, files.read(path), args.ledger))
-    for name in args.files:
-        data = (
-            sys.stdin.buffer.read(files.MAX_BYTES)
-            if name == "-"
-            else files.read(Path(name)).encode()
-        )
-        if (given := jsonl.loads(data)) is None:
-            raise LoopError(
-                f"{name}: missing, or not a JSON object; check its path, commas and quotes"
-            )
-        fields |= drafts.from_proposal(given, args.proposal) if "proposals" in given else given
-    fields |= {
-        key: value
-        for key in ("name", "description", "seen", *_FLAGS.values())
-        if (value := getattr(args, key))
-    }
-    answers = dict(fields["gates"]) if isinstance(fields.get("gates"), dict) else {}
-    for answer in args.gate:
-        gate, _, rest = answer.partition("=")
-        score, _, reason = rest.partition(":")
-        answers[gate] = {
-            "score": int(score) if score.strip().isdecimal() else None,
-            "reason": reason,
-        }
-    return fields | {"gates": answers}
+    keys = ("name", "description", "seen", *_FLAGS.values())
+    flags = {key: value for key in keys if (value := getattr(args, key))}
+    flags["gates"] = gates.from_flags(args.gate)
+    return drafts.merge(args.ledger, map(_given, args.files), args.proposal, flags)
 
 
-def _record(
-    root: Path, draft: drafts.Draft, path: Path, entry: str | None, today: date
-) -> list[str]:
-    """Update the ledger and the changelog, where the project keeps them."""
-    location, updated = Path(os.path.relpath(path, root)).as_posix(), []
-    book, changelog = ledger.locate(), root / ".ai/CHANGELOG.md"
-    staged = (
-        one.name
-        for one in ledger.parse(book, files.read(book))[0]
-        if names.slug(one.name) == draft.name
+def _given(name: str) -> Record:
+    data = (
+        sys.stdin.buffer.read(files.MAX_BYTES) if name == "-" else files.read(Path(name)).encode()
     )
-    if entry := entry or next(staged, None):
-        ledger.mark(book, entry, {"action": ledger.PROMOTED, "destination": location})
-        updated.append(book)
-    if changelog.exists():
-        files.edit(
-            changelog,
-            lambda text: markdown.add_lines(text, layouts.changelog_entry(draft, location, today)),
-        )
-        updated.append(changelog)
-    return [f"Updated {one}." for one in updated]
+    if (given := jsonl.loads(data)) is None:
+        raise LoopError(f"{name}: missing, or not a JSON object; check its path, commas and quotes")
+    return given

@@ -5,10 +5,9 @@ from datetime import date
 from pathlib import Path
 
 from ..base import files
-from ..base.errors import Finding, LoopError
+from ..base.errors import Finding
 from ..extraction import catalog, ledger
 from ..redaction import clean
-from ..skills import names
 from . import options, output
 
 
@@ -48,9 +47,7 @@ def run(args: Namespace) -> int:
 
 
 def _add(args: Namespace, path: Path, values: dict[str, str]) -> int:
-    name = names.slug(clean(args.name))
-    if not name or "lesson" not in values:
-        raise LoopError("a candidate needs a NAME made of words, and a --lesson")
+    name = ledger.name_for(args.name, values)
     problems: list[Finding] = []
     owner = (
         None
@@ -66,7 +63,7 @@ def _add(args: Namespace, path: Path, values: dict[str, str]) -> int:
         )
         text = f"Not staged: {owner.name} owns this (--allow-overlap overrides). {advice}"
     else:
-        ledger.add(path, name, {**values, "action": ledger.STAGED}, date.today())
+        ledger.add(path, name, values, date.today())
         text = f"staged {name} in {path}"
     output.report(
         args.json, {"name": name, "staged": not owner, "owner": owner and owner.location}, text
@@ -91,8 +88,6 @@ def _list(args: Namespace, path: Path, _: dict[str, str]) -> int:
 
 
 def _mark(args: Namespace, path: Path, values: dict[str, str]) -> int:
-    if not values:
-        raise LoopError("say what to record, such as --action, --destination, --result or --seen")
     ledger.mark(path, args.name, values)
     output.report(args.json, {"marked": list(values)}, f"recorded {', '.join(values)} in {path}")
     return 0

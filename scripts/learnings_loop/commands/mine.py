@@ -6,13 +6,23 @@ Finding nothing is a success. references/extraction.md has the decision path.
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from datetime import date
-from itertools import chain
 from pathlib import Path
 
-from ..base import files, git
-from ..base.errors import Finding, Refusal
-from ..extraction import artifacts, catalog, failures, gates, memories, outcomes, recorder, triggers
+from ..base import git
+from ..base.errors import Finding
+from ..extraction import (
+    artifacts,
+    catalog,
+    failures,
+    gates,
+    memories,
+    outcomes,
+    proven,
+    recorder,
+    triggers,
+)
 from ..redaction import clean
+from ..skills import discovery
 from ..transcripts import runs
 from . import mine_text, options, output
 
@@ -38,6 +48,8 @@ def arguments(parser: ArgumentParser) -> None:
     lost.add_argument(
         "--output", metavar="FILE", type=Path, help="also save the report, in a new file"
     )
+    learnt = sources.add_parser("lessons", help="lessons that keep helping or relapsing")
+    options.add_paths(learnt, "*")
     left = sources.add_parser("artifacts", help="a brief of one Oh-My-Link session")
     left.add_argument("slug", metavar="SLUG", nargs="?", help="default: the latest session")
     left.add_argument(
@@ -57,6 +69,7 @@ def arguments(parser: ArgumentParser) -> None:
     for source, handler in (
         (won, _outcomes),
         (lost, _failures),
+        (learnt, _lessons),
         (left, _artifacts),
         (said, _triggers),
     ):
@@ -80,16 +93,14 @@ Result = tuple[dict[str, object], str]
 
 
 def _outcomes(args: Namespace, problems: list[Finding]) -> Result:
-    paths, from_runs = args.files, []
+    past = None
     if args.transcripts is not None:
-        from_runs = runs.recent(args.transcripts, date.today(), days=36_500)
-    if not paths and (args.all or args.transcripts is None):
-        paths = recorder.recorder_files()[: None if args.all else 1]
+        past = runs.recent(args.transcripts, date.today(), 36_500, problems=problems)
     total = 0
 
     def counted() -> Iterator[recorder.Outcome]:
         nonlocal total
-        for outcome in chain(recorder.read(paths, problems), recorder.from_runs(from_runs)):
+        for outcome in recorder.collect(args.files, past, problems, every=args.all):
             total += 1
             yield outcome
 
@@ -99,15 +110,29 @@ def _outcomes(args: Namespace, problems: list[Finding]) -> Result:
 
 
 def _failures(args: Namespace, problems: list[Finding]) -> Result:
-    known = memories.read(args.path or git.project_root(), problems)
-    found = failures.propose(known, catalog.load(args.skills, problems))
-    text = mine_text.failures(found, len(known))
+    known = memories.read(args.path or Path.cwd(), problems, is_named=bool(args.path))
+    cards = catalog.load(args.skills, problems, args.path and (git.root_of(args.path) or args.path))
+    found = failures.propose(known, cards)
+    themes = proven.propose(proven.gather(catalog.skills(cards), date.today(), problems))
+    text = mine_text.failures(found, len(known), themes)
     if args.output:
-        is_ours = files.read(args.output).startswith(mine_text.FAILURES_TITLE)
-        if args.output.exists() and not is_ours:
-            raise Refusal(f"{args.output} exists and is no earlier report; name another file")
-        files.write(args.output, clean(text) + "\n")
-    return {"memories": len(known), "proposals": [candidate._asdict() for candidate in found]}, text
+        failures.save(args.output, text)
+    report: dict[str, object] = {
+        "memories": len(known),
+        "proposals": [cause._asdict() for cause in found],
+        "from_lessons": [theme._asdict() for theme in themes],
+    }
+    return report, text
+
+
+def _lessons(args: Namespace, problems: list[Finding]) -> Result:
+    skills = (
+        discovery.find(args.paths) if args.paths else catalog.skills(catalog.load([], problems))
+    )
+    held = proven.gather(skills, date.today(), problems)
+    found = proven.propose(held)
+    report = {"lessons": len(held), "proposals": [theme._asdict() for theme in found]}
+    return report, mine_text.lessons(found, len(held))
 
 
 def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
@@ -123,7 +148,9 @@ def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
 def _triggers(args: Namespace, problems: list[Finding]) -> Result:
     every = catalog.require(catalog.load(args.skills, problems), args.skills)
     cards = list(catalog.by_name(every).values())[::-1]
-    recent = runs.recent(args.transcripts or [], date.today(), triggers.DAYS, triggers.MOST_RUNS)
+    recent = runs.recent(
+        args.transcripts or [], date.today(), triggers.DAYS, triggers.MOST_RUNS, problems
+    )
     said = triggers.prompts(recent)
     found = triggers.propose(cards, said)
     missed = sum(len(triggers.gaps(card, said)) for card in cards)

@@ -1,18 +1,19 @@
 """The reports of `mine`, as text."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..extraction import failures as failure
 from ..extraction.artifacts import FOLDER, Brief
 from ..extraction.catalog import Card
 from ..extraction.gates import QUESTIONS
-from ..extraction.outcomes import Proposal as Pattern
-from ..extraction.triggers import Proposal as Phrase
+from ..extraction.outcomes import Success
+from ..extraction.proven import REFERENCE, Theme
+from ..extraction.triggers import Phrase
 from ..redaction import clean
 from ..skills.frontmatter import quote
-from .output import count
+from .output import count, path
 
-FAILURES_TITLE = "# Recurring failures"
 _ROUTES = {
     failure.EXTEND: "extend the skill {owner}, with `learnings append` or a reviewed edit",
     failure.RULE: "write a rule, in AGENTS.md or .claude/rules/",
@@ -20,7 +21,7 @@ _ROUTES = {
 }
 
 
-def outcomes(found: Sequence[Pattern], total: int) -> str:
+def outcomes(found: Sequence[Success], total: int) -> str:
     if not total:
         return "No task outcomes recorded. Sources: recorder files, sub-agents in --transcripts."
     lines = []
@@ -38,10 +39,10 @@ def outcomes(found: Sequence[Pattern], total: int) -> str:
     )
 
 
-def failures(found: Sequence[failure.Candidate], total: int) -> str:
-    lines = [FAILURES_TITLE, ""]
+def failures(found: Sequence[failure.Cause], total: int, themes: Sequence[Theme]) -> str:
+    lines = [failure.TITLE, ""]
     for one in found:
-        route = _ROUTES[one.route].format(owner=one.owner)
+        route = _ROUTES[one.route].format(owner=path(Path(one.owner or "")))
         lines += [
             f"## {one.name} ({one.seen} memories)",
             "",
@@ -50,12 +51,30 @@ def failures(found: Sequence[failure.Candidate], total: int) -> str:
             "",
         ]
         lines += [*(f"- {line}" for line in one.evidence), ""]
-    return "\n".join(
-        [
-            *lines,
-            f"Distinct feedback memories: {total}. Candidates: {len(found)}. No skill created.",
-        ]
-    )
+    tally = f"Distinct feedback memories: {total}. Proposals: {len(found) + len(themes)}."
+    return "\n".join([*lines, *_themes(themes), f"{tally} No skill created."])
+
+
+def lessons(found: Sequence[Theme], total: int) -> str:
+    tally = f"{count(total, 'lesson')}, {count(len(found), 'proposal')}. Nothing was edited."
+    hint = "A lesson counts once it has helped on two days (`learnings mark`) or has relapsed."
+    return "\n".join([*(_themes(found) or [hint]), tally])
+
+
+def _themes(found: Sequence[Theme]) -> list[str]:
+    lines = []
+    for one in found:
+        if one.route == REFERENCE:
+            what = f"{one.seen} lessons of {one.skills[0]}"
+            route = (
+                f"write a reference page, {path(Path(one.owner or '', 'references', one.name))}.md"
+            )
+        else:
+            what, route = f"one lesson in {len(one.skills)} skills", _ROUTES[failure.RULE]
+        lines += [f"## {one.name} ({what})", ""]
+        lines += [f"Route: {route}. Then `learnings review --retire` the lessons.", ""]
+        lines += [*(f"- {line}" for line in one.evidence), ""]
+    return lines
 
 
 def brief(found: Brief) -> str:
@@ -97,7 +116,7 @@ def triggers(cards: Sequence[Card], found: Sequence[Phrase], runs: int, gaps: in
         phrases = [one for one in found if one.skill == card.name]
         if not phrases:
             continue
-        lines += ["", f"--- # add to {card.path}", "triggers:"]
+        lines += ["", f"--- # add to {path(card.path)}", "triggers:"]
         lines += [] if card.triggers.whole_words else ["  keywords:"]
         indent = "  " if card.triggers.whole_words else "    "
         for one in phrases:

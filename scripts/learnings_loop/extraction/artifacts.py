@@ -121,9 +121,7 @@ def _fit(parts: list[Part], budget: int) -> list[Part]:
     parts = parts[: max(1, budget // 300)]
     room = budget - sum(len(part.source) + 40 for part in parts)
     shares = {}
-    for left, part in zip(
-        range(len(parts), 0, -1), sorted(parts, key=lambda p: len(p.text)), strict=True
-    ):
+    for left, part in zip(range(len(parts), 0, -1), sorted(parts, key=lambda p: len(p.text))):
         shares[part] = max(0, min(len(part.text) + 100, room // left))
         room -= shares[part]
     fitted = []

@@ -2,28 +2,51 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from ..base import files, git
+from ..base import files, git, markdown
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..matching.words import content_words, keywords, stem
-from ..skills import discovery, frontmatter, names
-from ..skills.frontmatter import Frontmatter
-from .trigger_map import Triggers, read_triggers
+from ..skills import addendum, discovery, frontmatter, names
+from ..skills.skill import Skill
+from .trigger_map import read_triggers
 
 FULL_FOLDER, FLAT_FOLDER = ".ai/skills", ".oh-my-link/skills"
-_MOST_KEYWORDS = 8
+_PROJECT_FOLDERS = (FULL_FOLDER, FLAT_FOLDER, ".claude/skills", ".agents/skills", "skills")
 
 
-class Card(NamedTuple):
-    name: str  # its folder's, which is what clients call it
-    path: Path  # its SKILL.md, or the one file of a flat skill
-    head: Frontmatter
-    triggers: Triggers
-    keywords: frozenset[str]
+class Card:
+    def __init__(self, path: Path, name: str) -> None:
+        self.name = name  # its folder's, which is what clients call it
+        self.path = path  # its SKILL.md, or the one file of a flat skill
+        self.head = frontmatter.parse(files.read(path))
+        self.triggers = read_triggers(self.head.get("triggers"))
+        about = [name, self.head.text("description")[:2000], *self.triggers.keywords]
+        self.keywords = keywords(" ".join([*about, *self.triggers.exact]))
+
+    @cached_property
+    def _scanned(self) -> tuple[markdown.Document, range]:
+        document = markdown.scan(self.head.body)
+        return document, range(*addendum.locate(document) or (0, 0))
+
+    @cached_property
+    def document(self) -> markdown.Document:
+        """The body, with our addendum blanked: wiring must change no finding and no line number."""
+        whole, ours = self._scanned
+        return whole._replace(
+            lines=["" if at in ours else line for at, line in enumerate(whole.lines)],
+            kinds=[markdown.BLANK if at in ours else kind for at, kind in enumerate(whole.kinds)],
+            headings={at: one for at, one in whole.headings.items() if at not in ours},
+        )
+
+    @property
+    def size(self) -> int:
+        """In lines, without the addendum and the blank line that comes with it."""
+        whole, ours = self._scanned
+        return self.head.body_line - 1 + len(whole.lines) - len(ours) - bool(ours)
 
     @property
     def is_flat(self) -> bool:
@@ -34,28 +57,28 @@ class Card(NamedTuple):
         return self.path if self.is_flat else self.path.parent
 
 
-def read(path: Path, name: str) -> Card:
-    head = frontmatter.parse(files.read(path))
-    triggers = read_triggers(head.get("triggers"))
-    about = " ".join([name, head.text("description")[:2000], *triggers.keywords, *triggers.exact])
-    return Card(name, path, head, triggers, frozenset(keywords(about)))
-
-
-def load(places: Sequence[str], problems: list[Finding]) -> list[Card]:
-    """The skills under `places`; by default this project's, then this user's."""
-    root = git.project_root()
-    own = [str(root / folder) for folder in (FULL_FOLDER, FLAT_FOLDER) if (root / folder).is_dir()]
-    found = [one for place in places or own for one in _under(place)]
+def load(places: Sequence[str], problems: list[Finding], project: Path | None = None) -> list[Card]:
+    """The skills under `places`; by default the project's, then this user's."""
+    roots = dict.fromkeys([project] if project else [Path.cwd(), git.project_root()])
+    folders = (root / folder for root in roots for folder in _PROJECT_FOLDERS)
+    found = [one for place in places or filter(Path.is_dir, folders) for one in _under(str(place))]
     if not places:
         found += [(skill.manifest, skill.name) for skill in discovery.installed()]
-    cards: dict[Path, Card] = {}
+    cards: dict[str, Card] = {}
     for path, name in found:
+        real = os.path.join(os.path.realpath(path.parent), path.name)
         try:
-            if path.exists():
-                cards[path] = read(path, name)
+            if real not in cards and path.exists():
+                cards[real] = Card(path, name)
         except UnreadableFile as error:
             problems.append(error.finding)
     return list(cards.values())
+
+
+def skills(cards: Iterable[Card]) -> list[Skill]:
+    """Those that can hold lessons. An installer's copies share one store, and count once."""
+    every = (Skill.at(card.location) for card in cards if not card.is_flat)
+    return list({skill.store: skill for skill in every}.values())
 
 
 def _under(place: str) -> list[tuple[Path, str]]:
@@ -75,22 +98,6 @@ def _under(place: str) -> list[tuple[Path, str]]:
 def by_name(cards: Iterable[Card]) -> dict[str, Card]:
     """The first of each name: a project's skill overrides a global namesake."""
     return {card.name: card for card in reversed(list(cards))}
-
-
-def common_words(texts: Sequence[str]) -> list[str]:
-    """The words that most of `texts` share, most common first, one spelling for each stem."""
-    spellings: dict[str, str] = {}
-    counts: Counter[str] = Counter()
-    for text in texts:
-        words = [
-            w
-            for w in content_words(text.replace("[REDACTED-", " "))
-            if len(w) > 1 and not w.isdigit()
-        ]
-        counts.update(dict.fromkeys(map(stem, words)).keys())
-        spellings = {stem(word): word for word in words} | spellings
-    shared = [word for word, count in counts.most_common() if count > 1] or list(counts)
-    return [spellings[word] for word in shared[:_MOST_KEYWORDS]]
 
 
 def overlapping(words: Iterable[str], cards: Iterable[Card]) -> list[Card]:

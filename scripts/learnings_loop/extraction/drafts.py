@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ..base import files
 from ..base.errors import LoopError, Refusal
-from ..base.jsonl import Record
+from ..base.jsonl import Record, field
 from ..matching.lexicon import NUMBER_WORDS
 from ..redaction import clean
 from ..skills import names
@@ -41,7 +42,18 @@ class Draft(NamedTuple):
     answers: list[gates.Answer]
 
 
-def from_proposal(report: Record, name: str | None) -> Record:
+def merge(idea: str | None, given: Iterable[Record], proposal: str | None, flags: Record) -> Record:
+    """The ledger's entry, then each JSON object, then the flags. The later one wins."""
+    fields: Record = {}
+    if idea:
+        path = ledger.locate()
+        fields |= _from_ledger(ledger.find(path, files.read(path), idea))
+    for one in given:
+        fields |= _from_report(one, proposal) if "proposals" in one else one
+    return fields | flags | {"gates": field(fields, "gates") | field(flags, "gates")}
+
+
+def _from_report(report: Record, name: str | None) -> Record:
     """One proposal out of what `learnings mine ... --json` printed."""
     offered = (
         [one for one in report["proposals"] if isinstance(one, dict)]
@@ -55,8 +67,8 @@ def from_proposal(report: Record, name: str | None) -> Record:
     return chosen[0]
 
 
-def from_ledger(entry: ledger.Candidate) -> Record:
-    values = entry.values
+def _from_ledger(idea: ledger.Idea) -> Record:
+    values = idea.values
     # An entry written by hand has no count, but its evidence often opens with one.
     counted = re.findall(
         r"(?<![\w./#-])[a-z]+|(?<![\w./#-])\d{1,3}(?![\d./-])",
@@ -64,7 +76,7 @@ def from_ledger(entry: ledger.Candidate) -> Record:
     )
     counts = [int(word) if word.isdigit() else NUMBER_WORDS.get(word, 0) for word in counted]
     fields = {
-        "name": entry.name,
+        "name": idea.name,
         "description": values.get("lesson"),
         "when": values.get("context"),
         "evidence": [values[key] for key in ("outcome", "evidence") if values.get(key)],

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from statistics import fmean
+from pathlib import Path
 from typing import NamedTuple
 
-from ..matching.similarity import Index
+from ..base import files
+from ..base.errors import Refusal
+from ..redaction import clean
 from ..skills import names
-from . import catalog
+from . import catalog, subjects
 from .catalog import Card
 from .memories import Feedback
 
+TITLE = "# Recurring failures"
 LEAST_MEMORIES = 3
 EXTEND, RULE, NEW_SKILL = "extend-skill", "rule", "new-skill"
-_ALIKE = 0.1  # the mean similarity between two clusters that makes them one
-_SAMPLE = 10
+_ALIKE = 0.1  # the mean similarity between two groups that makes them one
 
 
-class Candidate(NamedTuple):
+class Cause(NamedTuple):
     name: str
     route: str
     owner: str | None
@@ -29,36 +31,25 @@ class Candidate(NamedTuple):
     evidence: list[str]
 
 
-def propose(memories: Sequence[Feedback], cards: Sequence[Card]) -> list[Candidate]:
-    groups = (group for group in _clusters(memories) if len(group) >= LEAST_MEMORIES)
-    return sorted((_candidate(group, cards) for group in groups), key=lambda c: (-c.seen, c.name))
+def propose(memories: Sequence[Feedback], cards: Sequence[Card]) -> list[Cause]:
+    alike = subjects.groups([memory.point for memory in memories], _ALIKE)
+    groups = ([memories[at] for at in group] for group in alike if len(group) >= LEAST_MEMORIES)
+    return sorted((_cause(group, cards) for group in groups), key=lambda c: (-c.seen, c.name))
 
 
-def _clusters(memories: Sequence[Feedback]) -> list[list[Feedback]]:
-    """Join the closest pairs first, while whole clusters stay alike, so that none is a chain."""
-    index = Index([memory.point for memory in memories])
-    pairs = [
-        (score, a, b) for a, close in enumerate(index.earlier_neighbours(8)) for score, b in close
-    ]
-    clusters = {i: [i] for i in range(len(memories))}
-    for score, a, b in sorted(pairs, reverse=True):
-        one, other = clusters[a], clusters[b]
-        if score >= _ALIKE and one is not other:
-            if fmean(index.score(x, y) for x in one[:_SAMPLE] for y in other[:_SAMPLE]) >= _ALIKE:
-                clusters.update(dict.fromkeys(one + other, one + other))
-    return [
-        [memories[i] for i in sorted(members)]
-        for first, members in clusters.items()
-        if first == members[0]
-    ]
+def save(path: Path, report: str) -> None:
+    """Only an earlier report is replaced."""
+    if path.exists() and not files.read(path).startswith(TITLE):
+        raise Refusal(f"{path} exists and is no earlier report; name another file")
+    files.write(path, clean(report) + "\n")
 
 
-def _candidate(group: list[Feedback], cards: Sequence[Card]) -> Candidate:
-    words = catalog.common_words([memory.point for memory in group])
+def _cause(group: list[Feedback], cards: Sequence[Card]) -> Cause:
+    words = subjects.common_words([memory.point for memory in group])
     name = names.slug(" ".join(words[:3]))
     owner = catalog.owner(name, " ".join(words), cards)
     how = max((memory.how or memory.summary for memory in group), key=_steps)
-    return Candidate(
+    return Cause(
         name=name,
         route=EXTEND if owner else NEW_SKILL if _steps(how) >= 3 else RULE,
         owner=str(owner.location) if owner else None,

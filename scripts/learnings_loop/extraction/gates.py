@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..base.errors import LoopError
-from ..base.jsonl import field, string
+from ..base.jsonl import Record, field, string
 from ..redaction import clean
 
 QUESTIONS = {
@@ -18,6 +18,16 @@ class Answer(NamedTuple):
     gate: str
     score: int
     reason: str
+
+
+def from_flags(flags: list[str]) -> Record:
+    """Answers that are written as `GATE=SCORE:REASON`, in the shape that JSON gives them."""
+    answers: Record = {}
+    for flag in flags:
+        gate, _, rest = flag.partition("=")
+        score, _, reason = rest.partition(":")
+        answers[gate] = {"score": int(score) if score.strip().isdecimal() else 0, "reason": reason}
+    return answers
 
 
 def read(given: object) -> list[Answer]:

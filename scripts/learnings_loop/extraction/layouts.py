@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
 from ..base.markdown import literal
 from ..skills.frontmatter import quote, scalar
-from .catalog import FLAT_FOLDER, FULL_FOLDER
 from .drafts import Draft
 
 STANDARD, FULL, FLAT = "standard", "full", "flat"
@@ -25,15 +23,6 @@ REQUIRED = {
 _IMPROVING = (
     "Record what goes wrong with `learnings append`. Change this file only in a reviewed edit."
 )
-
-
-def destination(root: Path, name: str, layout: str, into: str | None) -> Path:
-    only_codex = (root / ".agents/skills").is_dir() and not (root / ".claude/skills").is_dir()
-    standard = ".agents/skills" if only_codex else ".claude/skills"
-    folder = (
-        Path(into) if into else root / {FULL: FULL_FOLDER, FLAT: FLAT_FOLDER}.get(layout, standard)
-    )
-    return folder / f"{name}.md" if layout == FLAT else folder / name / "SKILL.md"
 
 
 def render(draft: Draft, layout: str, today: date) -> str:

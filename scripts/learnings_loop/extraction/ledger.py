@@ -1,4 +1,4 @@
-"""Skill candidates, staged in .ai/state/LEARNINGS.md until they earn a skill."""
+"""Ideas for skills, staged in .ai/state/LEARNINGS.md until they earn a skill."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import dates, files, git, markdown
+from ..base import dates, files, git, lookup, markdown
 from ..base.errors import Finding, LoopError, Refusal
 from ..lessons import wording
 from ..redaction import clean
+from ..skills import names
 
 PATH = ".ai/state/LEARNINGS.md"
 FIELDS = {
@@ -31,7 +32,7 @@ _KEYS = {label.lower(): key for key, label in FIELDS.items()}
 _FIELD = r"([-*+ ]*([A-Za-z ]+?)\**:\**)[ \t]*(.*)"
 
 
-class Candidate(NamedTuple):
+class Idea(NamedTuple):
     name: str
     date: str
     values: dict[str, str]
@@ -44,7 +45,7 @@ def locate(given: str | None = None) -> Path:
     return Path(given) if given else git.project_root() / PATH
 
 
-def parse(path: Path, text: str) -> tuple[list[Candidate], list[Finding]]:
+def parse(path: Path, text: str) -> tuple[list[Idea], list[Finding]]:
     document = markdown.scan(text)
     found, problems = [], []
     starts = [
@@ -58,7 +59,7 @@ def parse(path: Path, text: str) -> tuple[list[Candidate], list[Finding]]:
             rf"\[?({dates.PATTERN})?[\]\s:—–-]*(.*)", document.headings[start].title
         )
         if title and title[2] and values.keys() & {"lesson", "context"}:
-            found.append(Candidate(title[2], title[1] or "", values, lines, start + 1, last))
+            found.append(Idea(title[2], title[1] or "", values, lines, start + 1, last))
         elif values or (title and title[1]):
             problems.append(
                 Finding(path, start + 1, "damaged", "an entry with no name or no lesson; skipped")
@@ -92,15 +93,22 @@ def _fields(
     return values, lines, last
 
 
-def find(path: Path, text: str, name: str) -> Candidate:
-    known = parse(path, text)[0]
-    matches = [c for c in known if c.name.lower() == name.lower()]
-    matches = matches or [c for c in known if name and name.lower() in f"{c.date} {c.name}".lower()]
-    if len(matches) != 1:
-        raise LoopError(
-            f"{path}: {len(matches) or 'no'} entries match '{name}'; see `learnings ledger list`"
-        )
-    return matches[0]
+def find(path: Path, text: str, name: str) -> Idea:
+    return lookup.find(
+        name,
+        parse(path, text)[0],
+        lambda idea: idea.name,
+        noun="entries",
+        hint="see `learnings ledger list`",
+        label=lambda idea: f"{idea.date} {idea.name}",
+    )
+
+
+def name_for(given: str, values: Mapping[str, str]) -> str:
+    name = names.slug(clean(given))
+    if not name or "lesson" not in values:
+        raise LoopError("a candidate needs a NAME made of words, and a --lesson")
+    return name
 
 
 def _value(text: str) -> str:
@@ -108,6 +116,7 @@ def _value(text: str) -> str:
 
 
 def add(path: Path, name: str, values: Mapping[str, str], today: date) -> None:
+    values = {**values, "action": STAGED}
     lines = [f"{label}: {_value(values.get(key, ''))}".rstrip() for key, label in FIELDS.items()]
 
     def with_entry(text: str) -> str:
@@ -146,5 +155,7 @@ def mark(path: Path, name: str, values: Mapping[str, str]) -> None:
                 text = document.splice(at, at + 1, [f"{old[1]} {earlier}{_value(value)}"])
         return text
 
+    if not values:
+        raise LoopError("say what to record, such as --action, --destination, --result or --seen")
     find(path, files.read(path), name)
     files.edit(path, with_fields)

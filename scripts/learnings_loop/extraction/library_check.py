@@ -1,4 +1,6 @@
-"""Faults between skills: overlap, size, cycles and dead references."""
+"""Faults between skills: copies, overlap, size, cycles and dead references."""
+
+from __future__ import annotations
 
 import os
 import re
@@ -10,6 +12,7 @@ from ..base import markdown
 from ..base.errors import Finding
 from ..matching.similarity import Index
 from ..skills.frontmatter import strings
+from . import copies
 from .catalog import Card, by_name
 
 MOST_LINES = 500
@@ -30,19 +33,47 @@ class Reference(NamedTuple):
     missing: bool
 
 
-def findings(cards: Sequence[Card], documents: Sequence[markdown.Document]) -> Iterator[Finding]:
-    known = by_name(cards)
+def findings(cards: Sequence[Card]) -> list[Finding]:
+    """A skill with copies or translations is reported once, and its original stands for them."""
+    families = copies.families(cards)
+    originals = [family.original.card for family in families]
+    known = by_name([*originals, *cards])
     deprecated = {name for name, card in known.items() if _is_deprecated(card)}
-    needs: dict[str, set[str]] = {}
-    for card, document in zip(cards, documents):
-        if (size := card.head.body_line - 1 + len(document.lines)) > MOST_LINES:
-            yield Finding(
-                card.path,
-                1,
-                "oversized",
-                f"{size} lines, over {MOST_LINES}; split it, or move detail to references/",
+    current = [one.original for one in families if one.original.card.name not in deprecated]
+    return [
+        *(_copied(family) for family in families if family.others),
+        *filter(None, map(_oversized, families)),
+        *_dependencies(originals, known, deprecated),
+        *_overlaps(current),
+    ]
+
+
+def _copied(family: copies.Family) -> Finding:
+    parts = []
+    for kind, plural in ((copies.COPY, "copies"), (copies.TRANSLATION, "translations")):
+        if places := [str(card.location) for one, card in family.others if one == kind]:
+            what = f"{len(places)} {plural}" if places[1:] else f"a {kind}"
+            parts.append(f"{what} ({', '.join(places)})")
+    message = f"one skill with {' and '.join(parts)}; keep them in step, or keep one"
+    return Finding(family.original.card.path, 1, min(kind for kind, _ in family.others), message)
+
+
+def _oversized(family: copies.Family) -> Finding | None:
+    for card in (family.original.card, *(card for _, card in family.others)):
+        if card.size > MOST_LINES:
+            advice = "split it, or move detail to references/"
+            return Finding(
+                card.path, 1, "oversized", f"{card.size} lines, over {MOST_LINES}; {advice}"
             )
-        references = [one for one in _references(card, document, known) if one.name != card.name]
+    return None
+
+
+def _dependencies(
+    cards: Sequence[Card], known: dict[str, Card], deprecated: set[str]
+) -> Iterator[Finding]:
+    needs: dict[str, set[str]] = {}
+    for card in cards:
+        references = [one for one in _references(card, known) if one.name != card.name]
         needs[card.name] = {one.name for one in references if one.needed and one.name in known}
         for one in {one.name: one for one in reversed(references)}.values():
             if one.missing:
@@ -60,7 +91,6 @@ def findings(cards: Sequence[Card], documents: Sequence[markdown.Document]) -> I
             "cycle",
             f"a dependency cycle: {' -> '.join(cycle)}; move what they share to one skill",
         )
-    yield from _overlaps([card for card in cards if card.name not in deprecated])
 
 
 def _is_deprecated(card: Card) -> bool:
@@ -73,9 +103,8 @@ def _is_deprecated(card: Card) -> bool:
     )
 
 
-def _references(
-    card: Card, document: markdown.Document, known: dict[str, Card]
-) -> Iterator[Reference]:
+def _references(card: Card, known: dict[str, Card]) -> Iterator[Reference]:
+    document = card.document
     for key in ("requires", "dependencies", "depends_on", "depends-on"):
         for name in strings(card.head.get(key)):
             if re.fullmatch(r"[a-z0-9-]+", name):  # packages are listed under these keys too
@@ -120,25 +149,19 @@ def _cycles(needs: dict[str, set[str]]) -> Iterator[list[str]]:
             yield cycle
 
 
-def _same_body(a: Card, b: Card) -> bool:
-    first, second = (set(card.head.body[:8000].lower().split()) for card in (a, b))
-    return 2 * len(first & second) > len(first | second)
-
-
-def _overlaps(cards: list[Card]) -> Iterator[Finding]:
+def _overlaps(texts: list[copies.Text]) -> Iterator[Finding]:
+    """One finding for a skill, however many it is like."""
+    cards = [text.card for text in texts]
     index = Index(
-        [
-            " ".join([card.head.text("description") or card.name, *card.triggers.keywords])
-            for card in cards
-        ]
+        [" ".join([c.head.text("description") or c.name, *c.triggers.keywords]) for c in cards]
     )
-    for card, close in zip(cards, index.earlier_neighbours(3)):
-        for score, position in close:
-            if score >= OVERLAP_SCORE or (
-                score >= SUSPECT_SCORE and _same_body(card, cards[position])
-            ):
-                message = (
-                    f"its description is {score:.0%} like that of {cards[position].name}; "
-                    "merge them, or say how they differ"
-                )
-                yield Finding(card.path, 1, "overlap", message)
+    for text, close in zip(texts, index.earlier_neighbours(3)):
+        alike = [
+            f"{score:.0%} like that of "
+            f"{cards[at].location if cards[at].name == text.card.name else cards[at].name}"
+            for score, at in close
+            if score >= OVERLAP_SCORE or (score >= SUSPECT_SCORE and text.likeness(texts[at]) > 0.5)
+        ]
+        if alike:
+            message = f"its description is {', '.join(alike)}; merge them, or say how they differ"
+            yield Finding(text.card.path, 1, "overlap", message)

@@ -1,16 +1,19 @@
 """Read feedback memories: what an agent was told to do differently, and why."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, homes, markdown
+from ..base import files, git, markdown
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..redaction import clean
 from ..skills import frontmatter
+from . import auto_memory
 
 INDEX = "memory.md"
+_PAGES = "*.[mM][dD]"
 _LABEL = (
     r"(?im)(?:^[ \t#>*-]*|\*\*)(why|how to apply|이유|적용 방법)(?:\*\*)?[ \t]*(?::|$)(?:\*\*)?"
 )
@@ -27,11 +30,31 @@ class Feedback(NamedTuple):
         return f"{self.why} {self.how}".strip() or self.summary
 
 
-def read(place: Path, problems: list[Finding]) -> list[Feedback]:
+def read(place: Path, problems: list[Finding], *, is_named: bool) -> list[Feedback]:
     """The distinct memories of a project, or of any folder or file of them."""
     if not place.exists():
         raise LoopError(f"{place}: no such folder; name a project or a folder of memories")
-    paths = sorted(set(_paths(place)))
+    if place.is_file():
+        return _distinct([place], problems)
+    is_project = any((place / sign).exists() for sign in (".claude", ".git"))
+    is_project |= not is_named and git.root_of(place) is not None
+    # A folder with no memory in it is a part of the project around it.
+    own = [] if is_project else _distinct(place.rglob(_PAGES), problems)
+    return own or _distinct(_of_project(place, problems), problems)
+
+
+def _of_project(place: Path, problems: list[Finding]) -> Iterator[Path]:
+    work = auto_memory.work_folders(place, problems)
+    for folder in work:
+        yield from folder.glob(f".claude/agent-memory*/**/{_PAGES}")
+        yield from (folder / "MEMORY.md", folder / ".claude/MEMORY.md")
+    for folder in auto_memory.folders(work, problems):  # a setting may name a vast folder
+        yield from (*folder.glob(_PAGES), *folder.glob(f"*/{_PAGES}"))
+
+
+def _distinct(found: Iterable[Path], problems: list[Finding]) -> list[Feedback]:
+    paths = sorted(filter(os.path.isfile, set(found)))
+    known = {path.name for path in paths}
     distinct: dict[str, Feedback] = {}
     for path in paths:
         try:
@@ -40,25 +63,9 @@ def read(place: Path, problems: list[Finding]) -> list[Feedback]:
             problems.append(error.finding)
             continue
         is_index = path.name.lower() == INDEX
-        for memory in (
-            _in_index(path, text, {p.name for p in paths})
-            if is_index
-            else _in_file(path, text, problems)
-        ):
+        for memory in _in_index(path, text, known) if is_index else _in_file(path, text, problems):
             distinct.setdefault(" ".join(memory[1:]).lower(), memory)  # a copy is no recurrence
     return [memory for memory in distinct.values() if memory.point]
-
-
-def _paths(place: Path) -> Iterator[Path]:
-    own = (
-        homes.claude() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(place.resolve())) / "memory"
-    )
-    is_project = (place / ".claude").is_dir() or (place / ".git").exists() or own.is_dir()
-    folders = [*place.glob(".claude/agent-memory*"), own] if is_project else [place]
-    yield from (path for folder in folders for path in folder.rglob("*.[mM][dD]") if path.is_file())
-    yield from (
-        path for path in (place, place / "MEMORY.md", place / ".claude/MEMORY.md") if path.is_file()
-    )
 
 
 def _in_file(path: Path, text: str, problems: list[Finding]) -> Iterator[Feedback]:

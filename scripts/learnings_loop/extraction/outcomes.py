@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..matching.words import content_words
 from ..redaction import clean
 from ..skills import names
-from . import catalog
+from . import catalog, subjects
 from .catalog import Card
 from .recorder import Outcome
 
@@ -18,7 +18,9 @@ _LEVELS = (("high", 10, 0.9), ("medium", 6, 0.85), ("low", 0, 0.0))
 _SAMPLES = 30  # distinct descriptions kept for each group
 
 
-class Proposal(NamedTuple):
+class Success(NamedTuple):
+    """An agent type and a skill that keep working."""
+
     name: str
     agent_type: str
     skill: str
@@ -43,7 +45,7 @@ class _Tally:
 
 def propose(
     outcomes: Iterable[Outcome], cards: Sequence[Card], threshold: int = THRESHOLD
-) -> list[Proposal]:
+) -> list[Success]:
     tallies: dict[tuple[str, str], _Tally] = {}
     for outcome in outcomes:
         key = outcome.agent_type.lower(), outcome.skill.lower()
@@ -55,7 +57,7 @@ def propose(
                 " ".join(outcome.description.lower().split()).rstrip("."), outcome
             )
     found = [
-        _proposal(tally, cards)
+        _success(tally, cards)
         for tally in tallies.values()
         if tally.successes >= threshold and len(tally.samples) > 1
         if tally.successes / (tally.successes + tally.failures) >= LEAST_RATE
@@ -64,18 +66,18 @@ def propose(
     return sorted(found, key=lambda p: (order.index(p.confidence), -p.successes, -p.rate, p.name))
 
 
-def _proposal(tally: _Tally, cards: Sequence[Card]) -> Proposal:
+def _success(tally: _Tally, cards: Sequence[Card]) -> Success:
     samples = list(tally.samples.values())
     agent, skill = clean(samples[0].agent_type), clean(samples[0].skill)
     descriptions = [" ".join(clean(sample.description[:2000]).split())[:200] for sample in samples]
-    shared = catalog.common_words(descriptions)
+    shared = subjects.common_words(descriptions) or subjects.common_words(descriptions, 1)
     words = list(dict.fromkeys(content_words(skill) + shared))
     overlap = catalog.overlapping(words, cards)
     named = [card for card in cards if card.name.lower() == skill.rpartition(":")[2].lower()]
     owner = next(iter(named + overlap), None)
     rate = tally.successes / (tally.successes + tally.failures)
     coined = names.slug(skill) or names.slug(" ".join(shared[:3]) or agent)
-    return Proposal(
+    return Success(
         name=owner.name if owner else coined,
         agent_type=agent,
         skill=skill,

@@ -1,9 +1,11 @@
 """Task outcomes, from a recorder's files or from sub-agents in transcripts."""
 
+from __future__ import annotations
+
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +38,16 @@ def recorder_files() -> list[Path]:
         if p.is_file() and (not hasattr(os, "getuid") or p.stat().st_uid == os.getuid())
     ]
     return sorted(mine, key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def collect(
+    paths: Sequence[Path], runs: Iterable[Run] | None, problems: list[Finding], *, every: bool
+) -> Iterator[Outcome]:
+    """With no source named, the newest recorder file."""
+    if not paths and (every or runs is None):
+        paths = recorder_files()[: None if every else 1]
+    yield from read(paths, problems)
+    yield from _from_runs(runs or ())
 
 
 def read(paths: Iterable[Path], problems: list[Finding]) -> Iterator[Outcome]:
@@ -79,7 +91,7 @@ def _outcome(record: object, source: str) -> Outcome:
     return Outcome(agent or "unknown", skill, result == "success", description, source)
 
 
-def from_runs(runs: Iterable[Run]) -> Iterator[Outcome]:
+def _from_runs(runs: Iterable[Run]) -> Iterator[Outcome]:
     for run in runs:
         for event in run.events():
             if event.kind == events.OUTCOME:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..base import markdown
-from ..base.errors import Finding
-from ..matching.words import keywords
+from ..base.errors import Finding, LoopError
+from ..matching.words import fold, keywords
 from ..skills import names
+from . import yaml_check
 from .catalog import Card
 from .drafts import LONGEST_DESCRIPTION
 from .layouts import FLAT, FULL, REQUIRED, STANDARD
 
+_LONGEST = {"description": LONGEST_DESCRIPTION, "compatibility": 500}
 # A line that is a placeholder, not one that speaks of placeholders.
 _PLACEHOLDER = (
     r"(?:[-*+]|\d+\.)?\s*(?:(?:TODO|TBD|FIXME)(?::.*|\.)?|\[(?:TODO|TBD)\b.*\]|\{[\w -]+\}"
@@ -20,31 +23,54 @@ _PLACEHOLDER = (
 )
 
 
-def headings(document: markdown.Document) -> set[str]:
+class Readiness(NamedTuple):
+    card: Card
+    blockers: list[str] | None  # what keeps a draft from being active; None if it is no draft
+
+
+def check(
+    cards: Sequence[Card], should: Sequence[str], should_not: Sequence[str]
+) -> tuple[list[Finding], list[Readiness]]:
+    if (should or should_not) and len(cards) > 1:
+        raise LoopError("--should and --should-not test one skill; name it")
+    found, states = [], []
+    for card in cards:
+        own = [*_findings(card), *_prompt_findings(card, should, should_not)]
+        found += own
+        states.append(Readiness(card, _blockers(card, own, len(should), len(should_not))))
+    return found, states
+
+
+def _titles(document: markdown.Document) -> set[str]:
     return {
         re.sub(r"^[\d.) ]+", "", heading.title).lower().rstrip(":")
         for heading in document.headings.values()
     }
 
 
-def layout_of(card: Card, titles: set[str]) -> str:
+def _layout_of(card: Card, titles: set[str]) -> str:
     if card.is_flat:
         return FLAT
     in_place = card.path.absolute().parent.parent.match(".ai/skills")
     return FULL if in_place or "self-improvement rules" in titles else STANDARD
 
 
-def findings(card: Card, document: markdown.Document) -> Iterator[Finding]:
-    titles = headings(document)
-    layout = layout_of(card, titles)
-    for number, message in card.head.warnings:
+def _findings(card: Card) -> Iterator[Finding]:
+    document = card.document
+    titles = _titles(document)
+    layout = _layout_of(card, titles)
+    faults = [*card.head.warnings, *(() if card.is_flat else yaml_check.faults(card.head))]
+    for number, message in dict(reversed(faults)).items():  # one a line
         yield Finding(card.path, number, "frontmatter", message)
     if card.head.fields or layout != FULL:  # that layout predates frontmatter
-        yield from (Finding(card.path, 1, "frontmatter", message) for message in _frontmatter(card))
+        mended = {one.key for one in card.head.written if one.line in dict(faults)}
+        for key, message in _frontmatter(card):
+            if key not in mended:
+                yield Finding(card.path, 1, "frontmatter", message)
     if names.is_vague(card.name):
         yield Finding(card.path, 1, "name", f"'{card.name}' does not describe a job; rename it")
     for title in REQUIRED[layout]:
-        stated = title == "Version" and version(card)
+        stated = title == "Version" and _version(card)
         if not stated and not any(one.startswith(title.lower()) for one in titles):
             yield Finding(card.path, 1, "section", f"the {layout} layout needs a '{title}' section")
     for at, line in enumerate(document.lines):
@@ -55,21 +81,27 @@ def findings(card: Card, document: markdown.Document) -> Iterator[Finding]:
                 yield Finding(card.path, number, "placeholder", "a placeholder is left; fill it in")
 
 
-def _frontmatter(card: Card) -> Iterator[str]:
-    name, description = card.head.text("name"), card.head.text("description")
+def _frontmatter(card: Card) -> Iterator[tuple[str, str]]:
+    """Each fault, after the key that has it."""
+    fields = card.head.fields  # a name under `metadata` is no name
+    texts = {key: value.strip() for key, value in fields.items() if isinstance(value, str)}
+    name, description = texts.get("name", ""), texts.get("description", "")
     if not name:
-        yield f"no `name`; add `name: {names.slug(card.name)}`"
-    elif name != names.slug(name):
-        yield f"`name` must be lower-case words joined by hyphens, as {names.slug(name)}"
-    elif name != card.name:
-        yield f"`name` is {name} but clients load it as {card.name}; make them agree"
-    if not description or re.fullmatch(_PLACEHOLDER, description):
-        yield "no `description`, so no agent knows when to load it"
-    elif len(description) > LONGEST_DESCRIPTION:
-        yield f"`description` has {len(description)} characters; the limit is {LONGEST_DESCRIPTION}"
+        yield "name", f"no `name`; add `name: {names.slug(card.name)}`"
+    elif not names.is_valid(name):
+        yield "name", f"`name` must be lower-case words joined by hyphens, as {names.slug(name)}"
+    elif fold(name) != fold(card.name):
+        yield "name", f"`name` is {name} but clients load it as {card.name}; make them agree"
+    if description in ("", "~", "null", "Null", "NULL") or re.fullmatch(_PLACEHOLDER, description):
+        yield "description", "no `description`, so no agent knows when to load it"
+    for key, most in _LONGEST.items():
+        if (length := len(texts.get(key, ""))) > most:
+            yield key, f"`{key}` has {length} characters; the limit is {most}"
+    if isinstance(fields.get("metadata"), list) or texts.get("metadata", "")[:1] not in ("", "{"):
+        yield "metadata", "Codex needs `metadata` to be a map; put `key: value` lines under it"
 
 
-def fires(card: Card, prompt: str) -> bool:
+def _fires(card: Card, prompt: str) -> bool:
     """With no triggers, the name or two words of the description stand in for a model's choice."""
     if card.triggers.every:
         return card.triggers.match(prompt) is not None
@@ -77,33 +109,32 @@ def fires(card: Card, prompt: str) -> bool:
     return len(words & card.keywords) >= 2 or bool(name and name <= words)
 
 
-def prompt_findings(
+def _prompt_findings(
     card: Card, should: Sequence[str], should_not: Sequence[str]
 ) -> Iterator[Finding]:
     what = "its triggers" if card.triggers.every else "its description (it has no triggers)"
     for prompt in should:
-        if not fires(card, prompt):
+        if not _fires(card, prompt):
             yield Finding(card.path, 1, "transfer", f"'{prompt}' does not match {what}; widen it")
     for prompt in should_not:
-        if fires(card, prompt):
+        if _fires(card, prompt):
             yield Finding(card.path, 1, "counterexample", f"'{prompt}' matches {what}; tighten it")
 
 
-def version(card: Card) -> str:
+def _version(card: Card) -> str:
     if declared := card.head.text("version"):
         return declared
     stated = re.search(r"(?im)^(?:#+ |\**)version\W{0,8}(\d+\.\d+[.\d]*)", card.head.body)
     return stated[1] if stated else ""
 
 
-def blockers(
-    card: Card, document: markdown.Document, found: Sequence[Finding], should: int, should_not: int
+def _blockers(
+    card: Card, found: Sequence[Finding], should: int, should_not: int
 ) -> list[str] | None:
-    """What keeps a candidate from being active. None if it is not a candidate."""
     unfinished = card.head.text("status").lower() in ("candidate", "draft")
-    if not unfinished and not version(card).startswith("0."):
+    if not unfinished and not _version(card).startswith("0."):
         return None
-    titles = " ".join(headings(document))
+    titles = " ".join(_titles(card.document))
     needs = {
         "fix the findings above": bool(found),
         "document the procedure": not re.search("procedure|steps|workflow|how to", titles),

@@ -12,6 +12,7 @@ from ..matching.words import fold, keywords
 from ..redaction import clean
 from ..transcripts import events
 from ..transcripts.runs import Run
+from . import vocabulary
 from .catalog import Card
 
 MOST_RUNS, DAYS = 20, 30
@@ -19,13 +20,6 @@ PER_SKILL, IN_ALL, LONGEST, ENOUGH_KEYWORDS = 3, 10, 30, 10
 LEAST_SCORE = 2.0
 _MOST_WORDS = 4
 _OPENING = 300  # the request is at the start of a prompt; the rest is usually pasted
-# Words of any request. A phrase made of these alone would fire all day.
-_EVERYDAY = frozenset(
-    """add check code continue file files fine fix give go good great hello help hey hi look make
-    new next now ok okay out quick run see show something start tell thanks thing things today try
-    want work works yes aide alors bonjour bien ca fais faire fait fichier lance maintenant merci
-    oui peux plait regarde salut svp te va vas veux voir""".split()
-)
 
 
 class Prompt(NamedTuple):
@@ -34,7 +28,7 @@ class Prompt(NamedTuple):
     skill: str | None  # the skill that was loaded next, before any other prompt
 
 
-class Proposal(NamedTuple):
+class Phrase(NamedTuple):
     skill: str
     trigger: str
     score: float
@@ -62,13 +56,13 @@ def gaps(card: Card, said: Sequence[Prompt]) -> list[Prompt]:
     return [prompt for prompt in led if card.triggers.match(prompt.text) is None]
 
 
-def propose(cards: Sequence[Card], said: Sequence[Prompt]) -> list[Proposal]:
+def propose(cards: Sequence[Card], said: Sequence[Prompt]) -> list[Phrase]:
     open_cards = (card for card in cards if len(card.triggers.keywords) < ENOUGH_KEYWORDS)
-    found = [proposal for card in open_cards for proposal in _for_skill(card, cards, said)]
-    return sorted(found, key=lambda proposal: -proposal.score)[:IN_ALL]
+    found = [phrase for card in open_cards for phrase in _for_skill(card, cards, said)]
+    return sorted(found, key=lambda phrase: -phrase.score)[:IN_ALL]
 
 
-def _for_skill(card: Card, cards: Sequence[Card], said: Sequence[Prompt]) -> list[Proposal]:
+def _for_skill(card: Card, cards: Sequence[Card], said: Sequence[Prompt]) -> list[Phrase]:
     missed = gaps(card, said)
     ranked = []
     for phrase in dict.fromkeys(phrase for prompt in missed for phrase in _phrases(prompt.text)):
@@ -83,14 +77,14 @@ def _for_skill(card: Card, cards: Sequence[Card], said: Sequence[Prompt]) -> lis
         misfires = share <= 0.5 or any(prompt.skill not in (None, card.name) for prompt in matching)
         if runs and score >= LEAST_SCORE and not accidental and not misfires:
             ranked.append((-score, not on_topic, phrase, runs, caught))
-    chosen: list[Proposal] = []
+    chosen: list[Phrase] = []
     covered: set[Prompt] = set()
     for score, _, phrase, runs, caught in sorted(ranked):
         taken = any(other.triggers.match(phrase) for other in cards)
         if len(chosen) < PER_SKILL and not taken and not covered.issuperset(caught):
             if not any(phrase in one.trigger or one.trigger in phrase for one in chosen):
                 chosen.append(
-                    Proposal(card.name, phrase, round(-score, 2), runs, caught[0].text[:100])
+                    Phrase(card.name, phrase, round(-score, 2), runs, caught[0].text[:100])
                 )
                 covered.update(caught)
     return chosen
@@ -109,9 +103,7 @@ def _phrases(text: str) -> Iterator[str]:
         for i in range(len(words)):
             for j in range(i, min(i + _MOST_WORDS, len(words))):
                 phrase = " ".join(words[i : j + 1])
-                telling = any(
-                    not small[k] and fold(words[k]) not in _EVERYDAY for k in range(i, j + 1)
-                )
+                said = [words[k] for k in range(i, j + 1) if not small[k]]
                 edges = not small[i] and not small[j] and len(words[i]) > 1 and len(words[j]) > 1
-                if telling and edges and 3 <= len(phrase) <= LONGEST:
+                if edges and 3 <= len(phrase) <= LONGEST and vocabulary.is_telling(said):
                     yield phrase

@@ -1,7 +1,8 @@
 """The one frontmatter reader. Real skills hold invalid YAML, so this reads what they mean.
 
 Scalars stay strings, a value runs from its key's colon to the end of the line, and syntax
-that is not understood costs one key and a warning, not the file.
+that is not understood costs one key and a warning, not the file. What a strict parser
+would stumble on is kept beside the fields, for `check`.
 """
 
 from __future__ import annotations
@@ -13,16 +14,29 @@ from typing import NamedTuple, Union
 from ..base import files, markdown
 
 Value = Union[str, list["Value"], dict[str, "Value"]]
-_KEY = r"""("[^"]*"|'[^']*'|[^\s:#"'\[{-][^:]*|-[^\s:][^:]*):(?:\s+|$)"""
-_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+BLOCK = r"[|>](?:[+-]?[1-9]?|[1-9][+-])(?:\s+#.*)?"
+ANCHOR = r"&\w+|\*\w+$|!!?\w+"
+_KEY = r"""("[^"]*"|'[^']*'|(?:[^\s:#"'\[{-]|-[^\s:])(?:[^:#]|:(?=\S)|(?<=\S)#)*):(?:\s+|$)"""
+_LONGEST_QUOTE = 50  # lines, where they are not indented
 _DEEPEST = 20
+
+
+class Written(NamedTuple):
+    """A value that is no block list or block map, as it stands in the file."""
+
+    line: int
+    key: str  # "" for an item of a list
+    lines: list[str]
 
 
 class Frontmatter(NamedTuple):
     fields: dict[str, Value]
     body: str
     body_line: int  # of the body's first line, counted from 1
-    warnings: list[tuple[int, str]]
+    warnings: list[tuple[int, str]]  # what could not be read
+    faults: list[tuple[int, str]]  # what was read, though a client would refuse it
+    written: list[Written]
 
     def get(self, key: str) -> Value | None:
         """A field at the top level or under `metadata`."""
@@ -40,10 +54,14 @@ def parse(text: str) -> Frontmatter:
     if span is None:
         opens = bool(lines) and lines[0].rstrip() == "---"
         warnings = [(1, "the frontmatter never closes; end it with a `---` line")] if opens else []
-        return Frontmatter({}, "".join(lines), 1, warnings)
+        return Frontmatter({}, "".join(lines), 1, warnings, [], [])
     start, end = span
     reader = _Reader([line.rstrip() for line in lines[:end]], start + 1)
-    return Frontmatter(reader.mapping(0, 0), "".join(lines[end + 1 :]), end + 2, reader.warnings)
+    if start or text.startswith(files.BOM):
+        what = "blank lines" if start else "byte order mark (BOM)"
+        reader.faults.append((1, f"Codex needs `---` at the very start; remove the {what}"))
+    fields, body = reader.mapping(0, 0), "".join(lines[end + 1 :])
+    return Frontmatter(fields, body, end + 2, reader.warnings, reader.faults, reader.written)
 
 
 def strings(value: Value | None) -> list[str]:
@@ -71,6 +89,8 @@ class _Reader:
     def __init__(self, lines: list[str], at: int) -> None:
         self.lines, self.at = lines, at
         self.warnings: list[tuple[int, str]] = []
+        self.faults: list[tuple[int, str]] = []
+        self.written: list[Written] = []
 
     def _next(self) -> tuple[int, str] | None:
         """The indent and text of the next line that says something."""
@@ -81,40 +101,51 @@ class _Reader:
             self.at += 1
         return None
 
+    def _take(self, margin: int) -> None:
+        """Pass the line of a key or an item, which must stand under the first of its kind."""
+        line = self.lines[self.at]
+        self.at += 1
+        if line.lstrip(" ").startswith("\t"):
+            self.faults.append((self.at, "YAML allows no tab in an indent; use spaces"))
+        elif markdown.indent_of(line) != margin:
+            self.faults.append((self.at, f"YAML needs this line indented by {margin} spaces"))
+
     def mapping(self, indent: int, depth: int) -> dict[str, Value]:
         fields: dict[str, Value] = {}
-        while (line := self._next()) and line[0] >= indent:
+        first = self._next()
+        while first and (line := self._next()) and line[0] >= indent:
             key = re.match(_KEY, line[1])
-            self.at += 1
+            self._take(first[0])
             if key is None:
                 self.warnings.append((self.at, "not a `key: value` line, so it is skipped"))
                 continue
-            name = key[1].strip("\"' ").lower()
+            spelled = key[1].strip("\"' ")
+            name = spelled.lower()
             if name in fields:
-                self.warnings.append(
-                    (self.at, f"the key '{name}' is repeated; the last one counts")
-                )
-            fields[name] = self._value(line[1][key.end() :], line[0], depth)
+                self.warnings.append((self.at, f"the key '{name}' is repeated; keep one"))
+            if key[1][0] in "*@`%|>,]}":
+                self.faults.append((self.at, f"YAML needs this key quoted, as {quote(spelled)}"))
+            elif not depth and name != spelled and name in ("name", "description"):
+                self.faults.append((self.at, f"clients read this key only as `{name}`; respell it"))
+            fields[name] = self._value(name, line[1][key.end() :], line[0], depth)
         return fields
 
-    def _value(self, text: str, indent: int, depth: int) -> Value:
+    def _value(self, key: str, text: str, indent: int, depth: int) -> Value:
         number = self.at
         if not text or text.startswith("#"):
             below = self._next()
-            is_item = below is not None and (below[1] + " ").startswith("- ")
-            if below is None or below[0] < indent + (not is_item):
+            is_item = below is not None and _is_item(below[1])
+            if below is None or below[0] < indent + (not (is_item and key)):
                 return ""
             if depth < _DEEPEST and is_item:
                 return self._sequence(below[0], depth + 1)
-            if (
-                depth < _DEEPEST
-                and re.match(_KEY, below[1])
-                and " " not in below[1].partition(":")[0]
-            ):
+            is_prose = key == "description" and not depth  # even with a colon in it
+            if depth < _DEEPEST and re.match(_KEY, below[1]) and not is_prose:
                 return self.mapping(indent + 1, depth + 1)
-            text = ""
-        more = self._continuation(indent)
-        if re.fullmatch(r"[|>][+\d-]{0,2}(?:\s+#.*)?", text):
+            text, self.at = below[1], self.at + 1
+        more = self._continuation(text, indent)
+        self.written.append(Written(number, key, [text, *more]))
+        if re.fullmatch(BLOCK, text):
             margin = min((markdown.indent_of(line) for line in more if line), default=0)
             block = "\n".join(line[margin:] for line in more).strip("\n")
             return (
@@ -122,25 +153,46 @@ class _Reader:
                 if text[0] == "|"
                 else re.sub(r"(?<=.)\n(?=\S)", " ", block).replace("\n\n", "\n")
             )
-        text = " ".join(filter(None, map(str.strip, [text, *more])))
-        if re.match(r"&\w+|\*\w+$|!!?\w+", text):
+        said = (line for line in map(str.strip, more) if text[0] in "\"'" or line[:1] != "#")
+        text = " ".join(filter(None, [text, *said]))
+        if re.match(ANCHOR, text):
             self.warnings.append((number, "YAML anchors and tags are not supported; read as text"))
         return _inline(text)
 
-    def _continuation(self, indent: int) -> list[str]:
+    def _continuation(self, text: str, indent: int) -> list[str]:
+        """The lines that are indented further, and those up to a closing quote or bracket."""
         start = self.at
-        while self.at < len(self.lines) and (
-            not self.lines[self.at] or markdown.indent_of(self.lines[self.at]) > indent
-        ):
+        if text[0] in "\"'" and not re.match(QUOTED, text):
+            ahead = "\n".join([text, *self.lines[start : start + _LONGEST_QUOTE]])
+            closed = re.match(rf"(?s)(?:{QUOTED})(?=\n|\Z| +#)", ahead)
+            self.at += closed[0].count("\n") if closed else 0
+        closers = ("]", "}", "#") if text[0] in "[{" else ()
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            if (
+                line
+                and markdown.indent_of(line) <= indent
+                and not line.lstrip().startswith(closers)
+            ):
+                break
             self.at += 1
         return self.lines[start : self.at]
 
     def _sequence(self, indent: int, depth: int) -> list[Value]:
         items: list[Value] = []
-        while (line := self._next()) and line[0] == indent and (line[1] + " ").startswith("- "):
-            self.at += 1
-            items.append(self._value(line[1][1:].strip(), indent, depth) if line[1] != "-" else "")
+        while (line := self._next()) and line[0] == indent and _is_item(line[1]):
+            self._take(indent)
+            text = line[1][1:].lstrip()
+            if depth < _DEEPEST and (_is_item(text) or re.match(_KEY, text)):
+                self.at -= 1  # a list or a map starts on this line: read it again without its dash
+                self.lines[self.at] = text.rjust(indent + len(line[1]))
+                text = ""
+            items.append(self._value("", text, indent, depth))
         return items
+
+
+def _is_item(text: str) -> bool:
+    return text == "-" or text.startswith("- ")
 
 
 def _inline(text: str) -> Value:
@@ -150,7 +202,7 @@ def _inline(text: str) -> Value:
         except (ValueError, RecursionError):
             return text
     if flow := re.fullmatch(r"\[(.*)\](?:\s+#[^\]]*)?", text):
-        items = re.findall(rf"\s*({_QUOTED}|[^,]+)", flow[1])
+        items = re.findall(rf"\s*({QUOTED}|[^,]+)", flow[1])
         if not any("]" in item and item[0] not in "\"'" for item in items):
             return [_scalar(item.strip()) for item in items if item.strip()]
     return _scalar(text)
@@ -163,7 +215,7 @@ def _as_strings(value: object) -> Value:
 
 
 def _scalar(text: str) -> str:
-    quoted = re.fullmatch(rf"({_QUOTED})(?:\s+#.*)?", text) if text[:1] in "\"'" else None
+    quoted = re.fullmatch(rf"({QUOTED})(?:\s+#.*)?", text) if text[:1] in "\"'" else None
     if quoted is None:
         return re.sub(r"^([\w.-]+)\s+# .*", r"\1", text)  # after one word, it is a comment
     if text[0] == "'":

@@ -20,6 +20,12 @@ def slug(text: str) -> str:
     )
 
 
+def is_valid(name: str) -> bool:
+    """The standard allows letters of any script, accents included."""
+    is_joined = all(word.isalnum() for word in name.split("-"))
+    return is_joined and name == name.lower() and len(name) <= LONGEST
+
+
 def is_vague(name: str) -> bool:
     """Tell whether `name` says nothing about a job, as `helper` or `skill-27`."""
     return all(word in _VAGUE or word.isdigit() for word in slug(name).split("-") if word)
