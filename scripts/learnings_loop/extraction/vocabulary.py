@@ -5,9 +5,9 @@ from ..matching.words import fold, stem
 # Words of any request. A phrase made of these alone would fire all day.
 _FILLERS = frozenset(
     """add check code continue file files fine fix give go good great hello help hey hi look make
-    new next now ok okay out quick run see show skill skills something start tell thanks thing things today try
-    want work works yes aide alors bonjour bien ca fais faire fait fichier lance maintenant merci
-    oui peux plait regarde salut svp te va vas veux voir""".split()
+    new next now ok okay out quick run see show skill skills something start tell thanks thing
+    things today try want work works yes aide alors bonjour bien ca fais faire fait fichier lance
+    maintenant merci oui peux plait regarde salut svp te va vas veux voir""".split()
 )
 # Each needs an object or a qualifier: "import" is asked of a spreadsheet, a module and a key.
 _COMMON = frozenset(
