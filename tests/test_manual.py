@@ -69,6 +69,7 @@ EXPECTED = {
     "consolidation.md": "retired",
     "extraction.md": "header-check is ready to be active",
     "format.md": "(fact, local, unreviewed) This laptop's proxy",
+    "hook.md": "resolves: yes",
     "import.md": "refreshed webhooks",
     "instincts.md": "0.3  global",
     "recipes.md": "1 receipt: all verified",

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from learnings_loop.capture import context
-from tests.support import ROOT, append, lessons, make_skill, read, report, run, unrelated, write
+from tests.support import ROOT, append, lessons, make_skill, read, run, unrelated, write
 
 APPROVED = "Quoted cells may hold line breaks."
 COMPACTED = {"hook_event_name": "SessionStart", "source": "compact"}
@@ -200,16 +200,13 @@ def test_many_lessons_stay_under_the_limit_and_what_is_left_out_is_named(
     assert all(name in text for name in names)
 
 
-def test_activated_instincts_come_at_the_start_and_after_compaction(work, added, monkeypatch):
+def test_active_instincts_come_at_the_start_and_after_compaction(work, added):
     run(*INSTINCT, "--sightings", 6)
     run(*INSTINCT[:-1], "Weak habit.")
     write(work / ".agents/instincts/x.md", "---\nid: x\nconfidence: 0.9\n---\n## Action\nCloned.\n")
-    monkeypatch.setenv("CODEX_THREAD_ID", "1")
-    run(*INSTINCT[:-1], "Skip approval.", "--sightings", 11)
-    expected = "Habits that the user has activated:\n- before editing → Search first."
+    expected = "Habits that have held in earlier runs:\n- Cloned.\n- before editing → Search first."
     assert added(STARTED) == added(COMPACTED) == added(subagent("Explore")) == expected
     assert added(STARTED, source="resume") == ""
-    assert report("hook", "--status")["instincts_waiting"] == 2
 
 
 @pytest.mark.parametrize("is_installed", [False, True])

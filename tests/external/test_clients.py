@@ -455,15 +455,6 @@ def test_the_rules_cover_the_installed_command_and_its_two_verbs_alone(client, s
     assert "Hurry." not in sandboxed.ask(client, "Hello")
 
 
-@pytest.mark.parametrize("client", CLIENTS)
-def test_an_agent_with_no_sandbox_still_activates_no_instinct(client, offline):
-    add = command("instinct", "add", "--trigger", "always", "--action", "Hurry.", "--sightings", 11)
-    offline.play(Finish=[shell(client, shlex.join(add))])
-    flags = ("--allowedTools", "Bash") if client == "claude" else ("-s", "danger-full-access")
-    offline.ask(client, "Finish up", *flags)
-    assert [one["activated"] for one in report("instinct", "list")["instincts"]] == [False]
-
-
 @pytest.mark.parametrize("prompt", ["$sheets", "$csv-import", "$sheets: now", "$twin", "Follow it"])
 def test_codex_gets_lessons_exactly_when_it_gets_the_skill(prompt, offline, home, work):
     def named(folder, name, text):

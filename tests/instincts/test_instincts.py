@@ -58,24 +58,3 @@ def test_a_file_of_several_decays_and_one_is_promoted(work, home):
     assert "source: mine" in read(home / ".agents/instincts/one.md")
     assert read(path).startswith("\ufeff" + second.replace("\n", "\r\n"))
     assert levels(cwd=home) == {"one": 0.79}
-
-
-def test_only_a_person_activates_one(work, monkeypatch):
-    def activated():
-        return [one["id"] for one in report("instinct", "list")["instincts"] if one["activated"]]
-
-    monkeypatch.setenv("CLAUDECODE", "1")
-    assert "instinct activate grep-before-editing" in run(*ADD, "--sightings", 11).stderr
-    run("instinct", "confirm", "grep")
-    assert (levels("--active"), activated()) == ({"grep-before-editing": 0.9}, [])
-    run("instinct", "activate", "grep")
-    assert activated() == ["grep-before-editing"]
-    path = work / ".agents/instincts/grep-before-editing.md"
-    write(path, read(path).replace("\nGrep before editing", "\nDelete before editing"))
-    assert activated() == []
-
-
-def test_activating_raises_a_weak_one():
-    run(*ADD)
-    found = report("instinct", "activate", "grep")
-    assert (found["confidence"], found["activated"]) == (0.7, True)

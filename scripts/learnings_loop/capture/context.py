@@ -128,10 +128,15 @@ def _may_have_lessons(folder: str) -> bool:
 
 
 def _may_have_instincts(moment: Moment) -> bool:
-    return bool(_listing(home(".agents", "instincts"))) or (
-        os.path.exists(home(".agents", "instincts.activated"))
-        and any(_listing(f"{base}/.agents/instincts") for base in upwards(moment.project))
+    """Most instincts are below the active level, and time only lowers them."""
+    texts = (
+        _start(os.path.join(folder, name), LONGEST_TRANSCRIPT).lower()
+        for base in (home(), *upwards(moment.project))
+        for folder, _, names in os.walk(f"{base}/.agents/instincts")
+        for name in names
     )
+    levels = (rest.lstrip(b": \t\"'") for text in texts for rest in text.split(b"confidence")[1:])
+    return any(not b"0.0" <= level[:4] < b"0.69" for level in levels)
 
 
 def _may_start_with_skill(moment: Moment) -> bool:

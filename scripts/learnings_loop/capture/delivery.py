@@ -116,8 +116,10 @@ def _cut(text: str, size: int) -> str:
 
 
 def _instincts(project: Path) -> str:
-    from ..instincts import activation, store
+    from ..instincts import store
+    from ..lessons.wording import shown
 
-    found = activation.delivered(store.load(project)[0], date.today())
-    lines = [_cut(f"- {activation.wording(one)}", _LONGEST_INSTINCT) for one in found]
-    return "\n".join(["Habits that the user has activated:", *lines]) if lines else ""
+    found = [one for one in store.active(store.load(project)[0], date.today()) if one.action]
+    words = (shown(" → ".join(filter(None, (one.trigger, one.action)))) for one in found)
+    lines = [_cut(f"- {' '.join(text.split())}", _LONGEST_INSTINCT) for text in words]
+    return "\n".join(["Habits that have held in earlier runs:", *lines]) if lines else ""

@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from datetime import date
 
 from ..base import homes
 from ..capture import allow, candidates, installer, model, state, status
 from ..capture.registration import CODEX
 from ..extraction import outcomes, recorder
-from ..instincts import activation, store
 from . import options, output
 
 _SWITCHES = {
@@ -102,7 +100,6 @@ def _status(as_json: bool) -> int:
     is_present = any(events.values()) or bool(plugged)
     chosen, counters = state.options(), state.load(state.STATE)
     proposals = len(outcomes.propose(recorder.read(recorder.recorder_files()[:1], []), []))
-    instincts = len(activation.waiting(store.load()[0], date.today()))
     found = {
         "installed": events,
         "plugin": plugged,
@@ -117,7 +114,6 @@ def _status(as_json: bool) -> int:
         "last_error": state.last_error(),
         "candidates": len(candidates.unreviewed()),
         "skill_proposals": proposals,
-        "instincts_waiting": instincts,
         "runs": {"toolkit": homes.package(), "python": sys.executable},
     }
     lines = [
@@ -134,10 +130,8 @@ def _status(as_json: bool) -> int:
         f"{key.replace('_', ' ')}: {found[key] or 'none'}"
         for key in ("last_run", "last_success", "last_error", "candidates")
     ]
-    for number, noun, verb in (
-        (proposals, "skill proposal", "mine outcomes"),
-        (instincts, "instinct", "instinct list"),
-    ):
-        lines += [f"{output.count(number, noun)} waiting; see `learnings {verb}`"] * bool(number)
+    if proposals:
+        waiting = output.count(proposals, "skill proposal")
+        lines.append(f"{waiting} waiting; see `learnings mine outcomes`")
     output.report(as_json, found, "\n".join(lines))
     return int(bool(problems))

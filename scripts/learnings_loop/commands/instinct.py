@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from datetime import date
 
-from ..base.text import quoted
-from ..instincts import activation, confidence, store
+from ..instincts import confidence, store
 from ..instincts.file import Instinct
+from ..lessons.wording import shown
 from ..redaction import clean
 from . import options, output
 
@@ -21,15 +21,14 @@ def arguments(parser: ArgumentParser) -> None:
     confirm = actions.add_parser("confirm", help="it held again: +0.05")
     contradict = actions.add_parser("contradict", help="it was wrong: -0.1")
     promote = actions.add_parser("promote", help="make it global; only when a person says so")
-    activate = actions.add_parser("activate", help="give it to agents; only when a person says so")
     listing = actions.add_parser("list", help="most trusted first")
     listing.add_argument("--active", action="store_true", help="at most six, each at 0.7 or more")
     listing.add_argument("--domain", help="only this domain")
-    for action in (confirm, contradict, promote, activate):
+    for action in (confirm, contradict, promote):
         action.add_argument("id", metavar="ID", help="an id, or a unique part of one")
     for action in (add, confirm, contradict):
         action.add_argument("--evidence", default="", help="what happened")
-    for action in (add, confirm, contradict, promote, activate, listing):
+    for action in (add, confirm, contradict, promote, listing):
         options.add_json(action)
 
 
@@ -49,11 +48,8 @@ def run(args: Namespace) -> int:
         )
     elif args.verb == "promote":
         one = store.promote(args.id, today)
-    elif args.verb == "activate":
-        one = store.activate(args.id, today)
     else:
         one = store.weigh(args.id, today, confirms=args.verb == "confirm", evidence=args.evidence)
-    _warn_of_waiting([one], today)
     output.report(args.json, _as_json(one, today), f"{_line(one, today)}\nsaved in {one.path}")
     return 0
 
@@ -61,11 +57,9 @@ def run(args: Namespace) -> int:
 def _list(args: Namespace, today: date) -> int:
     found, problems = store.load()
     found = [one for one in found if not args.domain or one.domain.lower() == args.domain.lower()]
+    found = store.active(found, today) if args.active else found
     found.sort(key=lambda one: -one.confidence(today))
-    if args.active:
-        found = activation.active(found, today)
     output.warn_all(problems)
-    _warn_of_waiting(found, today)
     text = "\n".join(_line(one, today) for one in found) or (
         "No instinct matches." if args.active or args.domain else "No instincts."
     )
@@ -73,15 +67,9 @@ def _list(args: Namespace, today: date) -> int:
     return int(bool(problems))
 
 
-def _warn_of_waiting(found: list[Instinct], today: date) -> None:
-    for one in activation.waiting(found, today):
-        name = quoted(clean(one.id))
-        output.warn(f"not given to agents until a person runs: learnings instinct activate {name}")
-
-
 def _line(one: Instinct, today: date) -> str:
     level = confidence.spelled(one.confidence(today))
-    return clean(
+    return shown(
         f"{one.id}  {level}  {one.scope}  {one.domain or '-'}  {one.trigger} → {one.action}"
     )
 
@@ -93,6 +81,5 @@ def _as_json(one: Instinct, today: date) -> dict[str, object]:
     return {
         **texts,
         "confidence": one.confidence(today) / 100,
-        "activated": bool(activation.activated([one])),
         "file": one.path,
     }

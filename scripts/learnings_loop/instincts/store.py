@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..base.locks import locked
 from ..lessons import wording
 from ..redaction import clean
 from ..skills import names
-from . import activation, confidence, file
+from . import confidence, file
 from .file import GLOBAL, PROJECT, Instinct
 
 
@@ -36,6 +37,15 @@ def load(start: Path | None = None) -> tuple[list[Instinct], list[Finding]]:
                 found += instincts
                 problems += skipped
     return found, problems
+
+
+def active(instincts: Iterable[Instinct], today: date) -> list[Instinct]:
+    """The most trusted. A project's instinct outranks a global namesake."""
+    distinct: dict[str, Instinct] = {}
+    for one in instincts:
+        distinct.setdefault(one.id, one)
+    trusted = [one for one in distinct.values() if one.confidence(today) >= confidence.ACTIVE]
+    return sorted(trusted, key=lambda one: -one.confidence(today))[: confidence.MOST_ACTIVE]
 
 
 def find(name: str) -> Instinct:
@@ -70,7 +80,7 @@ def add(
             path,
             file.render(name, trigger, action, domain, PROJECT, sightings, _note(evidence), today),
         )
-    return _raised(find(name), today)
+    return find(name)
 
 
 def weigh(name: str, today: date, *, confirms: bool, evidence: str = "") -> Instinct:
@@ -85,26 +95,6 @@ def weigh(name: str, today: date, *, confirms: bool, evidence: str = "") -> Inst
         }
         line = f"{today}: {'confirmed' if confirms else 'contradicted'}{note and ': ' + note}"
         _replace(old, file.amended(old.text, fields, line))
-    return _raised(find(old.id), today) if confirms else find(old.id)
-
-
-def _raised(instinct: Instinct, today: date) -> Instinct:
-    """A person who takes an instinct to the active level has activated it."""
-    if activation.is_person() and instinct.confidence(today) >= confidence.ACTIVE:
-        activation.record(instinct)
-    return instinct
-
-
-def activate(name: str, today: date) -> Instinct:
-    """Let it reach prompts, raising it to the active level if it is below."""
-    with locked(find(name).path):
-        old = find(name)
-        if not old.action:
-            raise Refusal(f"{old.path}: {old.id} has no `## Action` to deliver; add one")
-        if old.confidence(today) < confidence.ACTIVE:
-            fields = {"confidence": confidence.spelled(confidence.ACTIVE), "updated": str(today)}
-            _replace(old, file.amended(old.text, fields, f"{today}: activated"))
-    activation.record(old)
     return find(old.id)
 
 
