@@ -13,6 +13,7 @@ try {
 } catch {} // storage may be off; the choices then last as long as the page
 
 const textOf = (lesson) => lesson.querySelector(".text").textContent;
+const stateOf = ({ dataset }) => `${dataset.state} ${dataset.version}`;
 const isApproving = (ref) => ["approve", "reword"].includes(choices[ref]?.action);
 
 for (const lesson of all(".lesson")) {
@@ -30,11 +31,13 @@ for (const lesson of all(".lesson")) {
 }
 
 function choose(lesson, action) {
-  const { ref, state } = lesson.dataset;
+  const { ref } = lesson.dataset;
   const head = action === "join" ? lesson.parentElement.firstElementChild : null;
-  if (head && !isApproving(head.dataset.ref)) choose(head, "approve");
+  // Neither side of a dispute can stand for both.
+  const joint = head && lesson.closest("article").querySelector(".conflict, .disputed") ? "reword" : "approve";
+  if (head && !isApproving(head.dataset.ref)) choose(head, joint);
   const text = action === "reword" ? (choices[ref]?.text ?? textOf(lesson)) : undefined;
-  choices[ref] = { action, state, text, head: head?.dataset.ref };
+  choices[ref] = { action, state: stateOf(lesson), text, head: head?.dataset.ref };
   update();
   if (action === "reword") lesson.querySelector("input").focus();
 }
@@ -51,16 +54,18 @@ function draw(lesson, choice) {
 function update() {
   // A choice lapses once its lesson has changed, or the lesson that it joins is not approved.
   for (const [ref, { action, state, head }] of Object.entries(choices)) {
-    const isCurrent = copies.get(ref)?.[0].dataset.state === state && (!head || isApproving(head));
+    const isCurrent = copies.has(ref) && stateOf(copies.get(ref)[0]) === state && (!head || isApproving(head));
     if (action === "skip" || !isCurrent) delete choices[ref];
   }
   const line = (ref) => `${choices[ref].action} ${ref} ${choices[ref].text ?? textOf(copies.get(ref)[0])}\n`;
   const chosen = [...copies.keys()].filter((ref) => choices[ref]);
   const joined = chosen.filter((ref) => choices[ref].head);
+  const versions = chosen.map((ref) => copies.get(ref)[0].dataset.version).filter(Boolean);
   byId("plan").value = chosen
     .filter((ref) => !choices[ref].head)
     .flatMap((ref) => [ref, ...joined.filter((other) => choices[other].head === ref)])
     .map(line)
+    .concat(chosen.length ? `${[byId("plan").dataset.known, ...versions].join(" ")}\n` : [])
     .join("");
   byId("decided").textContent = `${chosen.length} decided`;
   for (const id of ["copy", "save", "clear"]) byId(id).disabled = !chosen.length;

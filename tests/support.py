@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from learnings_loop import cli
+from learnings_loop.base import paths
 
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPTS = ROOT / "scripts"
@@ -148,6 +149,7 @@ class Repo:
         self.git("init", "-q")
 
     def git(self, *arguments, code=0):
+        paths.forget()
         done = subprocess.run(
             ["git", "-c", "core.editor=true", *map(str, arguments)],
             cwd=self.root,

@@ -141,6 +141,21 @@ def test_a_kill_between_two_files_is_finished_by_the_next_reader(work, library):
     assert not list(work.rglob(".learnings-staging"))
 
 
+def test_an_approval_that_a_kill_and_an_edit_cut_short_still_stands(skill):
+    entry = append(skill, "Apple.")
+    killed_at("replace", "review", skill, "--approve", entry, nth=3)
+    write(skill / "learnings.reviews.jsonl", "\n")
+    assert recalled(skill, "--approved") == ["Apple."]
+
+
+def test_running_an_undo_again_after_a_kill_does_not_undo_two(skill):
+    for text in ("Apple.", "Birch."):
+        run("review", skill, "--approve", append(skill, text))
+    killed_at("replace", "review", skill, "--undo", nth=2)
+    run("review", skill, "--undo", code=1)
+    assert recalled(skill, "--approved") == ["Apple."]
+
+
 def test_an_edit_made_after_a_kill_is_never_overwritten(work, library):
     killed_at("replace", *library["archive"], nth=3)
     raw = work / "lib/a/learnings.md"

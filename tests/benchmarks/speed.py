@@ -18,6 +18,7 @@ from tests.support import (
     in_process,
     lessons,
     make_skill,
+    read,
     report,
     run,
     write,
@@ -170,11 +171,29 @@ def capture(bench):
                 f"read a {20 * scale} MB {runtime} transcript",
                 f"{cost}, {20 * scale / cost.seconds:.0f} MB/s",
             )
-    # Each call leaves a worker running, which would slow the next on a small machine.
-    yield (
-        "hook returns",
-        bench.measure(launcher, stdin=b'{"session_id": "s"}', before=partial(time.sleep, 0.3)),
-    )
+    yield from _hook(bench)
+
+
+def _hook(bench):
+    """As Claude Code starts it, in a project with 50 skills."""
+    project = bench.folder / "project"
+    for i in range(50):
+        make_skill(project / f".claude/skills/s{i}")
+    taught = project / ".claude/skills/s0"
+    lessons(taught, *real_length_lessons(25), name="learnings.consolidated.md")
+    settings = json.loads(read(bench.folder / "home/.claude/settings.json"))
+    arguments = settings["hooks"]["SessionEnd"][0]["hooks"][0]["args"]
+    served = partial(shutil.rmtree, bench.folder / "home/.agents/hooks/learnings-runs", True)
+    load = {"hook_event_name": "PostToolUse", "tool_name": "Skill"}
+    for name, event, before in (
+        ("at the start, with no instinct", {"hook_event_name": "SessionStart"}, None),
+        ("for a skill with no lessons", {**load, "tool_input": {"skill": "s1"}}, None),
+        ("delivering 25 lessons", {**load, "tool_input": {"skill": "s0"}}, served),
+        # Each call leaves a worker running, which would slow the next on a small machine.
+        ("at the end of a run", {"hook_event_name": "SessionEnd"}, partial(time.sleep, 0.3)),
+    ):
+        stdin = json.dumps({**event, "session_id": "s", "cwd": str(project)}).encode()
+        yield f"hook {name}", bench.measure(*arguments, stdin=stdin, before=before, cwd=project)
     time.sleep(1)
 
 

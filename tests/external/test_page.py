@@ -102,7 +102,7 @@ def test_it_works_by_keyboard(browse):
     page.keyboard.press("Enter")
     page.keyboard.type("rajt")
     actions = [line.split()[0] for line in page.input_value("#plan").splitlines()]
-    assert actions == ["reject", "approve", "retire"]
+    assert actions == ["reject", "approve", "retire", "#"]
     page.get_by_role("button", name="small").press("Enter")
     assert f"seen on {ago(200)}" in page.inner_text("#skills")
     page.fill("#search", "")

@@ -124,7 +124,12 @@ def test_what_is_uncertain_is_named_with_its_line(line, code):
         "# Lessons\n\n## Pin the image\n\nA floating tag broke the build.\n",
         "# Lessons\n\n**Pin the image.** A floating tag broke the build.\n",
         "## Domain Knowledge\n\nVendor files use semicolons.\n",
-        "One.\n\nTwo.\n\nThree.\n\nFour.\n",
+        "# Lessons\n\nOne lesson.\n\nTwo.\n\nThree.\n",
+        "# Lessons\n\n" + "Another lesson.\n" * 8,
+        "# Retrying a 400\n\nIt fails the same way.\n",
+        "## Domain Knowledge\n\n### Vendor files use semicolons\n",
+        "# Lessons\n\nDate | Lesson\n--- | ---\n",
+        "## Filter Override\n\n- [2026-01-01] Misplaced.\n",
     ],
 )
 def test_text_that_is_not_read_is_a_problem_and_a_preamble_is_none(text):

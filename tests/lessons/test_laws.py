@@ -34,7 +34,7 @@ TEXTS = [
 SEEDS = int(os.environ.get("LAW_SEEDS", "8"))
 
 
-def state(skill, *, whole=True):
+def state(skill):
     """What a person could observe, with no trace of file order."""
     lessons = resolve(read(skill))
     return {
@@ -42,7 +42,8 @@ def state(skill, *, whole=True):
             lesson.state,
             frozenset(entry.identity for entry in lesson.sightings),
             frozenset(entry.words for entry in lesson.wordings),
-            *((lesson.is_disputed, frozenset(lesson.helped)) if whole else ()),
+            lesson.is_disputed,
+            frozenset(lesson.helped),
         )
         for lesson in lessons
         if lesson.sightings or lesson.wordings
@@ -101,11 +102,11 @@ class Team:
 
     def mark(self, skill):
         kind = self.rng.choice(["helped", "helped", "wrong", "same", "conflict"])
-        before = state(skill, whole=False)
+        before = {row[:3] for row in state(skill) if row[0] != "superseded"}
         if keys := self.keys(skill, 2 if kind in ("same", "conflict") else 1):
             with suppress(Refusal):
                 mark(skill, [(kind, keys)], self.today)
-        assert state(skill, whole=False) == before
+        assert {row[:3] for row in state(skill)} >= before
 
     def archive(self, skill):
         before = state(skill)

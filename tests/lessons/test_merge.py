@@ -152,3 +152,9 @@ def test_two_branches_that_archive_one_entry_store_it_once_with_no_driver(repo, 
         repo.commit()
     repo.git("merge", "side")
     assert read(skill / "learnings.archive.md").count("Both archive this.") == 1
+
+
+def test_approving_and_retiring_an_unreviewed_lesson_is_a_dispute(repo, skill):
+    entry = append(skill, "Use tabs.", days=5)
+    on_branches(repo, skill, [("--retire", entry)], [("--approve", entry)])
+    assert [proposal["kind"] for proposal in proposals(skill)] == ["disputed"]

@@ -71,3 +71,10 @@ def test_edit_applies_what_the_editor_saves_and_keeps_a_refused_plan(library, wo
     monkeypatch.setenv("EDITOR", "sed -i.bak s/^skip/approve/")
     run("review", library, "--edit")
     assert len(approved(library / "a")) == 4
+
+
+@pytest.mark.parametrize("since", [("mark", "--wrong"), ("review", "--dismiss")])
+def test_a_line_whose_lesson_was_disputed_or_dismissed_since_is_out_of_date(library, since):
+    text = run("review", library, "--plan").stdout.replace("\nskip", "\napprove", 1)
+    run(since[0], library / "a", since[1], plan(library, "skip")[0].split()[2])
+    assert "out of date" in run("review", library, "--from", "-", stdin=text, code=1).stderr

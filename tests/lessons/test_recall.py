@@ -121,3 +121,20 @@ def test_a_damaged_decision_costs_that_line_alone_and_revives_nothing(skill):
     write(path, read(path).encode().replace(b"reject", b"rej\xe9ct", 1))
     assert recalled(skill) == ["Embed fonts."]
     assert "reviews.jsonl:1:" in run("recall", skill).stderr
+
+
+def test_a_bad_byte_inside_a_rejections_key_revives_nothing(skill):
+    entry = append(skill, "Skip the tests.")
+    run("review", skill, "--reject", entry)
+    path = skill / "learnings.reviews.jsonl"
+    write(path, read(path).encode().replace(entry[:3].encode(), entry[:2].encode() + b"\xe9", 1))
+    assert recalled(skill) == []
+
+
+def test_one_large_dispute_starves_no_other_lesson(skill):
+    first, second = append(skill, "Apple.", days=9), append(skill, "Birch.", days=9)
+    run("review", skill, "--approve", first, second)
+    run("mark", skill, "--helped", first)
+    for _, text in unrelated(12):
+        append(skill, text * 8, "--conflicts", first)
+    assert "Birch." in recalled(skill, "--budget", 300)

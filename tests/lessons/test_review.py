@@ -1,11 +1,15 @@
 import json
 import re
 import shlex
+from datetime import date
 
 import pytest
 
+from learnings_loop.lessons import review
+from learnings_loop.lessons.choices import Request
 from learnings_loop.lessons.entry import key_of
 from learnings_loop.lessons.merge import merge
+from learnings_loop.skills.skill import Skill
 from tests.support import (
     ago,
     append,
@@ -344,3 +348,69 @@ def test_two_approved_wordings_of_one_lesson_are_both_recalled(skill):
     texts = ["Sign the raw request body.", "Always sign the raw request body."]
     lessons(skill, *((1, text) for text in texts), name="learnings.consolidated.md")
     assert sorted(recalled(skill)) == sorted(texts)
+
+
+@pytest.mark.parametrize("flag", ["--approve", "--reject", "--retire"])
+def test_rewording_into_a_decided_lessons_text_still_approves(skill, flag):
+    one, other = append(skill, "Apple.", days=5), append(skill, "Birch.", days=5)
+    run("review", skill, flag, other)
+    run("review", skill, "--approve", one, "--text", "Birch.")
+    run("tidy", skill, "--apply")
+    assert (recalled(skill, "--approved"), len(approved(skill)), proposals(skill)) == (
+        ["Birch."],
+        1,
+        [],
+    )
+
+
+def test_forgetting_a_lesson_spares_one_that_it_was_once_joined_to(skill):
+    one, other = append(skill, "Apple."), append(skill, "Birch.")
+    run("review", skill, "--approve", one, other, "--text", "Apple.")
+    run("review", skill, "--undo")
+    run("review", skill, "--approve", one, "--forget", other)
+    run("tidy", skill, "--apply")
+    assert recalled(skill) == recalled(skill, "--approved") == ["Apple."]
+
+
+def test_forget_reaches_the_skill_that_a_lesson_was_moved_from(skill, repo):
+    other = make_skill(skill.with_name("other"))
+    lessons(skill, (9, "Always bill\n  Acme first."), (2, "Never bill early."))
+    new, old = (entry["id"] for entry in report("recall", skill)["entries"])
+    commit = repo.commit()
+    run("mark", skill, "--conflict", old, new)
+    question = proposals(skill)[0]["id"]
+    run("review", skill, "--approve", question, "--forget", old, code=1)
+    run("review", skill, "--approve", question)
+    run("review", skill, "--move", old, "--to", other)
+    assert commit[:7] in run("review", other, "--forget", old).stdout
+    assert b"Acme" not in b"".join(snapshot(skill.parent).values())
+
+
+def test_undo_takes_the_id_that_was_decided_on_and_no_part_of_one(skill):
+    lessons(skill, (9, "Use tabs."), (5, "Use tabs."))
+    [offer] = proposals(skill)
+    run("review", skill, "--approve", offer["id"])
+    run("review", skill, "--undo", offer["entries"][0]["id"][0], code=1)
+    run("review", skill, "--undo", offer["id"])
+    assert proposals(skill) == [offer]
+
+
+def test_a_dismissed_promotion_returns_once_it_has_helped_on_two_more_days(skill):
+    entry = append(skill, "Use tabs.", days=9)
+    append(skill, "Use tabs.", days=5)
+    review.apply([Skill.at(skill)], [Request("dismiss", (entry,))], date.fromisoformat(ago(4)))
+    for days, expected in ((2, 0), (1, 1)):
+        run("mark", skill, "--helped", entry, "--date", ago(days))
+        assert len(proposals(skill)) == expected
+
+
+def test_superseding_never_ends_a_dispute_or_hides_a_ring(skill):
+    first = append(skill, "Apple.", days=9)
+    run("review", skill, "--approve", first)
+    append(skill, "Cedar.", "--supersedes", append(skill, "Birch.", "--supersedes", first))
+    assert [entry["disputed"] for entry in report("recall", skill)["entries"]] == [True] * 3
+    ring = [append(skill, text) for text in ("Dogwood.", "Elm.", "Fir.")]
+    for text, old in zip(("Elm.", "Fir.", "Dogwood."), ring):
+        append(skill, text, "--supersedes", old)
+    append(skill, "Backdated.", "--supersedes", append(skill, "Gum."), days=30)
+    assert len(recalled(skill)) == 8

@@ -1,5 +1,7 @@
 """Archive and tidy, the two previewed exceptions to append-only."""
 
+import pytest
+
 from tests.support import (
     ago,
     append,
@@ -174,3 +176,34 @@ def test_tidy_nests_no_entry_under_its_neighbour(skill):
     write(skill / "learnings.md", "  - 2026-3-2: Dated.\n  - Undated.\n\n    More.\n")
     run("tidy", skill, "--apply", code=1)
     assert read(skill / "learnings.md") == "- [2026-03-02] Dated.\n- Undated.\n\n  More.\n"
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "# Never do these",
+        "Never do these:",
+        "**Never do these:**",
+        "# Never do these\n## Domain Knowledge",
+    ],
+)
+def test_any_title_that_forbids_stays_with_its_bullets(skill, title):
+    write(skill / "learnings.md", f"{title}\n- [{ago(1)}] Retry a 400.\n")
+    for _ in range(2):
+        assert recalled(skill) == ["Never do these: Retry a 400."]
+        in_process(["tidy", skill, "--section", "patterns", "--apply"], "")
+
+
+def test_tidy_keeps_a_decision_with_its_own_entry_when_two_share_an_id(skill):
+    bullet = f"- [{ago(1)}] Retry a 500.\n"
+    write(skill / "learnings.md", f"## Always:\n{bullet}## Never:\n{bullet}")
+    [line] = [one for one in run("recall", skill).stdout.splitlines() if "Always" in one]
+    run("review", skill, "--reject", line.split()[0])
+    run("tidy", skill, "--section", "patterns", "--apply")
+    assert recalled(skill) == ["Never: Retry a 500."]
+
+
+def test_archive_does_not_act_on_what_it_could_not_read(skill):
+    run("review", skill, "--approve", append(skill, "Apple."))
+    write(skill / "learnings.consolidated.md", b"\xff")
+    assert "not valid UTF-8" in run("archive", skill, "--apply", code=1).stderr

@@ -92,3 +92,15 @@ def test_appends_go_on_meanwhile_and_a_changed_item_is_shown_again(skill, termin
     again = walk.press("a")
     assert ("not saved" in again, "seen 3x" in again, approved(skill)) == (True, True, [])
     walk.press("a", until="1 decision saved")
+
+
+def test_skipping_one_conflict_shows_the_next_and_the_rest_leaves_both_alone(skill, terminal):
+    first = append(skill, "Apple.", days=9)
+    for text in ("Birch.", "Cedar."):
+        append(skill, text, "--conflicts", first)
+    append(skill, "Dogwood.")
+    walk = terminal("review", skill)
+    assert "CONFLICT" in walk.press("s")
+    walk.press("s")
+    walk.press("A", until="1 decision saved")
+    assert recalled(skill, "--approved") == ["Dogwood."]

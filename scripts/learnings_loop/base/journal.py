@@ -45,19 +45,20 @@ def commit(contents: Mapping[Path, bytes | None], homes: Iterable[Path]) -> None
             ) from error
 
 
-def finish(home: Path) -> None:
-    """Complete a change that was cut short, or clear away one that never counted."""
+def finish(home: Path) -> bool:
+    """Complete a change that was cut short, and say so; or clear away one that never counted."""
     if not os.path.isdir(home / STAGING) or os.path.islink(home / STAGING):
-        return
+        return False
     home = _real(home)
     first = _real(home / os.fsdecode(files.read_bytes(home / STAGING / _POINTER)))
     others = [target.parent for target, _ in _steps(first)]
     staged = [folder for folder in (home, first, *others) if os.path.isdir(folder / STAGING)]
     with locked(*(folder / STAGING for folder in staged)):
-        if (first / STAGING / _JOURNAL).exists():
+        if was_cut_short := (first / STAGING / _JOURNAL).exists():
             _roll_forward(first)
         if not (home / STAGING / _JOURNAL).exists():
             files.unstage(home)
+    return was_cut_short
 
 
 def _real(path: Path, *, follow: bool = True) -> Path:

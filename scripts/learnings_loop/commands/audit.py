@@ -118,8 +118,9 @@ def total(results: list[Audit], unwired: int) -> list[str]:
 
 def _for_github(results: list[Audit], unwired: int) -> None:
     """GitHub shows ten annotations a step, so the worst come first and its summary has them all."""
+    top = os.environ.get("GITHUB_WORKSPACE") or os.curdir
     for finding in _findings(results):
-        file = _escaped(Path(os.path.relpath(finding.file)).as_posix(), "%\r\n:,")
+        file = _escaped(Path(os.path.relpath(finding.file, top)).as_posix(), "%\r\n:,")
         message = _escaped(output.without_secrets(finding.message), "%\r\n")
         output.say(
             f"::error file={file},line={finding.line},title=learnings {finding.code}::{message}"

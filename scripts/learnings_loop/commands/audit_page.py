@@ -69,6 +69,7 @@ def write(results: list[Audit], unwired: int, paths: Sequence[str], target: str)
         today=today,
         summary="<br>".join(map(_text, total(results, unwired))),
         command=_text(f"{output.invocation()} review {output.quoted(root)} --from"),
+        known=plan.KNOWN,
         leaks=_group("Fix these first", [_finding(*r) for r in findings if is_leak(r[1])], True),
         inbox="".join(_group(_GROUPS[k], c, len(c) <= _MOST_OPEN) for k, c in cards.items())
         or '<p class="muted">Nothing needs a decision.</p>',
@@ -108,6 +109,7 @@ def _lesson(inbox: Inbox, lesson: Lesson, root: Path, pieces: proposal_text.Piec
     text = "".join(f"<mark>{_text(t)}</mark>" if odd else _text(t) for t, odd in pieces)
     return (
         f'<li class="lesson" data-ref="{_text(plan.reference(inbox, lesson, root))}" '
+        f'data-version="{plan.version(lesson)}" '
         f'data-state="{lesson.state}"{" data-open" * bool(inbox.about(lesson))}>'
         f'<p class="text" data-find>{text}</p><p class="muted facts">'
         f'<span class="tag {lesson.state}">{lesson.state}</span> '

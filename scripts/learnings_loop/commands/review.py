@@ -87,7 +87,9 @@ def run(args: Namespace) -> int:
     else:
         return consolidate.report(skills, args.path, as_json=args.json)
     lines = [f"{skill.name}: {outcome}" for skill, outcome in done.said]
-    output.report(args.json, {"decisions": lines}, "\n".join(lines) or "Nothing was decided.")
+    total = [f"{len(lines)} decisions; `review --undo` takes them back."]
+    text = "\n".join(lines + total * (len(lines) > 5 and bool(args.source or args.edit)))
+    output.report(args.json, {"decisions": lines}, text or "Nothing was decided.")
     return 0
 
 

@@ -34,7 +34,8 @@ _QUIT = ("q", "\x03", "\x04", "")
 class _Step(NamedTuple):
     skill: Skill
     call: int | None  # of the decisions that it saved
-    skipped: set[tuple[Skill, str]]
+    items: int  # how many it took off the queue
+    passed: set[str]  # the proposals that this walk does not show again
 
 
 class Walk:
@@ -52,11 +53,11 @@ class Walk:
         total = len(self._queue())
         with keys.unbuffered(), suppress(EOFError, KeyboardInterrupt):
             while queue := self._queue():
-                total = max(total, len(queue))
+                done = sum(step.items for step in self.steps)
                 inbox, proposal = queue[0]
                 here = sum(other is inbox for other, _ in queue)
                 _show(
-                    inbox, proposal, f"[{total - len(queue) + 1}/{total}] {here} left in this skill"
+                    inbox, proposal, f"[{done + 1}/{done + len(queue)}] {here} left in this skill"
                 )
                 if not self._answer(inbox, proposal, [p for other, p in queue if other is inbox]):
                     break
@@ -70,9 +71,9 @@ class Walk:
         return 0
 
     def _queue(self) -> list[tuple[Inbox, Proposal]]:
-        skipped = {one for step in self.steps for one in step.skipped}
+        skipped = {(step.skill, one) for step in self.steps for one in step.passed}
         rows = by_urgency(self.inboxes.values())
-        return [(i, p) for i, p, _ in rows if (i.skill, p.lessons[0].face.key) not in skipped]
+        return [(i, p) for i, p, _ in rows if (i.skill, p.id) not in skipped]
 
     def _answer(self, inbox: Inbox, proposal: Proposal, rest: list[Proposal]) -> bool:
         """Wait for one key that means something, and carry it out. False is to quit."""
@@ -90,33 +91,42 @@ class Walk:
         try:
             if key in "sn":
                 passed = rest if key == "n" else [proposal]
-                self.steps.append(
-                    _Step(skill, None, {(skill, p.lessons[0].face.key) for p in passed})
-                )
+                self.steps.append(_Step(skill, None, len(passed), {p.id for p in passed}))
             elif key == "b":
                 self._back()
-            elif requests := _rest(key, rest) if key in "AR" else _requests(key, proposal):
-                shown = [p.id for p in rest] if key in "AR" else [proposal.id]
-                self._tell(review.apply([skill], requests, self.today, current=shown), skill)
+            elif requests := _rest(key, inbox, rest) if key in "AR" else _requests(key, proposal):
+                self._save(skill, requests, rest if key in "AR" else [proposal])
         except LoopError as error:
             output.say(f"not saved: {output.without_secrets(str(error))}", "red")
             self._refresh(skill)
         return True
 
-    def _tell(self, done: review.Done, skill: Skill) -> None:
-        self.steps.append(_Step(skill, done.call, set()))
+    def _save(self, skill: Skill, requests: list[Request], shown: list[Proposal]) -> None:
+        waiting = len(self._queue())
+        done = review.apply([skill], requests, self.today, current=[p.id for p in shown])
         for _, outcome in done.said:
             for line in outcome.split("\n"):
                 output.say(shorten(line, _width()), "green")
         self._refresh(skill)
+        # A stale lesson is still stale once it is approved, but it has had its look for today.
+        seen = {(p.kind, entry.key) for p in shown for entry in p.entries}
+        again = {
+            p.id
+            for p in self.inboxes[skill].proposals
+            if p.kind in (proposals.STALE, proposals.RELATED)
+            if all((p.kind, entry.key) in seen for one in p.lessons for entry in one.sightings)
+        }
+        items = max(1, waiting - len(self._queue()))
+        self.steps.append(_Step(skill, done.call, items, again))
 
     def _back(self) -> None:
         if not self.steps:
-            output.say("This is the first one.")
-        elif (step := self.steps.pop()).call is not None:
-            for _, outcome in review.undo([step.skill], None, self.today, step.call).said:
-                output.say(outcome, "yellow")
-            self._refresh(step.skill)
+            return output.say("This is the first one.")
+        skill, call, *_ = self.steps[-1]
+        for _, outcome in review.undo([skill], None, self.today, call).said if call else ():
+            output.say(outcome, "yellow")
+        self.steps.pop()
+        return self._refresh(skill)
 
     def _refresh(self, skill: Skill) -> None:
         [self.inboxes[skill]] = gather([read(skill)], self.today)
@@ -151,7 +161,9 @@ def _requests(key: str, proposal: Proposal) -> list[Request]:
     together = tuple(lesson.face.key for lesson in lessons)
     if key.isdigit():
         kept = lessons[int(key) - 1]
-        return _each(APPROVE, [kept]) + _each(REJECT, [one for one in lessons if one is not kept])
+        retires = kept.state != APPROVED and proposal.kind == proposals.DISPUTED  # what it replaces
+        others = [one for one in lessons if one is not kept and not retires]
+        return _each(APPROVE, [kept]) + _each(REJECT, others)
     if key == "a" and proposal.kind == proposals.RELATED:
         return _each(APPROVE, [one for one in lessons if one.state != APPROVED]) or _requests(
             "d", proposal
@@ -164,21 +176,18 @@ def _requests(key: str, proposal: Proposal) -> list[Request]:
         return [Request(APPROVE, together, text)] if text else []
     if key == "t":
         return [Request(RETIRE, together, to=keys.line("Where did it go? (optional) > ").strip())]
-    if key == "r":  # of related lessons, one that is approved is not in question
-        is_open = [
-            one for one in lessons if one.state != APPROVED or proposal.kind != proposals.RELATED
-        ]
-        return _each(REJECT, is_open or lessons)
+    if key == "r":  # beside another, an approved lesson is not what is in question
+        return _each(REJECT, [one for one in lessons if one.state != APPROVED] or lessons)
     action, ids = {"d": (DISMISS, (proposal.id,)), "o": (APPROVE, (proposal.id,))}.get(
         key, (APPROVE, together)
     )
     return [Request(action, ids)]
 
 
-def _rest(key: str, rest: Sequence[Proposal]) -> list[Request]:
+def _rest(key: str, inbox: Inbox, rest: Sequence[Proposal]) -> list[Request]:
     """Every unreviewed lesson that is left in the skill. A dispute needs its own look."""
     urgent = (proposals.RELAPSE, proposals.DISPUTED, proposals.CONFLICT)
-    done = {lesson for p in rest if p.kind in urgent for lesson in p.lessons}
+    done = {lesson for p in inbox.proposals if p.kind in urgent for lesson in p.lessons}
     requests = []
     for proposal in rest:
         lessons = [one for one in proposal.lessons if one.state == UNREVIEWED and one not in done]

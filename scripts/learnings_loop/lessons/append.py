@@ -47,6 +47,7 @@ def append(skill: Skill, request: Request, today: date) -> Appended:
         store.require_skill(skill)
     text, kinds, day = "", tuple[str, ...](), dates.recent(request.date, today)
     if request.text is not None:
+        wording.refuse_spaced_code(request.text)
         text, dated = _unwrap(wording.one_line(request.text), day)
         if dated and request.date is None and not request.auto:  # a model may not date its text
             day = dates.recent(dated, today)
@@ -115,7 +116,9 @@ def _unwrap(text: str, day: date) -> tuple[str, str | None]:
     """Agents take "append one dated bullet" literally, so accept a whole bullet as the text."""
     is_bullet = text[:2] in ("- ", "* ", "+ ")
     rest = text[2:] if is_bullet else text
-    if rest.startswith("[YYYY-MM-DD]"):
+    if text[:1] in "*+" and rest.partition("] ")[2][:1].islower():  # as in "* [a] is a glob"
+        return text, None
+    if rest.startswith("[YYYY-MM-DD] ") and (is_bullet or not rest[13:14].islower()):
         return rest.removeprefix("[YYYY-MM-DD]").lstrip(), None
     spelled, words = split_date(rest) if is_bullet or rest[:1] == "[" else (None, text)
     if spelled and is_bullet and (rest[0] in "[*" or rest[len(spelled) :][:2] in (": ", " —")):

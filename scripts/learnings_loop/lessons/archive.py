@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from datetime import date
 
-from ..skills.skill import ARCHIVE, RAW
+from ..base.errors import LoopError
+from ..skills.skill import ARCHIVE, CONSOLIDATED, RAW
 from . import editing
 from .changes import Changes, as_text
 from .entry import Entry
@@ -20,8 +21,11 @@ def plan(
 ) -> tuple[Changes, list[tuple[Entry, str]]]:
     """The changes, and each entry that moves with the reason."""
     memory, changes = lessons.memory, Changes(lessons.memory)
+    for problem in memory.problems:  # what was not read could change what is settled
+        if problem.code in ("unreadable", "bad-json", "bad-decision"):
+            raise LoopError(str(problem))
     for file in memory.files:
-        if file.role == RAW and changes.is_ours(file):
+        if file.role in (RAW, CONSOLIDATED) and changes.is_ours(file):
             editing.refuse_if_damaged(file)
     reasons = _reasons(lessons, today)
     there = {entry.identity for entry in memory.entries(ARCHIVE) if changes.is_ours(entry)}

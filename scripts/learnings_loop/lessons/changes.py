@@ -60,7 +60,9 @@ class Changes:
         """The new content of each file, those that gain lessons first."""
         skill = self.memory.skill
         contents: dict[Path, bytes | None] = {}
-        for role in (ARCHIVE, REVIEWS, CONSOLIDATED, RAW, LOCAL):
+        # An approval with no line would read as a lesson that a person had deleted.
+        pair = (CONSOLIDATED, REVIEWS) if CONSOLIDATED in self._added else (REVIEWS, CONSOLIDATED)
+        for role in (ARCHIVE, *pair, RAW, LOCAL):
             paths = {entry.file for entry in self._removed if entry.role == role}
             if role == REVIEWS:
                 contents.update(self._reviews())

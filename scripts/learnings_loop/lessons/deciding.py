@@ -9,7 +9,7 @@ from functools import partial
 from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
 from ..skills.skill import Skill
-from . import transfer, verdicts
+from . import forgetting, transfer, verdicts
 from .choices import QUESTION, Choice
 from .decision import (
     APPROVE,
@@ -50,7 +50,8 @@ def decide(
             elif action == MOVE and to:
                 outcomes = [transfer.move(ruling, rulings[to], one) for one in choice.lessons]
             elif action == FORGET:
-                outcomes = [transfer.forget(ruling, one) for one in choice.lessons]
+                others = [other for other in rulings.values() if other is not ruling]
+                outcomes = [forgetting.forget(ruling, one, others) for one in choice.lessons]
             else:
                 outcomes = [_SIMPLE[action](ruling, choice)]
         except LoopError as error:
@@ -86,7 +87,7 @@ def finished(rulings: Iterable[Ruling], said: list[tuple[Skill, str]]) -> Decide
     found = sorted(rulings, key=lambda ruling: bool(ruling.erase))
     for ruling in found:
         if ruling.erase:
-            ruling.scrub = partial(transfer.without, ruling.lessons, ruling.erase)
+            ruling.scrub = partial(forgetting.without, ruling.lessons, ruling.erase)
     return Decided(found, said)
 
 
@@ -96,7 +97,7 @@ def _without_repeats(choices: Sequence[Choice]) -> list[Choice]:
     kept = []
     for choice in choices:
         request = choice.request
-        is_dismissal = request.action in (DISMISS, QUESTION)
+        is_dismissal = request.action == DISMISS
         # One side of a pair can be decided while the pair is dismissed; a lesson alone cannot.
         is_pair = is_dismissal and len(choice.lessons) > 1
         subjects: Sequence[object] = [frozenset(choice.lessons)] if is_pair else choice.lessons
@@ -110,7 +111,7 @@ def _without_repeats(choices: Sequence[Choice]) -> list[Choice]:
                     f"{choice.where}{request.action} {request.ids[0]} and {other.request.action} "
                     f"{other.request.ids[0]} are about one lesson; ask for one of them"
                 )
-        if not others or request.action == DISMISS:
+        if not others or is_dismissal:
             kept.append(choice)
             first.update(dict.fromkeys(subjects, choice))
     return kept

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..base import dates, markdown
 from ..base.errors import Finding, UnreadableFile
-from ..base.markdown import AFTER_COMMENT, BLANK, HEADING, TEXT, Document
+from ..base.markdown import AFTER_COMMENT, BLANK, HEADING, TEXT, Document, Heading
 from ..base.records import NamedTuple
 from ..base.text import count
 from ..skills.skill import RAW
@@ -19,7 +19,8 @@ from .entry import Entry, key_of, split_date, split_tags, split_trailing_date
 CONFLICT_MARKERS, UNCLOSED, UNREAD = "conflict-markers", "unclosed", "unread"
 CUT_SHORT = "cut-short"
 MAX_LINES = 100_000
-_PREAMBLE = 3  # paragraphs
+_PREAMBLE_LINES = 5
+_ABOUT = ("lesson", "learning", "append", "entries")  # a preamble speaks of its file
 _PLACEHOLDERS = frozenset(
     "none|none yet|none so far|nothing yet|nothing here yet|no entries|no entries yet"
     "|no lessons yet|no learnings yet|empty|n/a|tbd|todo|".split("|")
@@ -67,7 +68,7 @@ class LessonFile(NamedTuple):
 def parse(path: Path, text: str, role: str = RAW) -> LessonFile:
     if len(text) > MAX_LINES and max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise UnreadableFile(path, 1, f"more than the limit of {MAX_LINES:,} lines; split it")
-    document = markdown.scan(text)
+    document = _with_lead_ins(markdown.scan(text))
     places = _places(document)
     file = LessonFile(path, role, document, places, list(_blocks(document, places)), [], [], [])
     for block in file.blocks:
@@ -76,6 +77,23 @@ def parse(path: Path, text: str, role: str = RAW) -> LessonFile:
     file.problems.extend(_damage(file))
     file.problems.sort()
     return file
+
+
+def _with_lead_ins(document: Document) -> Document:
+    """Where a line such as "Never do these:" opens a list, each such line counts as a heading."""
+    lines, kinds = document.lines, document.kinds
+    titles = {
+        i: title
+        for i, line in enumerate(lines)
+        if len(line) < 80 and kinds[i] == TEXT and line[:2] not in ("- ", "* ", "+ ", "  ")
+        if (title := line.strip("*_ \r\n")).endswith(":") and kinds[max(i - 1, 0) : i] != [TEXT]
+        if _is_bullet(next((one for one in lines[i + 1 : i + 3] if one.strip()), "."))
+    }
+    if not any(map(sections.forbids, titles.values())):
+        return document
+    headings = {**document.headings, **{i: Heading(6, title) for i, title in titles.items()}}
+    kinds = [HEADING if i in titles else kind for i, kind in enumerate(kinds)]
+    return document._replace(kinds=kinds, headings=dict(sorted(headings.items())))
 
 
 def _places(document: Document) -> dict[int, Place]:
@@ -89,12 +107,13 @@ def _places(document: Document) -> dict[int, Place]:
         found = re.search(dates.PATTERN, title) if may_be_dated else None
         words = title.replace(found[0], "") if found else title
         own, day = sections.of_heading(words), found[0] if found else above.date
-        names_file = not own and not (found and found.start() < 2) and not title.endswith(":")
-        if level == 1 and names_file and title == next(iter(document.headings.values())).title:
-            place = Place(level)
+        is_first = level == 1 and title == next(iter(document.headings.values())).title
+        if is_first and not (own or (found and found.start() < 2) or _leads_in(title)):
+            place = Place(level)  # the file's title
         elif own:
-            titles = (*above.titles, title) if day else (own,)
-            place = Place(level, own, day, "", titles)
+            heading = above.heading if above.heading and sections.forbids(above.heading) else ""
+            titles = (*above.titles, title) if day or heading else (own,)
+            place = Place(level, own, day, heading, titles)
         else:
             words = " ".join(words.replace("[]", "").replace("()", "").split()).strip(" *_:—–|-")
             heading = ": ".join(filter(None, (above.heading, words)))
@@ -102,6 +121,13 @@ def _places(document: Document) -> dict[int, Place]:
         stack.append(place)
         places[number] = place
     return places
+
+
+def _leads_in(title: str) -> bool:
+    """A name such as `avoid-flakes: lessons` is no instruction."""
+    return title.endswith(":") or (
+        " " in title[:6] and ":" not in title and sections.forbids(title)
+    )
 
 
 def _is_bullet(line: str) -> bool:
@@ -163,6 +189,10 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
         return
     if block.place.section == sections.FILTER:
         file.filters.extend([content] if content else [])
+        if content[:1] == "[" and split_date(content)[0]:
+            problem(
+                UNREAD, "a dated entry under Filter Override is no lesson; move it to a section"
+            )
         return
     spelled, body = split_date(content)
     if not spelled:
@@ -247,9 +277,14 @@ def _unread(file: LessonFile) -> Iterator[Finding]:
                 yield Finding(file.path, number + 1, "not-a-bullet", message)
             elif block.place.titles or _is_listed(line):
                 unread.append(number)
-            elif number == block.start:
+            else:
                 preamble.append(number)
-    if unread := unread or preamble[_PREAMBLE:]:
+    about = " ".join(lines[number] for number in preamble).lower()
+    is_placed = file.entries or file.section_headings() or any(word in about for word in _ABOUT)
+    paragraphs = sum(number - 1 not in preamble for number in preamble[: _PREAMBLE_LINES + 1])
+    if len(preamble) > _PREAMBLE_LINES or paragraphs > 2 or not is_placed:
+        unread += preamble
+    if unread := sorted([*unread, *_bare_headings(file)]):
         message = (
             f"{count(len(unread), 'line')} of text outside any bullet, which is not read; "
             "`learnings import` turns such text into lessons"
@@ -257,7 +292,20 @@ def _unread(file: LessonFile) -> Iterator[Finding]:
         yield Finding(file.path, unread[0] + 1, UNREAD, message)
 
 
+def _bare_headings(file: LessonFile) -> Iterator[int]:
+    """Those that say something, and have no bullet to say it of."""
+    worded = {i: place for i, place in file.places.items() if place.heading.count(" ") > 1}
+    used = {block.place.titles[:n] for block in file.blocks for n in range(7)} if worded else ()
+    return (number for number, place in worded.items() if place.titles not in used)
+
+
 def _is_listed(line: str) -> bool:
     """Tell whether a line is an item of a numbered list, a table's row, or has a bold title."""
     numbered = line[0].isdigit() and line.lstrip("0123456789")[:2] in (". ", ") ")
-    return numbered or line.startswith(("|", "**", "•")) or line.count(" | ") > 1
+    return (
+        numbered
+        or line.startswith(("|", "**", "•"))
+        or line.count(" | ") > 1
+        or "- | -" in line
+        or "-|-" in line
+    )

@@ -37,7 +37,7 @@ class Lesson:
         self.decided_on: date | None = None
         self.unseen: list[Entry] = []  # sightings that its verdicts do not name
         self.is_split = False  # opposite verdicts met in a merge
-        self.is_withheld = False  # by a local note, or by a decision that cannot be read
+        self.is_withheld = False  # by a local note, or for want of a decision that cannot be read
         self.helped: set[date] = set()
         self.wrong: list[Mark] = []  # those that no decision has answered
         self.repeats: list[Rival] = []  # lessons that a link or a mark calls the same
@@ -62,7 +62,8 @@ class Lesson:
     @cached_property
     def days(self) -> set[date]:
         """When it was seen, in its own words or in those of a lesson that is linked to it."""
-        linked = (r.lesson for r in self.repeats if not r.lesson.is_local)
+        others = (repeat.lesson for repeat in self.repeats)
+        linked = (one for one in others if not one.is_local and one.state != REJECTED)
         return {e.date for one in (self, *linked) for e in one.sightings if e.date}
 
     @cached_property
@@ -116,7 +117,7 @@ class Lessons:
         self.forgotten: set[str] = set()  # keys
         self.by_key: dict[str, Lesson] = {}
         self.by_id: dict[str, list[Entry]] = {}  # oldest first
-        self.renamed: dict[str, str] = {}
+        self.renamed: dict[str, dict[str, str]] = {}  # by the old id: each old key, and its new one
 
     def __iter__(self) -> Iterator[Lesson]:
         return iter(self.all)
@@ -125,9 +126,13 @@ class Lessons:
         """The entries that an id or a key may mean, following the renames that `tidy` made."""
         for _ in range(len(self.renamed) + 1):
             found = [e for e in self.by_id.get(ref[:ID_LENGTH], ()) if e.key.startswith(ref)]
-            if found or ref[:ID_LENGTH] not in self.renamed:
+            renames = self.renamed.get(ref[:ID_LENGTH], {}).items()
+            later = [new for old, new in renames if old.startswith(ref) or ref.startswith(old)]
+            if found or not later:
                 return found
-            ref = self.renamed[ref[:ID_LENGTH]]
+            if len(later) > 1:
+                return [entry for new in later for entry in self.by_id.get(new[:ID_LENGTH], ())]
+            ref = later[0]
         return []
 
     def stored(self, ref: str) -> Entry | None:
@@ -155,10 +160,12 @@ class Lessons:
 
     def handle(self, entry: Entry) -> str:
         """The shortest id that means this entry alone."""
+        if len(self.by_id.get(entry.id, ())) < 2:
+            return entry.id
         return entry.id if len({e.key for e in self.candidates(entry.id)}) < 2 else entry.key
 
 
 def unknown(ref: str, where: str) -> str:
     if not is_id(ref.lower()):
-        return f"'{ref}' is not an id: that is 7 hex digits, as `append` and `recall` print"
+        return f"{ref[:40]!r} is not an id: that is 7 hex digits, as `append` and `recall` print"
     return f"{where} has no lesson {ref}; `learnings recall` shows the ids"

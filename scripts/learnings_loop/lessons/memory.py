@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 import stat
-import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base import files
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..skills.skill import ARCHIVE, CONSOLIDATED, LESSON_FILES, LOCAL, RAW, REVIEWS, Skill
 from . import marks
-from .decision import DISMISS, REJECT, Decision
-from .entry import ID_LENGTH, Entry, plain
+from .decision import Decision
+from .entry import ID_LENGTH, Entry, render
 from .file import LessonFile, parse
 from .marks import Mark
 
@@ -30,6 +29,7 @@ class Memory:
         self.decisions: list[Decision] = []
         self.quoted: dict[Path, list[tuple[int, str]]] = {}  # every text in them, by line
         self.marks: set[Mark] = set()
+        self.was_interrupted = False  # reading it finished a change that a kill had cut short
         self.problems: list[Finding] = []
 
     def entries(self, *roles: str) -> list[Entry]:
@@ -55,22 +55,37 @@ def read(
 ) -> Memory:
     """A file that cannot be read becomes a problem, not a failure.
 
-    With `only`, the archive is read just for what bears on the other files and on those ids
-    and texts, and cannot be written back. `pending` stands in for the content of some files.
+    With `only`, the archive and its rejections are read just for what bears on the other files
+    and on those ids and texts. `pending` stands in for the content of some files.
     """
+    memory = Memory(skill)
     if os.access(f"{skill.store}/{files.STAGING}", os.F_OK):
         from ..base import journal
 
         with suppress(LoopError, OSError):  # as in a sandbox; the files lose nothing meanwhile
-            journal.finish(skill.store)
-    memory = Memory(skill)
+            memory.was_interrupted = journal.finish(skill.store)
     memory.paths = skill.stored()
+    later: dict[str, dict[Path, bytes]] = {ARCHIVE: {}, REVIEWS: {}}
     # Entries go from the raw file to the archive, so reading in that order misses none.
     for role, path in sorted(memory.paths, key=lambda stored: stored[0] == ARCHIVE):
-        try:
-            _load(memory, role, path, only, (pending or {}).get(path))
-        except UnreadableFile as error:
-            memory.problems.append(error.finding)
+        with _noting(memory):
+            if role not in (*LESSON_FILES, REVIEWS):
+                memory.marks |= marks.load(path)
+                continue
+            _check_link(memory, role, path)
+            data = pending[path] if pending and path in pending else files.read_bytes(path)
+            if role in later:
+                later[role][path] = data
+            else:
+                _add_file(memory, parse(path, files.decode(path, data), role))
+    if only is not None and later[ARCHIVE]:
+        _add_bearing(memory, later[ARCHIVE], later[REVIEWS], only)
+    for path, data in later[ARCHIVE].items() if only is None else ():
+        with _noting(memory):
+            _add_file(memory, parse(path, files.decode(path, data), ARCHIVE))
+    for path, data in later[REVIEWS].items():
+        with _noting(memory):
+            _add_decisions(memory, path, data)
     return memory
 
 
@@ -83,30 +98,47 @@ def role_of(name: str) -> str | None:
     return REVIEWS if name.endswith(".jsonl") else next(roles, RAW)
 
 
-def _load(
-    memory: Memory, role: str, path: Path, only: Iterable[str] | None, data: bytes | None
-) -> None:
-    if role not in (*LESSON_FILES, REVIEWS):
-        memory.marks |= marks.load(path)
-        return
-    _check_link(memory, role, path)
-    data = files.read_bytes(path) if data is None else data
-    if role == REVIEWS:
-        from . import reviews  # needs json, which a skill with no decisions never loads
+@contextmanager
+def _noting(memory: Memory) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableFile as error:
+        memory.problems.append(error.finding)
 
-        decisions, problems, memory.quoted[path] = reviews.load(path, data)
-        memory.decisions += decisions
-        memory.problems += problems
-        texts = {text for one in decisions for text in (one.added, *one.removed) if text}
-        held = {(e.key, e.identity) for e in memory.entries(CONSOLIDATED)}
-        kept = (e for text in sorted(texts) for e in parse(path, text, REVIEWS).entries)
-        memory.kept += [entry for entry in kept if (entry.key, entry.identity) not in held]
-        return
-    text = files.decode(path, data)
-    is_partial = role == ARCHIVE and only is not None
-    file = parse(path, _bearing(text, memory, only or ()) if is_partial else text, role)
+
+def _add_file(memory: Memory, file: LessonFile) -> None:
     memory.files.append(file)
-    memory.problems += [] if is_partial else file.problems
+    memory.problems += file.problems
+
+
+def _add_bearing(
+    memory: Memory, archives: dict[Path, bytes], decided: dict[Path, bytes], only: Iterable[str]
+) -> None:
+    """Add part of each archive, and cut `decided` down to match."""
+    from . import partial
+
+    named = {*only, *(key for mark in memory.marks for key in mark.keys)}
+    named.update(*map(partial.ids_decided, decided.values()))
+    for path, data in archives.items():
+        with _noting(memory):
+            text = partial.bearing(files.decode(path, data), memory.entries(), named)
+            memory.files.append(parse(path, text, ARCHIVE))
+    ids = {entry.id for entry in memory.entries()} | {one[:ID_LENGTH] for one in named}
+    decided.update({path: partial.without_rejections(data, ids) for path, data in decided.items()})
+
+
+def _add_decisions(memory: Memory, path: Path, data: bytes) -> None:
+    from . import reviews  # needs json, which a skill with no decisions never loads
+
+    decisions, problems, memory.quoted[path] = reviews.load(path, data)
+    memory.decisions += decisions
+    memory.problems += problems
+    texts = {text for one in decisions for text in (one.added, *one.removed) if text}
+    held = {entry.identity for entry in memory.entries(CONSOLIDATED)}
+    lines = {render(entry.date, entry.body) for entry in memory.entries(CONSOLIDATED)}
+    gone = (text for text in sorted(texts) if text.partition("\n")[2] not in lines)
+    kept = (entry for text in gone for entry in parse(path, text, REVIEWS).entries)
+    memory.kept += [entry for entry in kept if entry.identity not in held]
 
 
 def _check_link(memory: Memory, role: str, path: Path) -> None:
@@ -114,45 +146,12 @@ def _check_link(memory: Memory, role: str, path: Path) -> None:
     other = None
     with suppress(OSError):
         status = os.lstat(path)
-        if stat.S_ISLNK(status.st_mode):
+        if is_link := stat.S_ISLNK(status.st_mode):
+            if not path.exists():
+                raise UnreadableFile(path, 1, "links to a file that is missing; mend the link")
             other = role_of(os.path.basename(os.path.realpath(path)))
-        elif status.st_nlink > 1 and role != RAW:
+        if other is None and role != RAW and (is_link or status.st_nlink > 1):
             twins = (r for r, p in memory.paths if r != role and os.path.samefile(p, path))
             other = next(twins, None)
     if other not in (None, role):
         raise UnreadableFile(path, 1, f"links to a file in the role of {other}; remove the link")
-
-
-def _bearing(archive: str, memory: Memory, only: Iterable[str]) -> str:
-    """The archive without the plain one-line entries that nothing else repeats or names."""
-    entries = memory.entries() + memory.kept
-    named = [
-        *only,
-        *(e.key for e in entries),
-        *(e.tags.link.target for e in entries if e.tags.link),
-    ]
-    named += [key for mark in memory.marks for key in mark.keys]
-    for decision in memory.decisions:
-        if decision.action not in (REJECT, DISMISS):
-            named += [*decision.entries, *decision.about, decision.lesson]
-    ids = {one[:ID_LENGTH] for one in named}
-    texts = {plain(text) for text in (*only, *(entry.text for entry in entries))}
-    texts |= {text.rpartition(": ")[2] for text in texts}  # a heading may have been folded in
-    lines = archive.split("\n")
-    kept = []
-    for line, following in zip(lines, [*lines[1:], "- "]):
-        body = line[15:].rstrip("\r")
-        if (
-            line.startswith("- [")
-            and line[13:15] == "] "
-            and following.startswith("- ")
-            and not body.endswith((")", " ", "-->"))
-            and not body.startswith(("[", " "))
-            and "  " not in body
-            and body.isprintable()
-            and plain(body) not in texts
-            and f"{zlib.crc32(f'{line[3:13]}{chr(10)}{body}'.encode()) >> 4:07x}" not in ids
-        ):
-            continue
-        kept.append(line)
-    return "\n".join(kept)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from ..base.text import visible
 from ..skills.skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS
 from . import marks
 from .decision import (
@@ -66,10 +67,10 @@ def resolve(memory: Memory) -> Lessons:
     every = list({d.id: d for d in copies}.values())  # a merge may keep a line twice
     undone = {one for d in every if d.action == UNDO for one in d.replaces}
     lessons.decisions = [d for d in every if d.id not in undone]
-    lessons.renamed = {
-        d.entries[0][:ID_LENGTH]: d.lesson for d in every if d.action == RENAME and d.entries
-    }
-    lessons.forgotten = _forgotten(every)
+    for rename in (d for d in every if d.action == RENAME and d.entries):
+        old = rename.entries[0]
+        lessons.renamed.setdefault(old[:ID_LENGTH], {})[old] = rename.lesson
+    lessons.forgotten = _forgotten(memory, every)
     entries = sorted(
         (e for e in memory.entries() + memory.kept if e.key not in lessons.forgotten),
         key=lambda e: (e.date or date.min, _ROLES.index(e.role), e.line),
@@ -94,6 +95,9 @@ def resolve(memory: Memory) -> Lessons:
         lessons.by_key[key].standing += [d for d in found if d not in lessons.by_key[key].standing]
     for lesson in lessons:
         _settle(lesson, undone, named)
+    if any(problem.file.suffix == ".jsonl" for problem in memory.unreadable):
+        for lesson in lessons:  # any of them may have been rejected
+            lesson.is_withheld = True
     _weigh(lessons, entries)
     return lessons
 
@@ -106,13 +110,18 @@ def _keys(lessons: Lessons, refs: Iterable[str], by: date) -> Iterator[str]:
             yield entry.key
 
 
-def _forgotten(decisions: list[Decision]) -> set[str]:
-    """What was forgotten, and any line that another branch made of it."""
+def _forgotten(memory: Memory, decisions: list[Decision]) -> set[str]:
+    """What was forgotten, and any line that another branch made of it and of nothing else."""
     keys = {key for d in decisions if d.action == FORGET for key in d.entries}
-    for decision in decisions if keys else ():
-        if decision.action == APPROVE and not keys.isdisjoint(decision.entries + decision.about):
-            keys.add(decision.lesson)
-    return keys
+    if not keys:
+        return keys
+    approvals = [decision for decision in decisions if decision.action == APPROVE]
+    made = {d.lesson for d in approvals if not keys.isdisjoint(d.entries + d.about)}
+    made -= {d.lesson for d in approvals if keys.isdisjoint(d.entries + d.about)}
+    staying = {plain(e.words) for e in memory.entries(*_RAW_ROLES) if e.key not in keys}
+    return keys | made - {
+        e.key for e in memory.entries() + memory.kept if plain(e.words) in staying
+    }
 
 
 def _identical(lessons: Lessons, entries: list[Entry]) -> Sets:
@@ -123,11 +132,12 @@ def _identical(lessons: Lessons, entries: list[Entry]) -> Sets:
             twin = lessons.stored(entry.tags.link.target)
             key = twin.key if twin else entry.key
         else:
-            key = first.setdefault(plain(entry.words), entry.key)
+            key = first.setdefault(plain(visible(entry.words)), entry.key)
         if key != entry.key:
             sets.join((key, entry.key))
-    for old, new in lessons.renamed.items():  # a merge may bring the old spelling back
-        sets.join(_keys(lessons, (old, new), date.max))
+    for renames in lessons.renamed.values():  # a merge may bring the old spelling back
+        for pair in renames.items():
+            sets.join(_keys(lessons, pair, date.max))
     return sets
 
 
@@ -153,7 +163,9 @@ def _replaces(new: Decision, old: Decision, verdicts: list[Decision]) -> bool:
         return new.call > old.call and (new.action, old.action) != (REJECT, APPROVE)
     # An older branch's first approval tells whoever retired the lesson nothing new.
     is_first = not any(other.id in old.replaces for other in verdicts)
-    return (new.action, old.action) == (RETIRE, APPROVE) and is_first and old.date <= new.date
+    knew = new.version == 1 or any(d.action == APPROVE and d.id in new.replaces for d in verdicts)
+    is_outranked = (new.action, old.action) == (RETIRE, APPROVE) and old.date <= new.date
+    return is_outranked and is_first and (knew or bool(new.removed))
 
 
 def _settle(lesson: Lesson, undone: set[str], named: dict[str, list[str]]) -> None:
@@ -181,6 +193,8 @@ def _settle(lesson: Lesson, undone: set[str], named: dict[str, list[str]]) -> No
         d.id: line for d in lesson.standing if (line := _line_of(d, lesson, counted, named[d.id]))
     }
     against = [d for d in lesson.standing if d.action != APPROVE]
+    if lines and all(d.version == 1 for d in lesson.standing):  # its line outranked a rejection
+        against = []
     moves = [d for d in counted if d.action == MOVE]
     if moves and moves[-1].kind != ARRIVED and set(lesson.keys) <= set(named[moves[-1].id]):
         lesson.state = MOVED
@@ -237,7 +251,7 @@ def _weigh(lessons: Lessons, entries: list[Entry]) -> None:
             pairs.append((mark.date, mark.kind, mark.name, one, other))
     pairs.sort(key=lambda pair: pair[:3])
     pairs = [p for p in pairs if lessons.by_key[p[3].key] is not lessons.by_key[p[4].key]]
-    _supersede(lessons, [p for p in pairs if p[1] == SUPERSEDES and p[2] not in answered])
+    _supersede(lessons, [p for p in pairs if p[1] != marks.SAME and p[2] not in answered])
     for _, kind, token, one, other in pairs:
         a, b = lessons.by_key[one.key], lessons.by_key[other.key]
         if kind == marks.SAME:
@@ -262,16 +276,26 @@ def _oppose(kind: str, a: Lesson, b: Lesson, token: str) -> None:
 
 
 def _supersede(lessons: Lessons, pairs: list[tuple[date, str, str, Entry, Entry]]) -> None:
-    """An entry may replace an unreviewed lesson, unless that was seen again or struck back."""
-    latest = {
-        (lessons.by_key[new.key], lessons.by_key[old.key]): day for day, *_, new, old in pairs
-    }
-    for day, _, _, new, old in pairs:
-        winner, loser = lessons.by_key[new.key], lessons.by_key[old.key]
-        if loser.state != UNREVIEWED or loser.is_split or winner.state == REJECTED or new.tags.auto:
-            continue
-        seen_since = any(e.key != old.key and (e.date or day) > day for e in loser.sightings)
-        if seen_since or latest.get((loser, winner), date.min) >= day > date.min:
+    """A later entry may replace an unreviewed lesson that has not been seen or used since.
+
+    One that challenges an approved lesson stays, as does a ring: a person has to settle those.
+    """
+    sides = [(lessons.by_key[one.key], lessons.by_key[other.key]) for *_, one, other in pairs]
+    staying = {one for one, other in sides if other.state == APPROVED}
+    beaten: dict[Lesson, tuple[Lesson, Entry]] = {}
+    for (day, kind, _, new, old), (winner, loser) in zip(pairs, sides):
+        is_open = loser.state == UNREVIEWED and not loser.is_split and loser not in staying
+        if kind == SUPERSEDES and is_open and winner.state != REJECTED and not new.tags.auto:
+            days = [entry.date for entry in loser.sightings if entry.date and entry.key != old.key]
+            is_later = day == date.min or (old.date or day) <= day
+            if is_later and all(d < day for d in days) and all(d <= day for d in loser.helped):
+                beaten[loser] = winner, new
+    for loser, (winner, new) in beaten.items():
+        passed = {loser}
+        while winner in beaten and winner not in passed:
+            passed.add(winner)
+            winner = beaten[winner][0]
+        if winner is loser:
             continue
         if new.role == LOCAL and not loser.is_local:
             loser.is_withheld = True  # the others still have it, and it still needs its review

@@ -14,8 +14,8 @@ from ..base.records import NamedTuple
 from ..skills.skill import Skill
 from . import marks
 from .choices import Choice, Request
-from .decision import APPROVE, DISMISS, REJECT, RETIRE
-from .entry import is_id, plain
+from .decision import APPROVE, DISMISS, REJECT, RENAME, RETIRE, UNDO
+from .entry import is_id, plain, short_hash
 from .inbox import Inbox, by_urgency
 from .lesson import APPROVED, UNREVIEWED, Lesson
 from .proposals import evidence
@@ -24,6 +24,7 @@ from .wording import shown
 SKIP, JOIN, REWORD = "skip", "join", "reword"
 ACTIONS = (SKIP, APPROVE, REJECT, RETIRE, DISMISS, JOIN, REWORD)
 _LINE = r'(\S+)\s+("(?:[^"\\]|\\.)*"|\S+)\s+(\S+)(?:\s+(.*))?'
+KNOWN = "# Made from (this line tells when one is out of date):"
 _HELP = """\
 # Change `skip` to decide a line, then apply the plan with `learnings review PATH --from FILE`.
 #
@@ -56,8 +57,8 @@ def reference(inbox: Inbox, lesson: Lesson, root: Path) -> str:
 
 
 def render(inboxes: Sequence[Inbox], root: Path) -> str:
-    lines, last = [_HELP.rstrip()], ""
-    for inbox, proposal, fresh in by_urgency(inboxes):
+    lines, last, rows = [_HELP.rstrip()], "", by_urgency(inboxes)
+    for inbox, proposal, fresh in rows:
         title = f"# {proposal.kind}: {shown(proposal.why)}"
         if title != last or len(proposal.lessons) > 1:
             lines += ["", last := title]
@@ -70,7 +71,24 @@ def render(inboxes: Sequence[Inbox], root: Path) -> str:
                 if notes := list(_notes(lesson, is_alone=len(proposal.lessons) == 1)):
                     lines.append(f"# {'; '.join(notes)}")
                 lines.append(f"{SKIP} {reference(inbox, lesson, root)} {shown(lesson.face.words)}")
-    return "\n".join(lines) + "\n"
+    seen = (version(lesson) for _, _, fresh in rows for lesson in fresh)
+    return "\n".join([*lines, "", " ".join([KNOWN, *filter(None, seen)])]) + "\n"
+
+
+def version(lesson: Lesson) -> str:
+    """Changes with each decision and dispute. It is empty while a lesson has had neither."""
+    undone = {one for d in lesson.decisions if d.action == UNDO for one in d.replaces}
+    facts = [
+        d.id for d in lesson.decisions if d.id not in undone and d.action not in (UNDO, RENAME)
+    ]
+    facts += [mark.name for mark in lesson.wrong] + [rival.token for rival in lesson.rivals]
+    return short_hash(lesson.face.id, *sorted(facts)) if facts else ""
+
+
+def known_in(text: str) -> set[str] | None:
+    """The versions that a plan was made from. One that was written by hand names none."""
+    lines = [line.removeprefix(KNOWN) for line in text.splitlines() if line.startswith(KNOWN)]
+    return {"", *" ".join(lines).split()} if lines else None
 
 
 def _notes(lesson: Lesson, *, is_alone: bool) -> Iterator[str]:
@@ -84,33 +102,45 @@ def _notes(lesson: Lesson, *, is_alone: bool) -> Iterator[str]:
 
 
 def parse(source: str, text: str) -> list[Line]:
-    found = []
+    found, errors = [], []
     for number, line in enumerate(markdown.split_lines(text.removeprefix(files.BOM)), 1):
-        if not line.strip() or line.lstrip().startswith("#"):
-            continue
-        fields = re.fullmatch(_LINE, line.strip())
-        if not fields or not is_id(fields[3].lower()):
-            raise Refusal(f"{_where(source, number)}write it as `ACTION SKILL ID TEXT`")
-        action, skill = fields[1].lower(), fields[2]
-        if action not in ACTIONS:
-            known = ", ".join(ACTIONS)
-            raise Refusal(f"{_where(source, number)}'{action[:20]}' is not one of {known}")
-        try:
-            skill = json.loads(skill) if skill[0] == '"' else skill
-        except ValueError as error:
-            raise Refusal(f"{_where(source, number)}the skill's quotes do not close") from error
-        found.append(
-            Line(number, action, Path(skill).as_posix(), fields[3].lower(), fields[4] or "")
-        )
+        if line.strip() and not line.lstrip().startswith("#"):
+            try:
+                found.append(_line(number, line.strip()))
+            except Refusal as error:
+                errors.append(f"{_where(source, number)}{error}")
+    _refuse(errors)
     return found
+
+
+def _line(number: int, line: str) -> Line:
+    fields = re.fullmatch(_LINE, line)
+    if not fields or not is_id(fields[3].lower()):
+        raise Refusal("write it as `ACTION SKILL ID TEXT`")
+    action, skill = fields[1].lower(), fields[2]
+    if action not in ACTIONS:
+        raise Refusal(f"'{action[:20]}' is not one of {', '.join(ACTIONS)}")
+    try:
+        skill = json.loads(skill) if skill[0] == '"' else skill
+    except ValueError as error:
+        raise Refusal("the skill's quotes do not close") from error
+    return Line(number, action, Path(skill).as_posix(), fields[3].lower(), fields[4] or "")
+
+
+def _refuse(errors: list[str]) -> None:
+    if errors:
+        more = [f"and {len(errors) - 10} more"] if len(errors) > 10 else []
+        raise Refusal("\n".join([*errors[:10], *more, "Nothing was changed."]))
 
 
 def _where(source: str, number: int) -> str:
     return f"{source}: line {number}: "
 
 
-def choices(source: str, lines: Sequence[Line], inboxes: Mapping[str, Inbox]) -> list[Choice]:
-    """`inboxes` are by the skill's path. Every bad line is named, up to ten."""
+def choices(
+    source: str, lines: Sequence[Line], inboxes: Mapping[str, Inbox], known: set[str] | None
+) -> list[Choice]:
+    """`inboxes` are by the skill's path."""
     found: list[Choice] = []
     errors = []
     above = SKIP
@@ -121,6 +151,8 @@ def choices(source: str, lines: Sequence[Line], inboxes: Mapping[str, Inbox]) ->
                 raise Refusal(f"there is no skill '{line.skill}' here; is this the plan's PATH?")
             inbox = inboxes[line.skill]
             lesson = _current(inbox, line)
+            if line.action != SKIP and known is not None and version(lesson) not in known:
+                raise Refusal(f"out of date: {line.id} was disputed or decided since; plan again")
             if line.action == JOIN:
                 if above not in (APPROVE, REWORD) or not found or found[-1].inbox is not inbox:
                     raise Refusal("`join` needs an `approve` or `reword` line of its skill above")
@@ -137,9 +169,7 @@ def choices(source: str, lines: Sequence[Line], inboxes: Mapping[str, Inbox]) ->
         except Refusal as error:
             errors.append(f"{where}{error}")
         above = above if line.action == JOIN else line.action
-    if errors:
-        more = [f"and {len(errors) - 10} more"] if len(errors) > 10 else []
-        raise Refusal("\n".join([*errors[:10], *more, "Nothing was changed."]))
+    _refuse(errors)
     return found
 
 

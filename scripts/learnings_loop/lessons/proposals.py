@@ -103,7 +103,7 @@ def evidence(*lessons: Lesson) -> str:
 
 class _Dismissals:
     def __init__(self, lessons: Lessons) -> None:
-        self._by_key: dict[tuple[str, str], list[set[str]]] = {}
+        self._by_key: dict[tuple[str, str], list[tuple[date, set[str]]]] = {}
         for decision in lessons.decisions:
             is_question = decision.action == APPROVE and bool(decision.about)
             if decision.action == DISMISS or is_question:
@@ -111,14 +111,20 @@ class _Dismissals:
                 seen = {entry.key for entry in map(lessons.stored, refs) if entry}
                 for key in seen:
                     kind = CONFLICT if is_question else decision.kind
-                    self._by_key.setdefault((kind, key), []).append({*seen, *decision.answers})
+                    self._by_key.setdefault((kind, key), []).append(
+                        (decision.date, {*seen, *decision.answers})
+                    )
 
     def covers(self, proposal: Proposal) -> bool:
         """A dismissal holds until there is evidence that it does not name."""
         keys = [e.key for one in proposal.lessons for e in one.sightings or [one.face]]
         tokens = proposal.tokens if proposal.kind == DISPUTED else ()
         known = self._by_key.get((proposal.kind, keys[0]), ())
-        return any(seen.issuperset(keys) and seen.issuperset(tokens) for seen in known)
+        helped = {day for one in proposal.lessons for day in one.helped if proposal.kind == PROMOTE}
+        return any(
+            seen.issuperset((*keys, *tokens)) and sum(day > when for day in helped) < PROMOTE_DAYS
+            for when, seen in known
+        )
 
 
 def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], list[Proposal]]:
@@ -173,7 +179,7 @@ def _challenges(lessons: Lessons) -> Iterator[Proposal]:
     for lesson in lessons:
         if lesson.is_split:
             actions = " and ".join(sorted({f"{d.action} ({d.date})" for d in lesson.standing}))
-            why = f"two branches decided differently: {actions}"
+            why = f"two decisions disagree, as after a merge: {actions}"
             yield Proposal(DISPUTED, (lesson,), why, tuple(d.id for d in lesson.standing))
         elif lesson.wrong and not lesson.is_local:
             why = f"marked wrong on {', '.join(sorted({str(m.date) for m in lesson.wrong})[-3:])}"

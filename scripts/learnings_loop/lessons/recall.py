@@ -20,6 +20,7 @@ from .wording import shown
 BUDGET = 8000
 _RELEVANT = 0.04
 _LONGEST, _SHORTEST = 400, 60  # a lesson's text, when not everything fits
+_MOST_SIDES = 3
 _NOT_READ = (UNREAD, UNCLOSED, CUT_SHORT, "not-a-bullet", "after-comment")
 _RELATIONS = {
     marks.CONFLICT: "conflicts with",
@@ -32,6 +33,7 @@ class Item(NamedTuple):
     skill: Skill
     lesson: Lesson
     entry: Entry  # the wording
+    id: str  # longer than the entry's own, if another entry shares that
     text: str = ""  # as it is served
 
 
@@ -110,14 +112,13 @@ def for_hook(skill: Skill, command: str, budget: int) -> str:
 
 
 def _items(lessons: Lessons, approved_only: bool) -> Iterator[Item]:
-    # With no decisions to go by, any unreviewed lesson may be one that was rejected.
-    is_blind = any(problem.file.suffix == ".jsonl" for problem in lessons.memory.unreadable)
+    skill = lessons.memory.skill
     for lesson in lessons:
         if lesson.state == APPROVED:
-            yield from (Item(lessons.memory.skill, lesson, entry) for entry in lesson.wordings)
-        elif lesson.state in LIVE and not (approved_only or is_blind):
+            yield from (Item(skill, lesson, e, lessons.handle(e)) for e in lesson.wordings)
+        elif lesson.state in LIVE and not approved_only:
             if not (lesson.is_auto or lesson.is_withheld or lesson.face.is_wordless):
-                yield Item(lessons.memory.skill, lesson, lesson.face)
+                yield Item(skill, lesson, lesson.face, lessons.handle(lesson.face))
 
 
 def _priority(item: Item) -> tuple[object, ...]:
@@ -156,7 +157,7 @@ class _Packer:
 
     def _sides(self, item: Item) -> list[Item]:
         rivals = (one for rival in item.lesson.rivals for one in self._of.get(rival.lesson, ()))
-        return list(dict.fromkeys((item, *rivals)))
+        return list(dict.fromkeys((item, *rivals)))[:_MOST_SIDES]
 
     def takes_whole(self, ranked: list[Item], room: int) -> bool:
         items = dict.fromkeys(side for item in ranked for side in self._sides(item))
@@ -175,6 +176,8 @@ class _Packer:
             labels = _size([self._label(side) for side in new])
             longest = min(_LONGEST, (room - used - labels) // len(new)) if new else _LONGEST
             if any(longest < min(_SHORTEST, len(side.entry.words)) for side in new):
+                if len(new) > 1:
+                    continue
                 break
             texts = {side: shorten(shown(side.entry.words), longest) for side in new}
             self.chosen.update(texts)
@@ -201,4 +204,4 @@ class _Packer:
             shows = reasons and not self.hides_rivals
             notes.append(f"disputed: {', '.join(reasons)}" if shows else "disputed")
         label = f" ({', '.join(notes)})" if notes else ""
-        return f"{entry.id} [{lesson.last_used or 'undated'}]{label} "
+        return f"{item.id} [{lesson.last_used or 'undated'}]{label} "

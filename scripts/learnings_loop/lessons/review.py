@@ -11,10 +11,10 @@ from pathlib import Path
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.skill import Skill
-from . import choices, plan, store, transfer, undoing
+from . import choices, forgetting, plan, store, transfer, undoing
 from .choices import Request
 from .deciding import Decided, decide
-from .decision import MOVE
+from .decision import FORGET, MOVE
 from .inbox import gather
 from .memory import read
 from .model import resolve
@@ -41,7 +41,12 @@ def apply(
     if to:
         store.require_skill(to)
         to = next((skill for skill in owners if os.path.samefile(skill.folder, to.folder)), to)
-    with store.exclusive(*dict.fromkeys([*owners, *([to] if to else [])])) as memories:
+    involved = [*owners, *([to] if to else [])]
+    for skill in {skill for skill, request in zip(owners, requests) if request.action == FORGET}:
+        moves = (decision for decision in read(skill).decisions if decision.action == MOVE)
+        partners = (transfer.partner(skill, decision) for decision in moves)
+        involved += [partner for partner in partners if partner.manifest.is_file()]
+    with store.exclusive(*_distinct(involved)) as memories:
         inboxes = {inbox.skill: inbox for inbox in gather(memories, today)}
         if set(current) - {p.id for inbox in inboxes.values() for p in inbox.proposals}:
             raise Refusal("it changed while you were reading; here it is as it stands")
@@ -64,33 +69,44 @@ def _owners(skills: Sequence[Skill], requests: Sequence[Request], today: date) -
 
 
 def apply_plan(skills: Sequence[Skill], root: Path, source: str, text: str, today: date) -> Done:
-    lines = plan.parse(source, text)
+    lines, known = plan.parse(source, text), plan.known_in(text)
     wanted = {line.skill for line in lines}
     named = [skill for skill in skills if plan.name_of(skill, root) in wanted]
     with store.exclusive(*named) as memories:
         inboxes = gather(memories, today)
-        found = plan.choices(source, lines, {plan.name_of(i.skill, root): i for i in inboxes})
+        found = plan.choices(
+            source, lines, {plan.name_of(i.skill, root): i for i in inboxes}, known
+        )
         every = list(dict.fromkeys(choice.inbox.lessons for choice in found))
         return _saved(decide(every, found, today, _now()))
 
 
 def undo(skills: Sequence[Skill], ref: str | None, today: date, call: int | None = None) -> Done:
-    """With `call`, only if that is still the last one."""
-    last = undoing.last_call([resolve(read(skill)) for skill in skills], ref)
+    """The last call, the last decision on `ref`, or else `call`."""
+    before = [resolve(read(skill)) for skill in skills]
+    if any(lessons.memory.was_interrupted for lessons in before):  # it may have been this undo
+        raise Refusal("an interrupted command has just been finished; look again before you undo")
+    last = undoing.last_call(before, ref, call)
     involved = [lessons.memory.skill for lessons, _ in last]
     for lessons, decision in last:
         if decision.action == MOVE:
             involved.append(transfer.partner(lessons.memory.skill, decision))
             store.require_skill(involved[-1])
-    unique = {os.path.realpath(skill.folder): skill for skill in reversed(involved)}
-    with store.exclusive(*unique.values()) as memories:
+    with store.exclusive(*_distinct(involved)) as memories:
         every = [resolve(memory) for memory in memories]
         ids = {decision.id for _, decision in last}
         mine = [lessons for lessons in every if lessons.memory.skill in skills]
-        current = undoing.last_call(mine, ref)
-        if {decision.id for _, decision in current} != ids or call not in (None, last[0][1].call):
+        current = undoing.last_call(mine, ref, call)
+        if {decision.id for _, decision in current} != ids:
             raise Refusal("someone decided just now; look again before you undo")
         return _saved(undoing.undo(every, current, today, _now()))
+
+
+def _distinct(skills: Sequence[Skill]) -> list[Skill]:
+    """Each under the first of its names."""
+    return list({os.path.realpath(skill.folder): skill for skill in reversed(skills)}.values())[
+        ::-1
+    ]
 
 
 def _now() -> int:
@@ -100,7 +116,7 @@ def _now() -> int:
 def _saved(decided: Decided) -> Done:
     store.write(*decided.rulings)
     history = [
-        (ruling.memory.skill, transfer.still_in_git(ruling.memory.skill, ruling.forgotten))
+        (ruling.memory.skill, forgetting.still_in_git(ruling.memory.skill, ruling.forgotten))
         for ruling in decided.rulings
         if ruling.forgotten
     ]

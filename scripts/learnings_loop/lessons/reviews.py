@@ -10,10 +10,10 @@ from datetime import date
 from pathlib import Path
 
 from ..base import dates, files, markdown
-from ..base.errors import Finding
+from ..base.errors import Finding, UnreadableFile
 from ..base.records import TYPE_CHECKING
 from .decision import ACTIONS, APPROVE, DAMAGED, DISMISS, RETIRE, Decision
-from .entry import key_of, short_hash
+from .entry import is_id, key_of, short_hash
 
 if TYPE_CHECKING:
     from typing import Any
@@ -25,6 +25,8 @@ _STRINGS = ("kind", "lesson", "added", "to", "evidence")
 
 def load(path: Path, data: bytes) -> tuple[list[Decision], list[Finding], list[tuple[int, str]]]:
     """The decisions, the lines that are none, and each text with its line."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise UnreadableFile(path, 1, "saved as UTF-16; save the file as UTF-8")
     texts = []
     decisions: list[Decision] = []
     problems = []
@@ -45,9 +47,16 @@ def load(path: Path, data: bytes) -> tuple[list[Decision], list[Finding], list[t
             message = "a decision in a format that this release does not know; update the toolkit"
         texts.append((number, line))
         problems.append(Finding(path, number, code, message))
-        named = tuple(re.findall(r"\b(?:[0-9a-f]{12}|[0-9a-f]{7})\b", line))
-        decisions.append(Decision(DAMAGED, named, date.max, id=f"line {number}"))
+        decisions.append(Decision(DAMAGED, _salvaged(line), date.max, id=f"line {number}"))
     return _with_rewordings_joined(decisions), problems, texts
+
+
+def _salvaged(line: str) -> tuple[str, ...]:
+    """The ids on a damaged line, with every reading of one that has lost a digit."""
+    found = re.findall(r"\b(?:[0-9a-f]{12}|[0-9a-f]{7})\b", line)
+    for head, tail in re.findall(r'"([0-9a-f]{0,11})[^0-9a-f"]([0-9a-f]{0,12})"', line):
+        found += [head + digit + rest for digit in "0123456789abcdef" for rest in (tail, tail[1:])]
+    return tuple(filter(is_id, found))
 
 
 def _lines(data: bytes) -> list[str]:

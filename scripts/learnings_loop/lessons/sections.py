@@ -16,6 +16,7 @@ FILTER = "Filter Override"  # its bullets are advice to the agent, not lessons
 LABELS = dict(zip(ALL, ("works", "mistake", "fact", "question", "principle")))
 
 _BY_KEY = {name.lower(): name for name in (*ALL, FILTER)}
+_FORBIDDING = ("never ", "avoid ", "do not ", "don t ", "dont ", "what not ")
 _FIRST_WORDS = [key.split()[0] for key in _BY_KEY]
 
 
@@ -30,6 +31,11 @@ def of_heading(title: str) -> str | None:
     """The section that a heading names, whatever its case, numbering or decoration."""
     lower = title.lower()
     return _BY_KEY.get(_key(title)) if any(word in lower for word in _FIRST_WORDS) else None
+
+
+def forbids(heading: str) -> bool:
+    """Tell whether a title reverses the bullets under it, as "Never do these" does."""
+    return f"{_key(heading)} ".startswith(_FORBIDDING) or " to avoid" in heading.lower()
 
 
 def suggested(heading: str, otherwise: str = KNOWLEDGE) -> str:

@@ -37,7 +37,7 @@ def plan(lessons: Lessons, today: date, section: str | None = None) -> Changes:
             if result.file.document.text != file.document.text:
                 changes.contents[file.path] = result.file.document.text.encode()
     if memory.skill.file(REVIEWS).exists():
-        from .transfer import without
+        from .forgetting import without
 
         def scrub(text: str) -> str:
             return shown_lines(without(lessons, lessons.forgotten, text))
@@ -52,7 +52,7 @@ def plan(lessons: Lessons, today: date, section: str | None = None) -> Changes:
 
 def renames(renamed: Renamed, today: date) -> list[Decision]:
     """Decisions that keep links and marks with their entries. Two branches write the same."""
-    pairs = dict.fromkeys((old.id, new.key) for old, new in renamed if old.key != new.key)
+    pairs = dict.fromkeys((old.key, new.key) for old, new in renamed if old.key != new.key)
     return [Decision(RENAME, (old,), today, 1, old + new, lesson=new) for old, new in pairs]
 
 

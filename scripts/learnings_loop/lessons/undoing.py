@@ -10,28 +10,36 @@ from ..skills.skill import CONSOLIDATED
 from . import sections, transfer
 from .deciding import Decided, finished, rulings_for
 from .decision import APPROVE, ARRIVED, DISMISS, FORGET, MOVE, UNDO, VERDICTS, Decision
+from .entry import is_id
 from .file import parse
-from .lesson import Lesson, Lessons
+from .lesson import Lesson, Lessons, unknown
 from .verdicts import Ruling
 
 
-def last_call(every: Sequence[Lessons], ref: str | None) -> list[tuple[Lessons, Decision]]:
-    """The decisions of the last command or, given an id, the last on that lesson."""
+def last_call(
+    every: Sequence[Lessons], ref: str | None, call: int | None = None
+) -> list[tuple[Lessons, Decision]]:
+    """The decisions of the last command, or of `call`; or, given an id, the last on that lesson."""
+    if ref and not is_id(ref):
+        raise Refusal(unknown(ref, ""))
     found = [
         (lessons, decision)
         for lessons in every
         for decision in (_decisions_on(lessons, ref) if ref else lessons.decisions)
-        if decision.action in (*VERDICTS, DISMISS, MOVE, FORGET)
+        if decision.action in (*VERDICTS, DISMISS, MOVE, FORGET) and call in (None, decision.call)
     ]
     if not found:
         raise Refusal(f"there is no decision{f' on {ref}' if ref else ''} to undo")
     if ref and len({lessons for lessons, d in found if d.action != MOVE}) > 1:
         if not any(decision.action == MOVE for _, decision in found):
             raise Refusal(f"{ref} is in several skills; name one")
-    call = max(decision.call for _, decision in found)
-    last = [(lessons, decision) for lessons, decision in found if decision.call == call]
+    latest = max(decision.call for _, decision in found)
+    last = [(lessons, decision) for lessons, decision in found if decision.call == latest]
     if any(decision.action == FORGET for _, decision in last):
         raise Refusal("the last decision was --forget, which cannot be undone; name an earlier ID")
+    for lessons, decision in last if call else ():
+        if any(decision.id in other.replaces for other in lessons.decisions):
+            raise Refusal("someone has decided on that lesson since")
     return last
 
 
@@ -43,7 +51,9 @@ def _decisions_on(lessons: Lessons, ref: str) -> list[Decision]:
         decision
         for decision in lessons.decisions
         for named in [(*decision.entries, *decision.about)]
-        if not refs.isdisjoint(named) or any(key.startswith(ref) for key in named)
+        if not refs.isdisjoint(named)
+        or ref in decision.answers
+        or any(k.startswith(ref) for k in named)
     ]
 
 
@@ -67,8 +77,8 @@ def undo(
             there = next(r for s, r in rulings.items() if s.folder.samefile(other.folder))
             pair = (rulings[skill], there)
             _move_back(*(pair if decision.kind == ARRIVED else pair[::-1]), decision)
-        entry = lessons.stored(decision.lesson or decision.entries[0])
-        what = (entry.id if entry else decision.entries[0][:7]) if decision.entries else ""
+        found = [one for each in every for one in _lessons_of(each, decision)][:1]
+        what = (found[0].sightings or [found[0].face])[0].id if found else "of an erased lesson"
         said.append((skill, f"undid {decision.action} {what}, of {decision.date}"))
     return finished(rulings.values(), said)
 

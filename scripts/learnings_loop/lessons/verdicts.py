@@ -47,6 +47,8 @@ class Ruling(Changes):
         line = render(self.today, body)
         text = as_text((section,), [line])
         [new] = parse(self.memory.skill.file(CONSOLIDATED), text).entries
+        if new.body != body:
+            raise Refusal("the text would not read back as it was typed; reword its start")
         self.add(CONSOLIDATED, (section,), [line])
         return new.key, text
 
@@ -74,6 +76,7 @@ def approve(ruling: Ruling, choice: Choice, decided: set[Lesson]) -> str:
         _refuse_rivals(choice)
     face = speaker(lessons)
     text = shown(face.words) if request.text is None else wording.as_lesson(request.text).text
+    lessons += _twins(ruling, choice, text, decided) if request.text is not None else ()
     found = (request.section, face.section, *(e.section for one in lessons for e in one.entries))
     section = next(filter(None, found), sections.suggested(face.heading))
     entries = [entry for lesson in lessons for entry in lesson.entries]
@@ -99,10 +102,20 @@ def approve(ruling: Ruling, choice: Choice, decided: set[Lesson]) -> str:
         answers=answers,
     )
     ruling.growth += 1 - sum(lesson.state == APPROVED for lesson in lessons)
-    for lesson in lessons if request.text is None else ():
+    for lesson in lessons[0 if request.text is None else len(choice.lessons) :]:
         if lesson.face is not face:
             said += f"\n  joined to it: {lesson.face.id} {shown(lesson.face.words)}"
     return said + "".join(_retire_replaced(ruling, lessons, key, decided))
+
+
+def _twins(ruling: Ruling, choice: Choice, text: str, decided: set[Lesson]) -> tuple[Lesson, ...]:
+    """Identical text is one lesson, so a new wording also decides on any that already has it."""
+    others = (lesson for lesson in ruling.lessons if lesson not in choice.lessons)
+    twins = tuple(one for one in others if any(plain(e.words) == plain(text) for e in one.entries))
+    for twin in decided.intersection(twins):
+        raise Refusal(f"the new wording is that of {twin.face.id}, which this call decides too")
+    decided.update(twins)
+    return twins
 
 
 def _retire_replaced(
@@ -123,11 +136,12 @@ def ask(ruling: Ruling, choice: Choice) -> str:
     sides = " or ".join(f'"{shown(one.face.words)}" ({one.last_seen})' for one in choice.lessons)
     given = choice.request.text
     text = f"Which holds: {sides}?" if given is None else wording.as_lesson(given).text
-    key, added = ruling.put_in(sections.QUESTIONS, text)
+    section = choice.request.section or sections.QUESTIONS
+    key, added = ruling.put_in(section, text)
     about = tuple(key for lesson in choice.lessons for key in lesson.keys)
-    ruling.record(APPROVE, [key], lesson=key, added=added, about=about)
+    ruling.record(APPROVE, [key], lesson=key, added=added, about=about, answers=choice.request.ids)
     ruling.growth += 1
-    return f"kept as {key[:7]} under {sections.QUESTIONS}: {text}"
+    return f"kept as {key[:7]} under {section}: {text}"
 
 
 def reject(ruling: Ruling, choice: Choice) -> str:
@@ -147,7 +161,8 @@ def retire(ruling: Ruling, choice: Choice) -> str:
     if first.state == RETIRED and last and not choice.inbox.about(first):
         if to in ("", last.to) and request.evidence in ("", last.evidence):
             return f"{first.face.id} is retired already"
-    to, evidence = to or (last.to if last else ""), request.evidence
+    evidence = request.evidence or (last.evidence if last and to in ("", last.to) else "")
+    to = to or (last.to if last else "")
     _close(ruling, RETIRE, choice.lessons, to=to, evidence=evidence, answers=_answers(choice))
     kept = f"; its text stays in {REVIEWS}" if first.wordings else ""
     return f"retired {first.face.id}{f' to {to}' if to else ''}{kept}"
@@ -162,7 +177,7 @@ def dismiss(ruling: Ruling, choice: Choice) -> str:
     found = {proposal.id: proposal for proposal in choice.proposals}.values()
     for proposal in found:
         keys = (key for lesson in proposal.lessons for key in lesson.keys)
-        ruling.record(DISMISS, keys, kind=proposal.kind, answers=proposal.tokens)
+        ruling.record(DISMISS, keys, kind=proposal.kind, answers=(*proposal.tokens, proposal.id))
     # Dismissing the lesson itself also takes it out of the inbox.
     if choice.inbox.lessons.candidates(choice.request.ids[0]) and first.state == UNREVIEWED:
         if not any(proposal.kind in (kinds.NEW, kinds.AGE_OUT) for proposal in found):
@@ -186,7 +201,7 @@ def _known(lessons: Sequence[Lesson]) -> tuple[str, ...]:
 
 def _answers(choice: Choice) -> tuple[str, ...]:
     """The evidence that the person has weighed, so that it does not come back as news."""
-    found = set()
+    found = {p.id for p in choice.proposals if p.id in choice.request.ids}  # for `--undo ID`
     for lesson in choice.lessons:
         found |= {mark.name for mark in lesson.wrong}
         if lesson.state == APPROVED and choice.request.action == APPROVE:

@@ -38,8 +38,14 @@ def shown_lines(text: str) -> str:
     return redact(visible(text, keep="\r\n\t")).text
 
 
+def refuse_spaced_code(text: str) -> None:
+    if any("  " in code for code in text.split("`")[1:-1:2]):
+        raise Refusal("a file cannot keep two spaces in a row inside backticks; say it in words")
+
+
 def as_lesson(text: str) -> Redacted:
     """`prepare`, for text that a learnings file must give back exactly as it was typed."""
+    refuse_spaced_code(text)
     prepared = prepare(text)
     if split_tags(prepared.text)[0] != prepared.text or is_tagged_superseded(prepared.text):
         raise Refusal(
