@@ -6,8 +6,8 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from . import paths
 from .errors import LoopError
+from .paths import root_of
 from .records import NamedTuple
 
 SHORT = 9  # digits of a commit's id, as people are shown it
@@ -38,23 +38,6 @@ class Difference(NamedTuple):
     id: str
     path: str
     renamed_to: str
-
-
-def root_of(path: Path) -> Path | None:
-    """The top of the work tree that really holds `path`."""
-    return _root_of(paths.real(path))
-
-
-@paths.remembered
-def _root_of(folder: str) -> Path | None:
-    if os.access(folder + os.sep + ".git", os.F_OK):
-        return Path(folder)
-    return None if folder == os.path.dirname(folder) else _root_of(os.path.dirname(folder))
-
-
-def project_root() -> Path:
-    """The current repository, or the working folder outside one."""
-    return root_of(Path.cwd()) or Path.cwd()
 
 
 def environment() -> dict[str, str]:

@@ -39,3 +39,20 @@ def _real(folder: str) -> str:
     if os.name == "nt" or not above or name in ("", ".", "..") or os.path.islink(folder):
         return os.path.realpath(folder)
     return os.path.join(_real(above), name)
+
+
+def root_of(path: Path) -> Path | None:
+    """The top of the work tree that really holds `path`."""
+    return _root_of(real(path))
+
+
+@remembered
+def _root_of(folder: str) -> Path | None:
+    if os.access(folder + os.sep + ".git", os.F_OK):
+        return Path(folder)
+    return None if folder == os.path.dirname(folder) else _root_of(os.path.dirname(folder))
+
+
+def project_root() -> Path:
+    """The current repository, or the working folder outside one."""
+    return root_of(Path.cwd()) or Path.cwd()

@@ -9,9 +9,10 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..base import git, homes, jsonl
+from ..base import homes, jsonl
 from ..base.errors import Refusal
 from ..base.jsonl import Record, field, string
+from ..base.paths import project_root
 from .delivery import COMMAND, installed_command
 
 WRITERS = ("append", "mark")
@@ -108,7 +109,7 @@ def _check(path: str, what: str) -> None:
 
 def is_editable(path: str) -> bool:
     """A sandbox leaves the workspace and the temporary folders open. A home is no workspace."""
-    home, workspace = homes.home().resolve(), git.project_root().resolve()
+    home, workspace = homes.home().resolve(), project_root().resolve()
     temporary = (Path(folder).resolve() for folder in (tempfile.gettempdir(), "/tmp"))
     roots = [folder for folder in temporary if not home.is_relative_to(folder)]
     roots += [workspace] if workspace not in (home, workspace.parent) else []

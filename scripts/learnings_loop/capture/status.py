@@ -11,8 +11,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, git, homes, jsonl
+from ..base import files, homes, jsonl
 from ..base.jsonl import Record, field, string
+from ..base.paths import project_root
 from ..skills import plugins
 from . import allow, installer, registration, state
 from .delivery import COMMAND, installed_command
@@ -99,7 +100,7 @@ def _json(path: Path) -> Record:
 
 def _claude_settings() -> list[tuple[Path, Record]]:
     """The strongest first."""
-    project = git.project_root() / ".claude"
+    project = project_root() / ".claude"
     paths = [Path(folder, "managed-settings.json") for folder in _MANAGED]
     paths += [project / "settings.local.json", project / "settings.json"]
     return [(path, _json(path)) for path in (*paths, installer.client_files()[CLAUDE])]

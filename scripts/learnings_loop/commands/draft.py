@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 from datetime import date
 from pathlib import Path
 
-from ..base import files, git, jsonl
+from ..base import files, jsonl, paths
 from ..base.errors import Finding, LoopError
 from ..base.jsonl import Record
 from ..extraction import catalog, creation, drafts, gates, layouts
@@ -57,7 +57,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    root, today = git.project_root(), date.today()
+    root, today = paths.project_root(), date.today()
     draft = drafts.build(_fields(args))
     path = creation.destination(root, draft.name, args.layout, args.into)
     problems: list[Finding] = []

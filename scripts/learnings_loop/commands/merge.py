@@ -7,7 +7,7 @@ without the driver, run `merge --resolve` after git stops on a conflict.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..base import files, git
+from ..base import files, git, paths
 from ..base.errors import LoopError, Refusal
 from ..base.locks import locked
 from ..lessons.merge import merge, resolve
@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
 
 
 def _resolve(places: list[Path]) -> int:
-    root = git.root_of(places[0] if places else Path.cwd())
+    root = paths.root_of(places[0] if places else Path.cwd())
     if root is None:
         raise LoopError("this is not a git repository; run it where git stopped")
     stages: dict[str, set[str]] = {}

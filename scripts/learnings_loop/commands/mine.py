@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from ..base import git
+from ..base import paths
 from ..base.errors import Finding
 from ..extraction import (
     artifacts,
@@ -111,7 +111,9 @@ def _outcomes(args: Namespace, problems: list[Finding]) -> Result:
 
 def _failures(args: Namespace, problems: list[Finding]) -> Result:
     known = memories.read(args.path or Path.cwd(), problems, is_named=bool(args.path))
-    cards = catalog.load(args.skills, problems, args.path and (git.root_of(args.path) or args.path))
+    cards = catalog.load(
+        args.skills, problems, args.path and (paths.root_of(args.path) or args.path)
+    )
     found = failures.propose(known, cards)
     themes = proven.propose(proven.gather(catalog.skills(cards), date.today(), problems))
     text = mine_text.failures(found, len(known), themes)
@@ -136,7 +138,7 @@ def _lessons(args: Namespace, problems: list[Finding]) -> Result:
 
 
 def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
-    brief = artifacts.gather(git.project_root(), args.slug, args.budget, problems)
+    brief = artifacts.gather(paths.project_root(), args.slug, args.budget, problems)
     report = {
         "slug": brief.slug,
         "parts": [part._asdict() for part in brief.parts],

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..base import files, git, homes, jsonl
+from ..base import files, git, homes, jsonl, paths
 from ..base.errors import Finding, UnreadableFile
 
 _LONGEST_KEY = 200  # the client cuts a longer one, and adds a hash
@@ -15,7 +15,7 @@ _LONGEST_KEY = 200  # the client cuts a longer one, and adds a hash
 
 def work_folders(place: Path, problems: list[Finding]) -> list[Path]:
     """`place`, the folders above it in its repository, and that repository's work trees."""
-    place, root = Path(os.path.realpath(place)), git.root_of(place)
+    place, root = Path(os.path.realpath(place)), paths.root_of(place)
     if root is None:
         return [place]
     found = [place, *(folder for folder in place.parents if folder.is_relative_to(root))]

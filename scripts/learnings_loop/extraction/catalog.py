@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from ..base import files, git, markdown
+from ..base import files, markdown, paths
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..matching.words import content_words, keywords, stem
 from ..skills import addendum, discovery, frontmatter, names
@@ -59,7 +59,7 @@ class Card:
 
 def load(places: Sequence[str], problems: list[Finding], project: Path | None = None) -> list[Card]:
     """The skills under `places`; by default the project's, then this user's."""
-    roots = dict.fromkeys([project] if project else [Path.cwd(), git.project_root()])
+    roots = dict.fromkeys([project] if project else [Path.cwd(), paths.project_root()])
     folders = (root / folder for root in roots for folder in _PROJECT_FOLDERS)
     found = [one for place in places or filter(Path.is_dir, folders) for one in _under(str(place))]
     if not places:

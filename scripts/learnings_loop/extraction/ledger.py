@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import dates, files, git, lookup, markdown
+from ..base import dates, files, lookup, markdown, paths
 from ..base.errors import Finding, LoopError, Refusal
 from ..lessons import wording
 from ..redaction import clean
@@ -42,7 +42,7 @@ class Idea(NamedTuple):
 
 
 def locate(given: str | None = None) -> Path:
-    return Path(given) if given else git.project_root() / PATH
+    return Path(given) if given else paths.project_root() / PATH
 
 
 def parse(path: Path, text: str) -> tuple[list[Idea], list[Finding]]:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, git, markdown
+from ..base import files, markdown
 from ..base.errors import Finding, LoopError, UnreadableFile
+from ..base.paths import root_of
 from ..redaction import clean
 from ..skills import frontmatter
 from . import auto_memory
@@ -37,7 +38,7 @@ def read(place: Path, problems: list[Finding], *, is_named: bool) -> list[Feedba
     if place.is_file():
         return _distinct([place], problems)
     is_project = any((place / sign).exists() for sign in (".claude", ".git"))
-    is_project |= not is_named and git.root_of(place) is not None
+    is_project |= not is_named and root_of(place) is not None
     # A folder with no memory in it is a part of the project around it.
     own = [] if is_project else _distinct(place.rglob(_PAGES), problems)
     return own or _distinct(_of_project(place, problems), problems)

@@ -6,7 +6,7 @@ import re
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
-from ..base import dates, git
+from ..base import dates, git, paths
 from .cues import words
 
 TEXT, GIT, TODAY = "text", "git", "today"
@@ -75,7 +75,7 @@ def day_of(found: re.Match[str], today: date) -> date:
 def committed(file: Path) -> dict[int, date]:
     """The day on which each committed line was last written, by its number."""
     file = file.resolve()
-    if not git.root_of(file):
+    if not paths.root_of(file):
         return {}
     options = ("--porcelain", "--no-textconv", "-w", "--", file.name)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from ..base import files, git, homes, lookup
+from ..base import files, homes, lookup, paths
 from ..base.errors import Finding, Refusal, UnreadableFile
 from ..base.locks import locked
 from ..lessons import wording
@@ -18,7 +18,7 @@ from .file import GLOBAL, PROJECT, Instinct
 
 def folder(scope: str, start: Path | None = None) -> Path:
     start = start or Path.cwd()
-    base = homes.home() if scope == GLOBAL else git.root_of(start) or start
+    base = homes.home() if scope == GLOBAL else paths.root_of(start) or start
     return base / ".agents/instincts"
 
 

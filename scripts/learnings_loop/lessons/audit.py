@@ -102,7 +102,7 @@ def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
     results = [result for memory in memories if (result := _audit(memory, today))]
     repositories: dict[Path, list[Audit]] = {}
     for result in results:
-        if root := git.root_of(result.memory.skill.store):
+        if root := paths.root_of(result.memory.skill.store):
             repositories.setdefault(root, []).append(result)
     for root, members in repositories.items():
         try:
@@ -160,7 +160,8 @@ def _orphan(memory: Memory) -> Finding:
 
 
 def _caps(memory: Memory) -> Iterator[Finding]:
-    raw = [entry for entry in memory.entries(RAW) if entry.file.parent == memory.skill.store]
+    raw = memory.entries(RAW)
+    raw = [e for e in raw if e.file.parent == memory.skill.store] if len(raw) >= RAW_CAP else []
     if (count := len({entry.identity for entry in raw})) >= RAW_CAP:
         message = f"{count} raw lessons; the cap of {RAW_CAP} stops appends, so review and archive"
         yield Finding(raw[-1].file, raw[-1].line, "cap", message)

@@ -19,6 +19,7 @@ from .entry import Entry, key_of, split_date, split_tags, split_trailing_date
 CONFLICT_MARKERS, UNCLOSED, UNREAD = "conflict-markers", "unclosed", "unread"
 CUT_SHORT = "cut-short"
 MAX_LINES = 100_000
+_STANDARD = frozenset((*sections.ALL, sections.FILTER))
 _PREAMBLE_LINES = 5
 _ABOUT = ("lesson", "learning", "append", "entries")  # a preamble speaks of its file
 _PLACEHOLDERS = frozenset(
@@ -85,7 +86,7 @@ def _with_lead_ins(document: Document) -> Document:
     titles = {
         i: title
         for i, line in enumerate(lines)
-        if len(line) < 80 and kinds[i] == TEXT and line[:2] not in ("- ", "* ", "+ ", "  ")
+        if kinds[i] == TEXT and len(line) < 80 and line[:2] not in ("- ", "* ", "+ ", "  ")
         if (title := line.strip("*_ \r\n")).endswith(":") and kinds[max(i - 1, 0) : i] != [TEXT]
         if _is_bullet(next((one for one in lines[i + 1 : i + 3] if one.strip()), "."))
     }
@@ -103,7 +104,11 @@ def _places(document: Document) -> dict[int, Place]:
         while stack[-1].level >= level:
             stack.pop()
         above = stack[-1]
-        may_be_dated = title not in sections.ALL and sum(map(str.isdigit, title)) > 3
+        if title in _STANDARD and not (above.date or above.heading):  # as nearly all are
+            stack.append(Place(level, title, None, "", (title,)))
+            places[number] = stack[-1]
+            continue
+        may_be_dated = sum(map(str.isdigit, title)) > 3
         found = re.search(dates.PATTERN, title) if may_be_dated else None
         words = title.replace(found[0], "") if found else title
         own, day = sections.of_heading(words), found[0] if found else above.date
@@ -248,6 +253,8 @@ def _damage(file: LessonFile) -> Iterator[Finding]:
         message = f"an open {what} that never closes hides every lesson below it; close it"
         yield Finding(file.path, document.unclosed + 1, UNCLOSED, message)
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
+        if kind == BLANK:
+            continue
         if kind == AFTER_COMMENT:
             message = "text after the end of a comment is not read; move it to its own line"
             yield Finding(file.path, number + 1, "after-comment", message)
@@ -280,7 +287,7 @@ def _unread(file: LessonFile) -> Iterator[Finding]:
             else:
                 preamble.append(number)
     about = " ".join(lines[number] for number in preamble).lower()
-    is_placed = file.entries or file.section_headings() or any(word in about for word in _ABOUT)
+    is_placed = file.entries or any(word in about for word in _ABOUT) or file.section_headings()
     paragraphs = sum(number - 1 not in preamble for number in preamble[: _PREAMBLE_LINES + 1])
     if len(preamble) > _PREAMBLE_LINES or paragraphs > 2 or not is_placed:
         unread += preamble

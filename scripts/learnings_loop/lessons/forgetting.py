@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from ..base import git
+from ..base import git, paths
 from ..skills.skill import CONSOLIDATED, REVIEWS, Skill
 from .decision import APPROVE, FORGET, MOVE
 from .entry import Entry, plain
@@ -61,7 +61,7 @@ def without(lessons: Lessons, keys: Collection[str], text: str) -> str:
 
 
 def still_in_git(skill: Skill, texts: Sequence[str]) -> str:
-    if git.root_of(skill.store) is None:
+    if paths.root_of(skill.store) is None:
         return "It is in no git repository, so no history holds the words."
     commits: dict[str, None] = {}
     try:

@@ -9,7 +9,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterable
 
-from .entry import ID_LENGTH, Entry, plain, split_tags
+from .entry import ID_LENGTH, NO_TAGS, Entry, is_id, plain, split_tags
 
 _REJECTION = b'"action": "reject"'
 _STORED_ID = rb'"([0-9a-f]{7})'
@@ -39,29 +39,23 @@ def bearing(archive: str, entries: list[Entry], named: Iterable[str]) -> str:
         *(e.key for e in entries),
         *(e.tags.link.target for e in entries if e.tags.link),
     ]
-    ids = {one[:ID_LENGTH] for one in wanted}
+    ids = {int(one[:ID_LENGTH], 16) for one in wanted if is_id(one)}
     texts = {plain(text) for text in (*wanted, *(entry.text for entry in entries))}
     texts |= {text.rpartition(": ")[2] for text in texts}  # a heading may have been folded in
 
     def bears(bullet: str) -> bool:
-        if bullet[:1] != "[" or bullet[11:14] == "] [" or bullet[11:13] != "] ":
-            return True
-        if "\n" in bullet and (
-            bullet.count("\n") != bullet.count("\n  ") or bullet.count("```") % 2 or "~~~" in bullet
-        ):
+        if bullet[:1] != "[" or bullet[11:13] != "] " or bullet[13:14] in "[ ":
             return True
         body = bullet[13:]
-        if "  " in body or body[-1:] == " " or body[:1] == " " or not body.isprintable():
-            body = " ".join(body.split())
-        text, tags = split_tags(body) if body[-1:] == ")" else (body, None)
-        return (
-            "-->" in body
-            or "<!--" in body
-            or not body.isprintable()
-            or (tags is not None and tags.link is not None)
-            or plain(text) in texts
-            or f"{zlib.crc32(f'{bullet[1:11]}{chr(10)}{body}'.encode()) >> 4:07x}" in ids
-        )
+        if not body.isprintable() or "  " in body or body[-1] == " ":
+            is_nested = body.count("\n") == body.count("\n  ") and "<!--" not in body
+            if not is_nested or body.count("```") % 2 or "~~~" in body:
+                return True
+            if not (body := " ".join(body.split())).isprintable() or not body:
+                return True
+        text, tags = split_tags(body) if body[-1] == ")" else (body, NO_TAGS)
+        checksum = zlib.crc32(f"{bullet[1:11]}\n{body}".encode())
+        return checksum >> 4 in ids or plain(text) in texts or bool(tags.link) or body[-1] == ">"
 
     head, *bullets = archive.split("\n- ")
     return "\n- ".join([head, *filter(bears, bullets)])

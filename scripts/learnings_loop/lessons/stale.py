@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..base import git
+from ..base.paths import root_of
 from ..base.records import NamedTuple
 
 _QUOTED_OR_WORD = r"""`([^`]+)`|["“]([^"“”`]+)["”]|([^\s`"“”]+)"""
@@ -33,7 +34,7 @@ def gone(cited: Mapping[Path, Iterable[str]]) -> dict[tuple[Path, str], Gone]:
     """
     asked: dict[Path, dict[tuple[Path, str], list[list[str]]]] = {}
     for folder, texts in cited.items():
-        if root := git.root_of(folder):
+        if root := root_of(folder):
             bases = (os.path.realpath(folder), str(root))
             for text in texts:
                 readings = (_missing(name, bases, root) for name in dict.fromkeys(_names(text)))

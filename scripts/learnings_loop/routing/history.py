@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..base import git, lookup
 from ..base.errors import LoopError
+from ..base.paths import root_of
 
 TRAILER = "Lesson-Ref"
 # A squash moves the trailer out of the last block, and may indent it or make it a list item.
@@ -24,7 +25,7 @@ _MOST_PATHSPECS = 100  # more might not fit on a command line
 
 
 def root_for(log: Path) -> Path:
-    root = git.root_of(log.parent)
+    root = root_of(log.parent)
     if root is None:
         raise LoopError(f"{log}: not in a git repository, and a fix is a commit; run `git init`")
     return root

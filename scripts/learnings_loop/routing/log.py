@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import dates, files, git, lookup, markdown
+from ..base import dates, files, lookup, markdown, paths
 from ..base.errors import LoopError
 from ..redaction import clean
 from . import near_misses
@@ -56,7 +56,7 @@ def locate(given: str | None) -> Path:
     """The log to use. It may not exist yet."""
     if given:
         return Path(given)
-    folder, top = Path.cwd(), git.project_root()
+    folder, top = Path.cwd(), paths.project_root()
     for place in (folder, *folder.parents):
         for name in NAMES:
             if (place / name).is_file():

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..base import git
+from ..base import git, paths
 from ..base.errors import LoopError
 from .skill import Skill
 
@@ -19,7 +19,7 @@ _DEFAULT_BRANCHES = (
 def changed(skills: Sequence[Skill], ref: str | None) -> list[Skill]:
     """Those with a change, committed or not, since the branch left `ref` or the default branch."""
     places = {place: Path(os.path.realpath(place)) for skill in skills for place in skill}
-    roots = list(dict.fromkeys(filter(None, map(git.root_of, places.values()))))
+    roots = list(dict.fromkeys(filter(None, map(paths.root_of, places.values()))))
     if skills and not roots:
         raise LoopError(
             f"{skills[0].folder}: not in a git repository, so it has no branch; leave out --changed"

@@ -10,7 +10,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..base import files, git, paths
+from ..base import files, paths
 from ..base.errors import LoopError
 from ..base.records import NamedTuple
 from . import installers
@@ -70,7 +70,7 @@ class Place(NamedTuple):
 
 
 def place_of(folder: Path) -> Place | None:
-    root = git.root_of(folder)
+    root = paths.root_of(folder)
     if root is None:
         return None
     return Place(root, Path(paths.real(folder)).relative_to(root), *_git_folders(root))

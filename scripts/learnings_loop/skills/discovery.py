@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..base import git, homes, paths
+from ..base import homes, paths
 from ..base.errors import LoopError
 from . import installers
 from .skill import LESSON_FILES, MANIFEST, RAW, Skill
@@ -109,7 +109,7 @@ def _holds_lessons(folder: Path, names: set[str]) -> bool:
 
 def installed() -> list[Skill]:
     """The skills in the folders that Claude Code and Codex load from, the project's first."""
-    projects = dict.fromkeys((Path.cwd(), git.project_root()))
+    projects = dict.fromkeys((Path.cwd(), paths.project_root()))
     roots = [
         project / client for project in projects for client in (".claude", ".agents", ".codex")
     ]
@@ -137,8 +137,8 @@ def by_name(name: str) -> list[Skill]:
 
 def _in_repository(name: str) -> list[Skill]:
     """Its own come before those of a worktree or a submodule inside it."""
-    root = git.root_of(Path.cwd())
+    root = paths.root_of(Path.cwd())
     top = root or Path("skills")
     below = search(top, whole=True) if top.is_dir() else ()
     found = [skill for skill in below if skill.name == name and skill.manifest.is_file()]
-    return _without_copies([one for one in found if git.root_of(one.folder) == root] or found)
+    return _without_copies([one for one in found if paths.root_of(one.folder) == root] or found)

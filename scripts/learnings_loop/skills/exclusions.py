@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
-from ..base import files, git
+from ..base import files, paths
 from ..base.errors import LoopError
 from .repository import with_lines
 from .skill import Skill
@@ -50,7 +50,7 @@ def remember(root: Path, globs: Sequence[str]) -> Change:
 
 def _above(skill: Skill, root: Path) -> Iterator[Path]:
     """Up to the top of the repository, or to `root` outside one."""
-    top, is_past_root = git.root_of(root), False
+    top, is_past_root = paths.root_of(root), False
     for folder in Path(os.path.abspath(skill.folder)).parents:
         yield folder
         is_past_root |= folder == Path(os.path.abspath(root))

@@ -10,7 +10,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..base import files, git, homes, paths
+from ..base import files, homes, paths
 from ..base.errors import LoopError
 
 STORES = Path(".agents", "learnings")
@@ -43,7 +43,7 @@ def installed_store(real: Path) -> Path | None:
         store = _within(project, _BY_NAME, real.name) or in_home(real)
         is_listed = _lists(project / _PROJECT_LOCK, real.name)
     elif _in_gemini(real) or _from_gh(real):
-        root = git.root_of(library)
+        root = paths.root_of(library)
         inside = root and _within(root, _BY_PATH, *real.relative_to(root).parts)
         return inside or in_home(real)
     else:

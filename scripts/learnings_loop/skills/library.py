@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..base import files, git, homes, markdown
+from ..base import files, git, homes, markdown, paths
 from ..base.errors import LoopError, UnreadableFile
 from ..base.records import NamedTuple
 from ..base.text import visible
@@ -150,7 +150,7 @@ def _line(text: str) -> str:
 def _naming_old_script(job: Job, outcomes: list[Outcome], toolkits: list[Path]) -> Iterator[Path]:
     """For a library, in its whole repository: a README or a workflow may call the script too."""
     is_named = outcomes[0].skill.folder == job.root
-    top = Path(os.path.realpath(job.root if is_named else git.root_of(job.root) or job.root))
+    top = Path(os.path.realpath(job.root if is_named else paths.root_of(job.root) or job.root))
     search = ("grep", "--no-index", "--exclude-standard", "-lIzF", "-e", OLD_SCRIPT)
     ours = {Path(os.path.realpath(folder)) for folder in (*toolkits, homes.toolkit())}
     manifests = {Path(os.path.realpath(o.skill.manifest)): o for o in outcomes}

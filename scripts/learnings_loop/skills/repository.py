@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ..base import files, git, homes, markdown
+from ..base import files, git, homes, markdown, paths
 from . import invocation
 from .skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Skill
 from .wiring import Change
@@ -19,11 +19,11 @@ _ATTRIBUTES = [f"{name} merge={DRIVER}" for name in (RAW, CONSOLIDATED, ARCHIVE,
 
 def changes(root: Path, skills: Sequence[Skill]) -> list[Change]:
     """Rules go in the library's folder, or beside the lessons if they lie outside that."""
-    top, repository = Path(os.path.realpath(root)), git.root_of(root)
+    top, repository = Path(os.path.realpath(root)), paths.root_of(root)
     anchors: dict[Path, list[Path]] = {}
     for skill in skills:
         folder = Path(os.path.realpath(skill.store))
-        holder = git.root_of(folder)
+        holder = paths.root_of(folder)
         if folder.is_relative_to(top) and holder == repository:
             anchors.setdefault(root, []).append(folder)
         elif skill.store == skill.folder:
@@ -42,7 +42,7 @@ def changes(root: Path, skills: Sequence[Skill]) -> list[Change]:
 
 def rule_files(root: Path, skills: Sequence[Skill]) -> list[Path]:
     """The files in which wiring `skills` may have left a rule, and that have one."""
-    top = git.root_of(root)
+    top = paths.root_of(root)
     above = [one for one in Path(os.path.realpath(root)).parents if top and one.is_relative_to(top)]
     return [
         folder / name
@@ -54,7 +54,7 @@ def rule_files(root: Path, skills: Sequence[Skill]) -> list[Path]:
 
 def _already_set(anchor: Path, folders: list[Path]) -> tuple[bool, bool]:
     """Tell whether rules that travel with the repository do each job already."""
-    repository = git.root_of(anchor)
+    repository = paths.root_of(anchor)
     if repository is None:
         return False, False
     names = "".join(f"{folder / LOCAL}\0" for folder in folders)
@@ -92,7 +92,7 @@ def lacks_driver(skills: Sequence[Skill]) -> list[Path]:
 def _by_repository(skills: Sequence[Skill]) -> dict[Path, list[Path]]:
     stores: dict[Path, list[Path]] = {}
     for skill in skills:
-        if root := git.root_of(skill.store):
+        if root := paths.root_of(skill.store):
             stores.setdefault(root, []).append(skill.store)
     return stores
 
