@@ -41,7 +41,7 @@ class Choice(NamedTuple):
 
 def owner(every: Sequence[Lessons], proposed: Sequence[Inbox], ref: str) -> Skill:
     """The one skill in which an entry or an open proposal has this id."""
-    skills = [lessons.memory.skill for lessons in every if lessons.candidates(ref)]
+    skills = [lessons.memory.skill for lessons in every if lessons.meanings(ref)]
     skills += [i.skill for i in proposed if any(p.id == ref for p in i.proposals)]
     if len(set(skills)) > 1:
         raise Refusal(
@@ -66,7 +66,7 @@ def choose(inbox: Inbox, request: Request, command: str = "learnings") -> Choice
     lessons: list[Lesson] = []
     named: list[Proposal] = []
     for ref in request.ids:
-        if inbox.lessons.candidates(ref):
+        if inbox.lessons.meanings(ref):
             lessons.append(inbox.lessons.find(ref))
             named += inbox.about(lessons[-1])
         elif proposal := next((p for p in inbox.proposals if p.id == ref), None):

@@ -122,7 +122,7 @@ class Lessons:
     def __iter__(self) -> Iterator[Lesson]:
         return iter(self.all)
 
-    def candidates(self, ref: str) -> list[Entry]:
+    def meanings(self, ref: str) -> list[Entry]:
         """The entries that an id or a key may mean, following the renames that `tidy` made."""
         for _ in range(len(self.renamed) + 1):
             found = [e for e in self.by_id.get(ref[:ID_LENGTH], ()) if e.key.startswith(ref)]
@@ -137,12 +137,12 @@ class Lessons:
 
     def stored(self, ref: str) -> Entry | None:
         """What a stored id means. It was stored before any later entry came to share it."""
-        found = self.candidates(ref)
+        found = self.meanings(ref)
         return found[0] if found else None
 
     def entry(self, ref: str) -> Entry:
         """What a typed id means, or a refusal."""
-        found = {e.key: e for e in self.candidates(ref.lower()) if e.key in self.by_key}
+        found = {e.key: e for e in self.meanings(ref.lower()) if e.key in self.by_key}
         if len(found) > 1:
             choices = "".join(f"\n  {key} [{e.date}]{self._hint(e)}" for key, e in found.items())
             raise Refusal(f"{len(found)} entries have the id {ref}; use a longer one:{choices}")
@@ -162,7 +162,7 @@ class Lessons:
         """The shortest id that means this entry alone."""
         if len(self.by_id.get(entry.id, ())) < 2:
             return entry.id
-        return entry.id if len({e.key for e in self.candidates(entry.id)}) < 2 else entry.key
+        return entry.id if len({e.key for e in self.meanings(entry.id)}) < 2 else entry.key
 
 
 def unknown(ref: str, where: str) -> str:

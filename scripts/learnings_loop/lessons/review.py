@@ -60,7 +60,7 @@ def _owners(skills: Sequence[Skill], requests: Sequence[Request], today: date) -
         return [skills[0]] * len(requests)
     every = [resolve(read(skill)) for skill in skills]
     refs = [ref for request in requests for ref in request.ids]
-    are_entries = all(any(lessons.candidates(ref) for lessons in every) for ref in refs)
+    are_entries = all(any(lessons.meanings(ref) for lessons in every) for ref in refs)
     proposed = [] if are_entries else gather((lessons.memory for lessons in every), today)
     owners = [{choices.owner(every, proposed, ref) for ref in one.ids} for one in requests]
     if any(len(found) > 1 for found in owners):

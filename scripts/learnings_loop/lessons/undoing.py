@@ -45,7 +45,7 @@ def last_call(
 
 def _decisions_on(lessons: Lessons, ref: str) -> list[Decision]:
     refs = {ref}
-    if lessons.candidates(ref):
+    if lessons.meanings(ref):
         refs |= {one for entry in lessons.find(ref).entries for one in (entry.key, entry.id)}
     return [
         decision

@@ -179,7 +179,7 @@ def dismiss(ruling: Ruling, choice: Choice) -> str:
         keys = (key for lesson in proposal.lessons for key in lesson.keys)
         ruling.record(DISMISS, keys, kind=proposal.kind, answers=(*proposal.tokens, proposal.id))
     # Dismissing the lesson itself also takes it out of the inbox.
-    if choice.inbox.lessons.candidates(choice.request.ids[0]) and first.state == UNREVIEWED:
+    if choice.inbox.lessons.meanings(choice.request.ids[0]) and first.state == UNREVIEWED:
         if not any(proposal.kind in (kinds.NEW, kinds.AGE_OUT) for proposal in found):
             is_old = kinds.is_old(first, ruling.today)
             ruling.record(DISMISS, first.keys, kind=kinds.AGE_OUT if is_old else kinds.NEW)
