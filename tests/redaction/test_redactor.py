@@ -179,7 +179,11 @@ def test_no_token_shaped_literal_is_committed():
     ]
     for folder in ("scripts", "assets", "references", "tests"):
         for path in (ROOT / folder).rglob("*"):
-            if path.is_file() and path.suffix != ".pyc" and "samples" not in path.parts:
+            if (
+                path.is_file()
+                and path.suffix not in (".pyc", ".png")
+                and "samples" not in path.parts
+            ):
                 words = [w.strip("\"'`,.") for w in path.read_text("utf-8").split()]
                 found = [
                     w

@@ -64,7 +64,7 @@ def test_the_owners_paragraph_stays_wherever_it_stands(form, own, place):
     text = "# A\n\n" + "\n\n".join(paragraphs) + "\n"
     assert removed(text) == f"# A\n\n{own}\n"
     new = refreshed(text)
-    assert addendum.is_current(new)
+    assert addendum.state(new) == addendum.CURRENT
     assert new.replace(f"\n{own}\n", "") == f"# A\n\n{TODAY}"
     assert refreshed(new) == new
 
@@ -85,7 +85,7 @@ def test_the_owners_line_in_our_block_keeps_its_fence():
 def test_wrapped_lines_are_still_current_and_a_quoted_copy_is_not():
     lines = (line if "--text" in line else textwrap.fill(line, 60) for line in TODAY.split("\n"))
     wrapped = "# A\n\n" + "\n".join(lines)
-    assert addendum.is_current(wrapped)
+    assert addendum.state(wrapped) == addendum.CURRENT
     assert refreshed(wrapped) == wrapped
     quoted = f"# A\n\n~~~\n{TODAY}~~~\n\n"
     assert addendum.state(quoted) == addendum.ABSENT

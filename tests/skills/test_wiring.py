@@ -140,7 +140,7 @@ def test_a_heading_in_frontmatter_or_a_fence_is_no_addendum(text):
 def test_refreshing_a_library_wires_nothing_new(work):
     old, bare = make_skill(work / "lib/old"), make_skill(work / "lib/bare", wired=False)
     assert "skipped bare: not wired" in wire(work / "lib", "--refresh", "--apply").stdout
-    assert addendum.is_current(read(old / "SKILL.md"))
+    assert addendum.state(read(old / "SKILL.md")) == addendum.CURRENT
     assert not addendum.is_in(read(bare / "SKILL.md"))
 
 

@@ -100,16 +100,25 @@ def closest(result: Appended) -> list[tuple[Entry, str]]:
     ]
     if not faces or entry.is_wordless:
         return []
-    from ..matching import similarity
+    from ..matching.similarity import RELATED_SCORE, TELLING_OVERLAP, Index
 
-    ranking = similarity.rank(entry.text, [face.words for face in faces])
-    close = [faces[i] for score, i in ranking[:CLOSEST] if score >= similarity.RELATED_SCORE]
-    if not close:
-        return []
+    index, new = Index([*(face.words for face in faces), entry.text]), len(faces)
+    ranking = sorted(((index.score(at, new), at) for at in range(new)), reverse=True)
+    return [
+        (
+            faces[at],
+            _conflict(faces[at], entry) if index.overlap(at, new) >= TELLING_OVERLAP else "",
+        )
+        for score, at in ranking[:CLOSEST]
+        if score >= RELATED_SCORE
+    ]
+
+
+def _conflict(earlier: Entry, later: Entry) -> str:
     from ..matching.verdict import CONFLICT, compare  # most appends never pay for loading it
 
-    verdicts = (compare(other.words, entry.text) for other in close)
-    return [(e, v.reason if v.kind == CONFLICT else "") for e, v in zip(close, verdicts)]
+    verdict = compare(earlier.words, later.text)
+    return verdict.reason if verdict.kind == CONFLICT else ""
 
 
 def _unwrap(text: str, day: date) -> tuple[str, str | None]:

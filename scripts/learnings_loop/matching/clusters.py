@@ -7,7 +7,7 @@ from datetime import date
 
 from ..base.records import NamedTuple
 from .conflict import CORRECTION, corrects
-from .similarity import Index
+from .similarity import TELLING_OVERLAP, Index
 from .verdict import CONFLICT, SAME, compare
 
 # The least score of a pair that joins two clusters, and the least mean score across them,
@@ -16,7 +16,6 @@ CLUSTER_SCORE = 0.24
 SAME_DAY = 0.85  # one day's lessons come from one task, and share its words without repeating
 _NEIGHBOURS = 8  # each active wording is compared with this many others, so work stays linear
 _FAINT_SCORE = 0.12  # below this, not even a correction is about the other lesson
-_OVERLAP = 0.5  # below this share of words, no verdict but `related` is likely
 _SAMPLE = 8  # of a cluster's members, for its mean score
 
 
@@ -104,7 +103,7 @@ def _judge(
     copies, conflicts, corrections = [], {}, set()
     for a, b in pairs:
         earlier, later = wordings[a].text, wordings[b].text
-        if index.overlap(a, b) >= _OVERLAP or (b not in corrections and corrects(later)):
+        if index.overlap(a, b) >= TELLING_OVERLAP or (b not in corrections and corrects(later)):
             kind, reason = compare(earlier, later)
             if kind == SAME:
                 copies.append((a, b))

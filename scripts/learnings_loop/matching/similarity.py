@@ -10,6 +10,7 @@ from itertools import chain
 from .words import SKIPPED, content_words, identifiers, respelled, stem
 
 RELATED_SCORE = 0.17  # from here up, a text is worth showing beside another
+TELLING_OVERLAP = 0.5  # below this share of words, no verdict but `related` is likely
 
 # Weights are computed as if this many unrelated texts were present too. Without them,
 # two lessons alone in a skill would share only "common" words and never look alike.

@@ -38,10 +38,6 @@ def state(text: str) -> str:
     return CURRENT if all(phrase in rest for phrase in phrases.current()) else OLD
 
 
-def is_current(text: str) -> bool:
-    return state(text) == CURRENT
-
-
 def is_in(text: str) -> bool:
     # An audit reads megabytes of SKILL.md for this, so try the few lines that can matter first:
     # the frontmatter whole, then fences, rules and likely headings.
