@@ -74,18 +74,21 @@ def detach(event: dict[str, object]) -> None:
     worker = [sys.executable, "-I", FILE, "--work", f"{{{facts}}}"]
     if sys.platform == "linux":  # spares importing subprocess
         quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
-        os.posix_spawn(worker[0], worker, os.environ, file_actions=quiet, setsid=True)
-    else:
-        import subprocess
+        try:
+            os.posix_spawn(worker[0], worker, os.environ, file_actions=quiet, setsid=True)
+            return
+        except NotImplementedError:  # a Python built for old systems, as conda's is, lacks setsid
+            pass
+    import subprocess
 
-        subprocess.Popen(
-            worker,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-        )
+    subprocess.Popen(
+        worker,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
 
 
 def find_toolkit() -> None:
