@@ -33,7 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--age-outs", action="store_true", help="list age-outs across a library")
     options.add_changed(parser)
     options.add_queue(parser.add_argument_group("with --queue"))
-    options.add_audit(parser.add_argument_group("with --audit; --html implies it"))
+    options.add_audit(parser.add_argument_group("with --audit; --html also works alone"))
     options.add_json(parser)
 
 
