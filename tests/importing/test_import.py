@@ -45,18 +45,32 @@ def test_the_date_comes_from_the_text_then_git_then_today(work, skill, repo, mon
     assert "lessons.md:3: ambiguous date" in run("import", source, "--into", skill).stderr
 
 
+@pytest.mark.parametrize("heading", ["Wrong", "Bad habits", "Incorrect"])
+def test_a_heading_that_condemns_its_items_stays_with_them(work, skill, heading):
+    source = write(work / "lessons.md", f"# Lessons\n## {heading}\n- Share one token.\n")
+    [entry] = bring(skill, source)["entries"]
+    assert heading in entry["text"]
+    assert entry["section"] == "Mistakes to Avoid"
+
+
+def test_a_date_that_a_sentence_is_about_stays_in_it(work, skill):
+    source = write(work / "lessons.md", "- 2023-10-16 is the version to pin.\n")
+    [entry] = bring(skill, source)["entries"]
+    assert (entry["text"], entry["dated_by"]) == ("2023-10-16 is the version to pin.", "today")
+
+
 def test_what_is_there_in_any_state_stays_out_and_unspoken(work, skill):
     ids = [append(skill, text, days=9) for text in ("Keep it.", "Wrong advice.", "Erase me.")]
     run("review", skill, "--reject", ids[1])
     run("review", skill, "--forget", ids[2])
     text = "## Format\nWrong advice.\n## Git\n- Keep it\n- Wrong advice.\n"
-    text += f"# Lessons\n- {ago(9)} Erase me.\n"
+    text += f"# Lessons\n- {ago(9)} Erase me.\n- {ago(2)} erase me\n"
     source = write(work / "lessons.md", "Wrong advice here.\n" + text)
     before = snapshot(skill)
     said = run("import", source, "--into", skill, "--apply").stdout
     assert f"already there, as {ids[1]}" in said
     assert "Wrong advice" not in said
-    assert "Erase me" not in said
+    assert "erase me" not in said.lower()
     assert snapshot(skill) == before
 
 
@@ -171,3 +185,11 @@ def test_bad_input_is_refused_and_nothing_is_written(work, skill, monkeypatch):
 def test_a_name_cannot_forge_a_line(work, skill):
     source = write(work / "a\n9 lessons imported.md", "<!-- x -->\n- One.\n")
     assert "\n9 lessons" not in run("import", source, "--into", skill).stdout
+
+
+def test_forget_names_the_commit_of_the_notes_that_a_lesson_came_from(repo, work, skill):
+    source = write(work / "tasks/lessons.md", "- Sign the body, never the URL.\n")
+    commit = repo.commit()
+    [entry] = bring(skill, source)["entries"]
+    said = run("review", skill, "--forget", entry["id"]).stdout
+    assert commit[:7] in said

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from learnings_loop.lessons.file import parse
@@ -71,9 +71,8 @@ def check_conversion(work, text):
     before = parse(own, text)
     done = in_process(("import", own, "--into", skill, "--apply"), "")
     if done.returncode:
-        assert re.search("never closes|conflict markers|hidden characters", done.stderr), (
-            done.stderr
-        )
+        causes = "never closes|conflict markers|hidden characters|under Filter Override"
+        assert re.search(causes, done.stderr), done.stderr
         assert read(own) == text
         return
     assert marked(text) <= marked(read(own))
@@ -94,5 +93,6 @@ def test_an_import_loses_no_word_and_adds_nothing_twice(work, text, flags):
 
 @settings(max_examples=30)
 @given(texts())
+@example("Filter Override\n# Filter Override\n- [2026-01-02] w0w")
 def test_a_conversion_loses_no_word_and_no_id(work, text):
     check_conversion(work, text)

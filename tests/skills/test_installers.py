@@ -67,6 +67,14 @@ def test_lessons_outlive_an_update(repo, tmp_path, library, record, head):
     assert sorted(recalled(update(folder, head))) == ["Only here.", "Saved inside.", "Saved later."]
 
 
+def test_an_installed_skill_s_own_file_is_converted_in_its_store(work, folder):
+    own = write(folder / "learnings.md", "# Lessons\n\n- Flatten forms first.\n")
+    lock(work)
+    run("import", own, "--into", folder, "--apply")
+    assert recalled(update(folder)) == ["Flatten forms first."]
+    assert "- [" in (Skill.at(folder).store / "learnings.md").read_text()
+
+
 @pytest.mark.parametrize(
     "place", ["skills/pdf-tools", ".agents/skills/pdf", ".claude/skills/skills"]
 )

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 from ..base import dates
 from ..base.errors import LoopError, Refusal
-from ..lessons.entry import Tags, key_of, plain
+from ..lessons.entry import plain
 from ..lessons.lesson import REJECTED, Lessons
 from ..lessons.memory import read
 from ..lessons.model import resolve
@@ -99,9 +99,7 @@ def _lacks_entry(part: Attempt, lessons: Lessons) -> bool:
         seen = (entry.date for entry in lesson.sightings)
         if (part.text and lesson.state == REJECTED) or any(d and d >= part.day for d in seen):
             return False
-    days = range((date.today() - part.day).days + 1) if lessons.forgotten else ()
-    body = part.text + str(Tags(part.link))
-    return not any(key_of(part.day + timedelta(n), body) in lessons.forgotten for n in days)
+    return not lessons.was_erased(part.text)
 
 
 def _folder(typed: str, cwd: str, used: dict[str, str]) -> str | None:

@@ -6,6 +6,7 @@ A source is never changed, except the skill's own learnings.md, which is convert
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from datetime import date
@@ -42,8 +43,15 @@ def run(args: Namespace) -> int:
     skill = Skill.at(discovery.resolve(args.into))
     if not skill.stored():
         store.require_skill(skill)
+    # Opening for a write moves an installed skill's own file to its store.
+    moves = {os.path.realpath(path): role for role, path in skill.strays()}
     with store.opened(skill, write=args.apply) as memory:
-        result = intake.plan(resolve(memory), args.files, date.today(), section, args.unit)
+        files = [
+            str(skill.file(role)) if role and not os.path.exists(name) else name
+            for name in args.files
+            for role in [moves.get(os.path.realpath(name))]
+        ]
+        result = intake.plan(resolve(memory), files, date.today(), section, args.unit)
         if args.apply:
             store.write(result.changes)
     output.warn_all(result.warnings, "date not used: ")

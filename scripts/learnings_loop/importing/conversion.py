@@ -38,6 +38,9 @@ def take_apart(file: LessonFile, lessons: Lessons, sources: Sources) -> Conversi
     editing.refuse_if_damaged(file)
     if _layout(parse(file.path, shown_lines(file.document.text))) != _layout(file):
         raise Refusal(f"{file.path}: hidden characters change its lines; the audit finds them")
+    for problem in file.problems:
+        if problem.code == UNREAD and problem.line in _filter_lines(file):
+            raise Refusal(str(problem))  # only a person can tell a rule from a lesson there
     sure = {e.line for e in file.entries if _has_own_date(file, e) or _is_named(e, lessons)}
     hidden = _lines(e for e in file.entries if e.line in sure) | _filter_lines(file)
     unread = (problem.line for problem in file.problems if problem.code == UNREAD)

@@ -47,7 +47,7 @@ _SECTIONS = (
         sections.MISTAKES,
         "mistakes?|pitfalls?|gotchas?|corrections|anti ?patterns?|failures|failed|never|avoid"
         "|^errors(?: log)?$|(?:don t|doesn t|didn t|not) (?:work|to do|do)|don ?ts?|went wrong"
-        "|dead ends|traps",
+        "|dead ends|traps|^(?:wrong|bad|incorrect)",
     ),
     (sections.PATTERNS, "patterns|work(?:s|ed)|went well|best practices|successes|wins"),
     (sections.KNOWLEDGE, "domain|knowledge|facts"),
@@ -147,6 +147,7 @@ def section(title: str) -> tuple[str | None, bool]:
 def reverses(title: str) -> bool:
     """Tell whether the items under a heading mean the opposite without it."""
     negation = r"\b(?:never|avoid|not|don ?ts?|doesn t|didn t|anti ?patterns?|failed|dead ends)\b"
+    negation += r"|^(?:wrong|bad|incorrect)\b"
     return not sections.of_heading(title) and bool(re.search(negation, words(title)))
 
 

@@ -46,6 +46,12 @@ def own(text: str) -> re.Match[str] | None:
     return None
 
 
+def is_subject(text: str, found: re.Match[str]) -> bool:
+    """Tell whether the sentence is about the date, as in "2023-10-16 is the pinned version"."""
+    verb = r"`? (?:is|was|has|had|means|must|should|will|does|and|or|to)\b"
+    return bool(re.match(verb, text[found.end() :]))
+
+
 def without(text: str, found: re.Match[str] | None) -> str:
     """`text` with a date cut out, along with the brackets and dashes that set it off."""
     if not found:

@@ -141,7 +141,7 @@ def _new(
         bare, _, topic = entry.text.partition(f" {wording.UNDER}")
         texts = [entry.text, bare, f"{topic}: {bare}"]
         reason = next(filter(None, (known.get(plain(text)) for text in texts)), "")
-        if entry.key in lessons.forgotten:
+        if entry.key in lessons.forgotten or any(map(lessons.was_erased, texts)):
             reason = "a person erased it with `review --forget`"
         elif not reason and (day, plain(entry.text)) in seen:
             reason = "a repeat of a lesson above"

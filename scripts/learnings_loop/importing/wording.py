@@ -75,8 +75,9 @@ def draft(unit: Unit, today: date, head: Sequence[Piece] = (), name: str = "") -
     is_row = title is None and len(blocks) == 1 and blocks[0].kind == ROW
     pieces = _cells(blocks[0]) if is_row else [*_pieces(blocks)]
     if title is None and pieces and not is_row:
-        text = dates.take(pieces[0].text, dating.own(pieces[0].text))
-        pieces[0] = pieces[0]._replace(text=text)
+        text = pieces[0].text
+        if (found := dating.own(text)) and not dating.is_subject(text, found):
+            pieces[0] = pieces[0]._replace(text=dates.take(text, found))
     if head and head[0].text:  # the title, so the unit's first heading was a subheading
         pieces, title = [*_pieces(unit.blocks)], head[0].text
     head = head[1:]

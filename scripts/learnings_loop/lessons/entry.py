@@ -98,6 +98,11 @@ def key_of(day: date | None, body: str, heading: str = "") -> str:
     return f"{zlib.crc32(data) >> 4:07x}{rest:05x}"
 
 
+def fingerprint(text: str) -> str:
+    """Stands for a lesson's words on any day, once they are erased."""
+    return key_of(None, plain(text).casefold())
+
+
 def render(day: date | None, body: str) -> str:
     return f"- [{day}] {body}"
 

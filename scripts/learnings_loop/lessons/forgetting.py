@@ -7,13 +7,14 @@ from collections.abc import Collection, Iterable, Sequence
 from ..base import git, paths
 from ..skills.skill import CONSOLIDATED, REVIEWS, Skill
 from .decision import APPROVE, FORGET, MOVE
-from .entry import Entry, plain
+from .entry import Entry, fingerprint, plain
 from .file import parse
 from .lesson import Lesson, Lessons
 from .verdicts import Ruling
 
 _SEARCHED = 40  # characters of a line, which git looks for
-_LEARNINGS_FILES = ":(top,glob,icase)**/learnings*"
+# A lesson may have been imported from notes, or pasted into a SKILL.md.
+_TEXT_FILES = [f":(top,glob,icase)**/{name}" for name in ("learnings*", "*.md", "*.txt")]
 
 
 def forget(ruling: Ruling, lesson: Lesson, others: Iterable[Ruling]) -> str:
@@ -49,7 +50,8 @@ def _erase(ruling: Ruling, refs: set[str]) -> list[Entry]:
     keys = {entry.key for entry in entries} | {ref for ref in refs if len(ref) > 7}
     ruling.remove(entries)
     ruling.erase |= keys
-    ruling.record(FORGET, keys)
+    words = {fingerprint(entry.text) for entry in entries if not entry.is_wordless}
+    ruling.record(FORGET, keys, about=tuple(sorted(words)))
     return entries
 
 
@@ -66,7 +68,7 @@ def still_in_git(skill: Skill, texts: Sequence[str]) -> str:
     commits: dict[str, None] = {}
     try:
         for text in list(dict.fromkeys(texts))[:20]:
-            search = ("log", "--all", "--format=%h", f"-S{text}", "--", _LEARNINGS_FILES)
+            search = ("log", "--all", "--format=%h", f"-S{text}", "--", *_TEXT_FILES)
             commits.update(dict.fromkeys(git.ask(skill.store, *search).split()))
     except git.GitError:
         return "Git's history may still hold the words."

@@ -9,8 +9,8 @@ from functools import cached_property
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW
-from .decision import VERDICTS, Decision
-from .entry import CONFIRMS, ID_LENGTH, Entry, is_id
+from .decision import FORGET, VERDICTS, Decision
+from .entry import CONFIRMS, ID_LENGTH, Entry, fingerprint, is_id
 from .marks import Mark
 from .memory import Memory
 
@@ -121,6 +121,13 @@ class Lessons:
 
     def __iter__(self) -> Iterator[Lesson]:
         return iter(self.all)
+
+    @cached_property
+    def _erased(self) -> set[str]:
+        return {one for d in self.decisions if d.action == FORGET for one in d.about}
+
+    def was_erased(self, text: str) -> bool:
+        return bool(self._erased) and fingerprint(text) in self._erased
 
     def meanings(self, ref: str) -> list[Entry]:
         """The entries that an id or a key may mean, following the renames that `tidy` made."""
