@@ -2,7 +2,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from learnings_loop.base.errors import Refusal, UnreadableFile
@@ -184,6 +184,7 @@ def test_an_append_only_inserts(text, section):
 
 
 @given(lesson_files)
+@example("# Title\n## Patterns That Work\n# Title\n## Patterns That Work\n- [2026-01-01] One.")
 def test_tidy_keeps_every_lesson_and_settles_at_once(text):
     once = tidy(parse(PATH, text)).file.document.text
     assert set(facts(once)) == set(facts(text))

@@ -68,8 +68,9 @@ class _Outline:
         ends = [*starts, len(self.kinds)]
         self.own: dict[Titles, tuple[int, int]] = {(): (0, ends[0])}
         self.tree: dict[Titles, tuple[int, int]] = {}  # the heading's level, and its last line
-        for start, end in zip(starts, ends[1:]):
-            place = file.places[start]
+        following = dict(zip(file.places, [*file.places, len(self.kinds)][1:]))
+        for start in starts:  # the title ends a place too, where two files were joined
+            place, end = file.places[start], following[start]
             titles = folded(place.titles)
             self.own.setdefault(titles, (start, end))
             self.tree.setdefault(titles, (place.level, end))
