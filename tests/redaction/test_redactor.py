@@ -208,6 +208,15 @@ def test_redaction_is_idempotent(pieces, glue):
     assert redact(once) == (once, ())
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["@://", "@,https://example.com/a", '["https://example.com/a","@"]', "|example.com/a|@|"],
+)
+def test_a_secret_next_to_a_url_is_no_part_of_it(form):
+    secret = token("", 40)
+    assert not leaks(secret, clean("Use " + form.replace("@", secret)))
+
+
 @given(
     PUNCTUATION,
     PUNCTUATION,

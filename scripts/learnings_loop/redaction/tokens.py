@@ -38,11 +38,12 @@ _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
 
 
 def find(text: str) -> Iterator[Span]:
-    for word in re.finditer(r"[!-~]{16,}", text):
-        is_url = "://" in word[0] or re.search(r"\.[a-z]{2,6}/", word[0]) is not None
+    for word in re.finditer(r"[!#-&(-;=?-_a-{}~]{16,}", text):  # "'<>`| end a URL
+        scheme = word[0].find("://")
+        is_url = scheme >= 0 or re.search(r"\.[a-z]{2,6}/", word[0]) is not None
         for run in re.finditer(r"[A-Za-z0-9_+/~-]{16,}(?:\.[\w-]{6,})*=*", word[0]):
             start = word.start() + run.start()
-            if is_url:
+            if is_url and run.start() > scheme:
                 yield from _in_url(text, word.start(), start, run[0])
             elif not shapes.is_name(run[0]):
                 yield from _in_text(text, start, run[0])
