@@ -210,7 +210,7 @@ def test_redaction_is_idempotent(pieces, glue):
 
 @pytest.mark.parametrize(
     "form",
-    ["@://", "@,https://example.com/a", '["https://example.com/a","@"]', "|example.com/a|@|"],
+    ["@://", "notify://@/", "@,https://example.com", '["https://example.com","@"]', "|a.io/a|@|"],
 )
 def test_a_secret_next_to_a_url_is_no_part_of_it(form):
     secret = token("", 40)

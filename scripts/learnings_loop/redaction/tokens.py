@@ -54,6 +54,8 @@ def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
     for part in re.finditer(r"[^/]{16,}", run):
         at = start + part.start()
         lead = text[max(url_start, at - 200) : at].lower()
+        if lead.endswith("://") and "." not in text[at : at + len(part[0]) + 1]:
+            yield from _in_text(text, at, part[0])  # no host, as in `notify://KEY`
         if "?" in lead or "#" in lead or not any(word in lead for word in _SECRET_PATHS):
             continue
         opaque = shapes.is_uuid(part[0]) or (shapes.is_hex(part[0]) and len(part[0]) != 40)
