@@ -54,9 +54,8 @@ def run(args: Namespace) -> int:
             f"Archived {lessons}." if args.apply else f"Would archive {lessons}; add --apply."
         )
     elif not failed:
-        hint = f", or older than {args.before}." if args.before else "."
-        hint += "" if args.before else " Review first, or pass --before DATE."
-        output.say(f"Nothing is settled or aged out{hint}")
+        hint = "Try a later date." if args.before else "Review first, or pass --before DATE."
+        output.say(f"Nothing is settled or aged out. {hint}")
     return int(failed)
 
 
