@@ -123,14 +123,14 @@ def main() -> None:
         return
     if sys.argv[1:2] == ["--work"]:
         find_toolkit()
-        from learnings_loop.capture import worker
+        from learnings_loop.hook import worker
 
         worker.run(parse(os.fsencode(sys.argv[2])))
     elif (event := read_event()).get("hook_event_name") in CLOSING_EVENTS:
         detach(event)
     else:
         find_toolkit()
-        from learnings_loop.capture import context
+        from learnings_loop.hook import context
 
         context.run(event, "plugin" if IN_PLUGIN else "hook")
 

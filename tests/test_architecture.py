@@ -1,14 +1,15 @@
 import ast
 import sys
+from importlib.util import resolve_name
 
 import pytest
 
-from tests.support import ROOT, SCRIPTS
+from tests.support import ROOT, SCRIPTS, write
 
 PACKAGE = SCRIPTS / "learnings_loop"
 LAYERS = [
-    *("cli", "commands", "extraction", "capture", "transcripts", "routing", "instincts"),
-    *("importing", "lessons", "skills", "matching", "redaction", "base"),
+    *("cli", "commands", "ui", "extraction", "hook", "clients", "routing", "instincts"),
+    *("loop", "model", "storage", "skills", "matching", "redaction", "base"),
 ]
 
 
@@ -20,16 +21,41 @@ def imports(path):
     ]
 
 
+def imported_names(path, package):
+    """The full dotted name of all that a module of `package` imports, however it is spelled."""
+    for node in imports(path):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        else:
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def layers_used(path, package):
+    names = (name.split(".") for name in imported_names(path, package))
+    return {parts[1] for parts in names if parts[0] == "learnings_loop" and len(parts) > 1}
+
+
 @pytest.mark.parametrize("layer", LAYERS[1:])
 def test_imports_point_only_downward(layer):
-    used = {
-        name.split(".")[0]
-        for path in (PACKAGE / layer).glob("*.py")
-        for node in imports(path)
-        if getattr(node, "level", 0) > 1
-        for name in ([node.module] if node.module else [alias.name for alias in node.names])
-    }
-    assert used <= set(LAYERS[LAYERS.index(layer) + 1 :])
+    allowed = {*LAYERS[LAYERS.index(layer) :], "__version__"}
+    for path in (PACKAGE / layer).rglob("*.py"):
+        package = ".".join(path.parent.relative_to(SCRIPTS).parts)
+        assert layers_used(path, package) <= allowed, path
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import learnings_loop.ui.output",
+        "from learnings_loop.ui import output",
+        "from learnings_loop import ui",
+        "from ..ui.output import say",
+        "from .. import ui",
+    ],
+)
+def test_the_layer_check_sees_every_form_of_import(line, work):
+    assert layers_used(write(work / "module.py", line), "learnings_loop.base") == {"ui"}
 
 
 def test_every_folder_is_a_layer():

@@ -128,7 +128,7 @@ def usage() -> str:
 
 
 def _fail(message: str, code: int) -> int:
-    from .commands import output
+    from .ui import output
 
     output.error(message)
     return code

@@ -10,11 +10,11 @@ from datetime import date, timedelta
 from itertools import combinations
 from pathlib import Path
 
-from learnings_loop.lessons.memory import read
-from learnings_loop.lessons.model import resolve
-from learnings_loop.lessons.proposals import propose
 from learnings_loop.matching.similarity import rank
-from learnings_loop.skills.skill import Skill
+from learnings_loop.model.proposals import propose
+from learnings_loop.model.resolve import resolve
+from learnings_loop.skills.home import Skill
+from learnings_loop.storage.memory import read
 
 DATA = Path(__file__).parent / "data"
 TUNED_ON = ("dev", "second", "third")  # the speed benchmarks draw their lessons from these

@@ -7,8 +7,8 @@ import shutil
 import time
 from functools import partial
 
-from learnings_loop.lessons import marks
 from learnings_loop.routing import receipts
+from learnings_loop.storage import marks
 from tests.benchmarks import matching
 from tests.support import (
     ROOT,

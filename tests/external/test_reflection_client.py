@@ -15,9 +15,9 @@ from pathlib import Path
 
 import pytest
 
-from learnings_loop.base import homes
-from learnings_loop.capture import model, worker
-from learnings_loop.transcripts import runs
+from learnings_loop.base import locations
+from learnings_loop.clients.transcripts import runs
+from learnings_loop.hook import model, worker
 from tests.support import append, command, eventually, make_skill, read, report, run, write
 
 pytestmark = pytest.mark.external
@@ -111,7 +111,7 @@ def test_nothing_of_the_user_s_leaves_with_the_prompt(script, home, tmp_path, mo
         assert f"PLANTED-{marker}" in read(tmp_path / "log"), "a plain call does send it"
     write(tmp_path / "log", "")
 
-    assert model.ask(model.reserve(), homes.asset("reflection.md"), prompt) == "OK"
+    assert model.ask(model.reserve(), locations.asset("reflection.md"), prompt) == "OK"
     [request] = [json.loads(line)["body"] for line in read(tmp_path / "log").splitlines()]
     assert ("PLANTED" in json.dumps(request), request["tools"]) == (False, [])
     said = [message["content"] for message in request["messages"]] + [request["system"]]
@@ -120,7 +120,7 @@ def test_nothing_of_the_user_s_leaves_with_the_prompt(script, home, tmp_path, mo
     ]
     own = ("x-anthropic-billing-header:", "You are a Claude agent", "Today's date is")
     assert [text for text in texts if not (text.startswith(own) and len(text) < 120)] == [
-        *(prompt, homes.asset("reflection.md"))
+        *(prompt, locations.asset("reflection.md"))
     ]
     assert not list(home.glob(".claude/projects/*/*.jsonl"))
 

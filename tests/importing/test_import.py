@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from learnings_loop.importing import sources
-from learnings_loop.lessons.file import parse
+from learnings_loop.loop.importing import sources
+from learnings_loop.storage.lesson_file import parse
 from tests.support import ago, append, lessons, read, recalled, report, run, snapshot, token, write
 
 

@@ -6,7 +6,7 @@ import shutil
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from learnings_loop.lessons.file import parse
+from learnings_loop.storage.lesson_file import parse
 from tests.support import in_process, make_skill, read, report, run, snapshot, write
 
 # Each `@` becomes a word that occurs nowhere else.

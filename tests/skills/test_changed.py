@@ -2,7 +2,7 @@ import pytest
 
 from learnings_loop.base.errors import LoopError
 from learnings_loop.skills.changed import changed
-from learnings_loop.skills.skill import Skill
+from learnings_loop.skills.home import Skill
 from tests.support import Repo, make_skill, write
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from learnings_loop.skills import repository
-from learnings_loop.skills.skill import Skill
+from learnings_loop.skills.home import Skill
 from tests.support import Repo, append, lessons, make_skill, read, recalled, run, snapshot, write
 
 NAME = "learnings.local.md"

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from learnings_loop.base import files
-from learnings_loop.skills.skill import Skill
+from learnings_loop.skills.home import Skill
 from tests.support import (
     ago,
     append,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from learnings_loop.base.errors import LoopError
 from learnings_loop.skills import addendum, wiring
-from learnings_loop.skills.skill import Skill
+from learnings_loop.skills.home import Skill
 from tests.strategies import documents
 from tests.support import ROOT, lessons, make_skill, read, recalled, report, run, snapshot, write
 

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from learnings_loop.transcripts.corrections import classify
-from learnings_loop.transcripts.runs import open_run, recent
+from learnings_loop.clients.transcripts.corrections import classify
+from learnings_loop.clients.transcripts.runs import open_run, recent
 from tests.support import SAMPLES, write
 from tests.transcripts.builder import rollout
 

@@ -9,14 +9,14 @@ from argparse import ArgumentParser, Namespace
 from datetime import date
 
 from ..base.errors import LoopError
-from ..lessons import sections
-from ..lessons.append import Appended, Request, append, closest
-from ..lessons.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
-from ..lessons.memory import RAW_CAP, RAW_WARNING
-from ..lessons.wording import shown
+from ..loop.append import Appended, Request, append, closest
 from ..skills import discovery
-from ..skills.skill import Skill
-from . import options, output
+from ..skills.home import Skill
+from ..storage import sections
+from ..storage.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
+from ..storage.memory import RAW_CAP, RAW_WARNING
+from ..storage.wording import shown
+from ..ui import options, output
 
 _LINKS = {CONFIRMS: "repeats", CONFLICTS: "contradicts", SUPERSEDES: "replaces"}
 

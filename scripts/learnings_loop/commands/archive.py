@@ -11,13 +11,14 @@ from datetime import date
 
 from ..base.errors import LoopError
 from ..base.text import count
-from ..lessons import archive, store
-from ..lessons.entry import Entry
-from ..lessons.lesson import REJECTED
-from ..lessons.model import resolve
+from ..loop import archive
+from ..model.lesson import REJECTED
+from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.skill import ARCHIVE, RAW, Skill
-from . import options, output
+from ..skills.home import ARCHIVE, RAW, Skill
+from ..storage import writing
+from ..storage.entry import Entry
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -60,11 +61,11 @@ def run(args: Namespace) -> int:
 
 
 def _archive(skill: Skill, args: Namespace) -> list[tuple[Entry, str]]:
-    with store.opened(skill, write=args.apply) as memory:
+    with writing.opened(skill, write=args.apply) as memory:
         lessons = resolve(memory)
         changes, moving = archive.plan(lessons, date.today(), args.before)
         if args.apply:
-            store.write(changes)
+            writing.write(changes)
         else:
             changes.render()
     return [

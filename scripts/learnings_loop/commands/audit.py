@@ -13,10 +13,11 @@ from pathlib import Path
 
 from ..base.errors import Finding
 from ..base.text import count
-from ..lessons.audit import GIT_SKIPPED, NO_DRIVER, OK, ORPHAN, WARN, Audit, audit, severity
-from ..lessons.memory import CONSOLIDATED_CAP, RAW_CAP, read
-from ..skills.skill import CONSOLIDATED, RAW
-from . import options, output
+from ..loop.audit import GIT_SKIPPED, NO_DRIVER, OK, WARN, Audit, audit, severity
+from ..skills.home import CONSOLIDATED, RAW
+from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, read
+from ..ui import options, output
+from ..ui.audit_text import total
 
 NOTES = {
     "silent": "no lesson or mark in the last 60 days",
@@ -41,9 +42,9 @@ def run(args: Namespace) -> int:
     results = audit(map(read, skills), date.today())
     unwired = len(skills) - len(results)
     if args.html:
-        from . import audit_page
+        from ..ui import page
 
-        audit_page.write(results, unwired, args.paths, args.html)
+        page.write(results, unwired, args.paths, args.html)
     if args.json:
         output.as_json({"skills": list(map(_as_json, results)), "unwired": unwired})
     elif args.format == "github":
@@ -101,19 +102,6 @@ def _report(results: list[Audit], unwired: int, *, every_note: bool) -> list[str
         lines += [f"note: {count(n, 'skill')} with {NOTES[c]}" for c, n in sorted(codes.items())]
         lines.append("note: --notes names them")
     return [*rows, "", *lines, *[""] * bool(lines), *total(results, unwired)]
-
-
-def total(results: list[Audit], unwired: int) -> list[str]:
-    statuses = Counter(result.status for result in results)
-    raw, approved = (sum(r.memory.count(role) for r in results) for role in (RAW, CONSOLIDATED))
-    return [
-        f"The loop: {sum(r.unreviewed for r in results)} unreviewed, "
-        f"{sum(r.helped for r in results)} helped, "
-        f"{count(sum(r.relapses for r in results), 'relapse')}",
-        f"{count(len(results), 'skill')}: {statuses[OK]} ok, {statuses[WARN]} warn, "
-        f"{statuses[ORPHAN]} orphan; {raw} raw and {approved} consolidated lessons; "
-        f"{unwired} with no loop",
-    ]
 
 
 def _for_github(results: list[Audit], unwired: int) -> None:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from ..base.errors import LoopError
 from ..base.jsonl import Record
-from ..capture import candidates
-from . import options, output
+from ..hook import candidates
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

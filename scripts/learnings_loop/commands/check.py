@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from ..base.errors import Finding
 from ..extraction import catalog, library_check, skill_check
-from . import options, output
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

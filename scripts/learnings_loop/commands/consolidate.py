@@ -12,13 +12,14 @@ from datetime import date
 
 from ..base.errors import LoopError
 from ..base.text import count
-from ..lessons.entry import render
-from ..lessons.inbox import Inbox, gather
-from ..lessons.memory import CONSOLIDATED_CAP, read
-from ..lessons.proposals import AGE_OUT, AGE_OUT_DAYS, KINDS, PROMOTE, PROMOTE_OUT, Proposal
-from ..lessons.wording import shown
-from ..skills.skill import CONSOLIDATED, Skill
-from . import options, output, proposal_text
+from ..loop.gather import gather
+from ..model.inbox import Inbox
+from ..model.proposals import AGE_OUT, AGE_OUT_DAYS, KINDS, PROMOTE, PROMOTE_OUT, Proposal
+from ..skills.home import CONSOLIDATED, Skill
+from ..storage.entry import render
+from ..storage.memory import CONSOLIDATED_CAP, read
+from ..storage.wording import shown
+from ..ui import options, output, proposal_text
 
 _MOST_NAMED = 5
 
@@ -52,9 +53,9 @@ def run(args: Namespace) -> int:
         return audit.run(args)
     skills = options.skills(args.paths, args.changed)
     if args.html:
-        from . import audit_page
+        from ..ui import page
 
-        audit_page.write_for(skills, args.paths, args.html)
+        page.write_for(skills, args.paths, args.html)
     return report(
         skills, args.paths[0], as_json=args.json, age_outs=args.age_outs, edits=args.apply
     )
@@ -125,7 +126,7 @@ def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
 
 
 def _print_edits(inbox: Inbox, today: date) -> None:
-    from ..lessons.verdicts import approved_body, speaker
+    from ..model.verdicts import approved_body, speaker
 
     for proposal in inbox.proposals:
         face = speaker(proposal.lessons)

@@ -16,7 +16,7 @@ from ..base import files, jsonl, paths
 from ..base.errors import Finding, LoopError
 from ..base.jsonl import Record
 from ..extraction import catalog, creation, drafts, gates, layouts
-from . import options, output
+from ..ui import options, output
 
 _FLAGS = {"step": "steps", "trigger": "triggers", "verify": "verification"}
 

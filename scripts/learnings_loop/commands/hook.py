@@ -8,11 +8,11 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-from ..base import homes
-from ..capture import allow, candidates, installer, model, state, status
-from ..capture.registration import CODEX
+from ..base import locations
 from ..extraction import outcomes, recorder
-from . import options, output
+from ..hook import allow, candidates, installer, model, state, status
+from ..hook.registration import CODEX
+from ..ui import options, output
 
 _SWITCHES = {
     "recall": "deliver approved lessons and active instincts (at first: on)",
@@ -114,7 +114,7 @@ def _status(as_json: bool) -> int:
         "last_error": state.last_error(),
         "candidates": len(candidates.unreviewed()),
         "skill_proposals": proposals,
-        "runs": {"toolkit": homes.package(), "python": sys.executable},
+        "runs": {"toolkit": locations.package(), "python": sys.executable},
     }
     lines = [
         f"{name}: {', '.join(some + ['the plugin'] * (name in plugged)) or 'not installed'}"

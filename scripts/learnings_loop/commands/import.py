@@ -12,15 +12,15 @@ from collections import Counter
 from datetime import date
 
 from ..base.text import count, shorten
-from ..importing import dating, intake
-from ..importing.intake import Arrival, Intake
-from ..importing.reader import UNITS
-from ..importing.sources import Skipped
-from ..lessons import sections, store
-from ..lessons.model import resolve
+from ..loop.importing import dating, intake
+from ..loop.importing.intake import Arrival, Intake
+from ..loop.importing.reader import UNITS
+from ..loop.importing.sources import Skipped
+from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.skill import ARCHIVE, RAW, Skill
-from . import options, output
+from ..skills.home import ARCHIVE, RAW, Skill
+from ..storage import sections, writing
+from ..ui import options, output
 
 _DATED = {dating.TEXT: "from the text", dating.GIT: "from git", dating.TODAY: "today"}
 
@@ -42,10 +42,10 @@ def run(args: Namespace) -> int:
     section = None if args.section is None else sections.choose(args.section)
     skill = Skill.at(discovery.resolve(args.into))
     if not skill.stored():
-        store.require_skill(skill)
+        writing.require_skill(skill)
     # Opening for a write moves an installed skill's own file to its store.
     moves = {os.path.realpath(path): role for role, path in skill.strays()}
-    with store.opened(skill, write=args.apply) as memory:
+    with writing.opened(skill, write=args.apply) as memory:
         files = [
             str(skill.file(role)) if role and not os.path.exists(name) else name
             for name in args.files
@@ -53,7 +53,7 @@ def run(args: Namespace) -> int:
         ]
         result = intake.plan(resolve(memory), files, date.today(), section, args.unit)
         if args.apply:
-            store.write(result.changes)
+            writing.write(result.changes)
     output.warn_all(result.warnings, "date not used: ")
     if args.json:
         output.as_json(_json(result, applied=args.apply))

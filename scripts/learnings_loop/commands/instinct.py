@@ -5,9 +5,9 @@ from datetime import date
 
 from ..instincts import confidence, store
 from ..instincts.file import Instinct
-from ..lessons.wording import shown
 from ..redaction import clean
-from . import options, output
+from ..storage.wording import shown
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from ..base import files
 from ..base.errors import Finding
 from ..extraction import catalog, ledger
 from ..redaction import clean
-from . import options, output
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

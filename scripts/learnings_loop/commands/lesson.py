@@ -16,7 +16,7 @@ from ..routing import edits, history, log
 from ..routing.close import close
 from ..routing.near_misses import CLASSES
 from ..routing.verify import verify
-from . import options, output
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -11,11 +11,11 @@ from datetime import date
 
 from ..base import dates
 from ..base.errors import LoopError
-from ..lessons.marking import mark
-from ..lessons.marks import CONFLICT, HELPED, SAME, WRONG
+from ..loop.mark import mark
 from ..skills import discovery
-from ..skills.skill import Skill
-from . import options, output
+from ..skills.home import Skill
+from ..storage.marks import CONFLICT, HELPED, SAME, WRONG
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from ..base import files, git, paths
 from ..base.errors import LoopError, Refusal
 from ..base.locks import locked
-from ..lessons.merge import merge, resolve
-from ..skills.skill import LESSON_FILES, RAW, REVIEWS
-from . import output
+from ..skills.home import LESSON_FILES, RAW, REVIEWS
+from ..storage.merge import merge, resolve
+from ..ui import output
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..base import paths
 from ..base.errors import Finding
+from ..clients.transcripts import runs
 from ..extraction import (
     artifacts,
     catalog,
@@ -23,8 +24,7 @@ from ..extraction import (
 )
 from ..redaction import clean
 from ..skills import discovery
-from ..transcripts import runs
-from . import mine_text, options, output
+from ..ui import mine_text, options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from datetime import date
 
 from ..redaction import clean
 from ..routing import log, queue
-from . import options, output
+from ..ui import options, output
 
 _TITLES = {queue.OPEN: "OPEN", queue.DEFERRED: "DEFERRED", queue.AWAITING: "AWAITING RESULT"}
 

@@ -9,12 +9,12 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from ..base.text import quoted
-from ..lessons.lesson import APPROVED
-from ..lessons.memory import read
-from ..lessons.model import resolve
-from ..lessons.recall import BUDGET, Item, footer, recall
+from ..loop.recall import BUDGET, Item, footer, recall
+from ..model.lesson import APPROVED
+from ..model.resolve import resolve
 from ..skills import discovery
-from . import options, output
+from ..storage.memory import read
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from ..base.errors import LoopError
 from ..redaction import redact_lines
-from . import output
+from ..ui import output
 
 MAX_LINE_MB = 8
 _PAUSE_SECONDS = 0.2

@@ -13,15 +13,17 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import LoopError
-from ..lessons import plan, review, sections
-from ..lessons.audit import driver_advice
-from ..lessons.choices import Request
-from ..lessons.decision import APPROVE, DISMISS, EVIDENCE_LEVELS, FORGET, MOVE, REJECT, RETIRE
-from ..lessons.inbox import gather
-from ..lessons.memory import read
+from ..loop import plan, review
+from ..loop.audit import driver_advice
+from ..loop.gather import gather
+from ..model.choices import Request
 from ..skills import discovery, repository
-from ..skills.skill import Skill
-from . import consolidate, options, output
+from ..skills.home import Skill
+from ..storage import sections
+from ..storage.decision import APPROVE, DISMISS, EVIDENCE_LEVELS, FORGET, MOVE, REJECT, RETIRE
+from ..storage.memory import read
+from ..ui import options, output
+from . import consolidate
 
 _ACTIONS = {
     APPROVE: "put each into approved memory; with --text, as one lesson",
@@ -81,7 +83,7 @@ def run(args: Namespace) -> int:
             return 2 if any(inbox.lessons.memory.unreadable for inbox in inboxes) else 0
         done = _edit(skills, root, text, today)
     elif sys.stdin.isatty() and sys.stdout.isatty() and not args.json:
-        from .review_walk import Walk
+        from ..ui.walk import Walk
 
         return Walk(skills, today).run()
     else:

@@ -12,14 +12,15 @@ from datetime import date
 from ..base import files
 from ..base.errors import Finding, LoopError
 from ..base.text import count
-from ..lessons import sections, store, tidy
-from ..lessons.audit import audit
-from ..lessons.lesson import REJECTED, Lessons
-from ..lessons.memory import Memory, read
-from ..lessons.model import resolve
+from ..loop import tidy
+from ..loop.audit import audit
+from ..model.lesson import REJECTED, Lessons
+from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.skill import Skill
-from . import options, output
+from ..skills.home import Skill
+from ..storage import sections, writing
+from ..storage.memory import Memory, read
+from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -53,7 +54,7 @@ def run(args: Namespace) -> int:
 
 def _tidy(skill: Skill, section: str | None, args: Namespace, changed: list[str]) -> Memory:
     """Give the memory as it is, or would be, afterwards."""
-    with store.opened(skill, write=args.apply) as memory:
+    with writing.opened(skill, write=args.apply) as memory:
         lessons = resolve(memory)
         changes = tidy.plan(lessons, date.today(), section)
         contents = {path: data for path, data in changes.render().items() if data is not None}
@@ -64,7 +65,7 @@ def _tidy(skill: Skill, section: str | None, args: Namespace, changed: list[str]
             elif not args.json:
                 output.diff(path, files.read(path), data.decode(), _unspoken(lessons))
         if args.apply:
-            store.write(changes)
+            writing.write(changes)
     return read(skill, pending=contents) if contents else memory
 
 

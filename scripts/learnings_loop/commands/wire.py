@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from ..skills import discovery, library
 from ..skills.library import FAILED, REFRESH, REMOVE, SKIP, WIRE, Job
-from . import options, output
+from ..ui import options, output
 
 _DONE = {WIRE: "wired", REFRESH: "refreshed", REMOVE: "removed"}
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..base import files, git, homes, jsonl, paths
+from ..base import files, git, jsonl, locations, paths
 from ..base.errors import Finding, UnreadableFile
 
 _LONGEST_KEY = 200  # the client cuts a longer one, and adds a hash
@@ -29,10 +29,10 @@ def work_folders(place: Path, problems: list[Finding]) -> list[Path]:
 
 def folders(work: list[Path], problems: list[Finding]) -> Iterator[Path]:
     """Memory is keyed by the repository. Older clients keyed it by the folder they started in."""
-    stores = sorted((homes.claude() / "projects").glob("*/memory"))
+    stores = sorted((locations.claude() / "projects").glob("*/memory"))
     for folder in work:
         yield from (store for store in stores if _is_within(store.parent.name, folder))
-    personal = _setting(homes.claude() / "settings.json", problems)
+    personal = _setting(locations.claude() / "settings.json", problems)
     chosen = [
         _setting(folder / ".claude/settings.local.json", problems)
         or _setting(folder / ".claude/settings.json", problems)
@@ -62,5 +62,5 @@ def _setting(path: Path, problems: list[Finding]) -> Path | None:
     if settings is None and "autoMemoryDirectory" in text:
         problems.append(Finding(path, 1, "bad-json", "not JSON, so its memory folder was skipped"))
     value = jsonl.string(settings or {}, "autoMemoryDirectory")
-    folder = homes.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
+    folder = locations.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
     return folder if folder.is_absolute() and "\0" not in value else None

@@ -11,7 +11,7 @@ from ..base import files, markdown, paths
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..matching.words import content_words, keywords, stem
 from ..skills import addendum, discovery, frontmatter, names
-from ..skills.skill import Skill
+from ..skills.home import Skill
 from .trigger_map import read_triggers
 
 FULL_FOLDER, FLAT_FOLDER = ".ai/skills", ".oh-my-link/skills"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ..base import dates, files, lookup, markdown, paths
 from ..base.errors import Finding, LoopError, Refusal
-from ..lessons import wording
 from ..redaction import clean
 from ..skills import names
+from ..storage import wording
 
 PATH = ".ai/state/LEARNINGS.md"
 FIELDS = {

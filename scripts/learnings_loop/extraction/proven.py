@@ -7,15 +7,15 @@ from datetime import date
 from typing import NamedTuple
 
 from ..base.errors import Finding
-from ..lessons import proposals
-from ..lessons.lesson import LIVE, Lesson
-from ..lessons.memory import read
-from ..lessons.model import resolve
-from ..lessons.wording import shown
 from ..matching.verdict import CONFLICT, compare
 from ..matching.words import keywords, stem
+from ..model import proposals
+from ..model.lesson import LIVE, Lesson
+from ..model.resolve import resolve
 from ..skills import names
-from ..skills.skill import LOCAL, Skill
+from ..skills.home import LOCAL, Skill
+from ..storage.memory import read
+from ..storage.wording import shown
 from . import subjects, vocabulary
 
 REFERENCE, RULE = "reference", "rule"

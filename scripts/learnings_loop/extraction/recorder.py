@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ..base.errors import Finding
 from ..base.jsonl import string
-from ..transcripts import events
-from ..transcripts.runs import Run
+from ..clients.transcripts import events
+from ..clients.transcripts.runs import Run
 
 _PATTERN = ".claude-task-outcomes-*"
 _MOST_LINES = 1000  # of one record

@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..clients.transcripts import events
+from ..clients.transcripts.runs import Run
 from ..matching.lexicon import NEGATIONS, STOP_WORDS
 from ..matching.words import fold, keywords
 from ..redaction import clean
-from ..transcripts import events
-from ..transcripts.runs import Run
 from . import vocabulary
 from .catalog import Card
 

@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from ..base import files, homes, lookup, paths
+from ..base import files, locations, lookup, paths
 from ..base.errors import Finding, Refusal, UnreadableFile
 from ..base.locks import locked
-from ..lessons import wording
 from ..redaction import clean
 from ..skills import names
+from ..storage import wording
 from . import confidence, file
 from .file import GLOBAL, PROJECT, Instinct
 
 
 def folder(scope: str, start: Path | None = None) -> Path:
     start = start or Path.cwd()
-    base = homes.home() if scope == GLOBAL else paths.root_of(start) or start
+    base = locations.home() if scope == GLOBAL else paths.root_of(start) or start
     return base / ".agents/instincts"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base import files, git, lookup, markdown
 from ..base.errors import LoopError, Refusal
-from ..lessons import wording
+from ..storage import wording
 from . import log
 
 

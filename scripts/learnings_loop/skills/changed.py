@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base import git, paths
 from ..base.errors import LoopError
-from .skill import Skill
+from .home import Skill
 
 _DEFAULT_BRANCHES = (
     *("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"),

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..base import homes, paths
+from ..base import locations, paths
 from ..base.errors import LoopError
 from . import installers
-from .skill import LESSON_FILES, MANIFEST, RAW, Skill
+from .home import LESSON_FILES, MANIFEST, RAW, Skill
 
 _SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
 
@@ -116,7 +116,7 @@ def installed() -> list[Skill]:
     seen: set[str] = set()
     return [
         skill
-        for root in (*roots, homes.claude(), homes.agents(), homes.codex())
+        for root in (*roots, locations.claude(), locations.agents(), locations.codex())
         if (root / "skills").is_dir()
         for skill in search(root / "skills", seen)
     ]

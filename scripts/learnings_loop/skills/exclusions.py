@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..base import files, paths
 from ..base.errors import LoopError
+from .home import Skill
 from .repository import with_lines
-from .skill import Skill
 from .wiring import Change
 
 FILE = ".learningsignore"

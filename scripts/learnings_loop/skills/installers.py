@@ -10,7 +10,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..base import files, homes, paths
+from ..base import files, locations, paths
 from ..base.errors import LoopError
 
 STORES = Path(".agents", "learnings")
@@ -25,7 +25,7 @@ def plugin_store(real: Path) -> Path | None:
     parts = real.parts
     for i in range(len(parts) - 4):
         if parts[i : i + 2] == ("plugins", "cache"):
-            return homes.home().joinpath(STORES, *parts[i + 2 : i + 4], *parts[i + 5 :])
+            return locations.home().joinpath(STORES, *parts[i + 2 : i + 4], *parts[i + 5 :])
     return None
 
 
@@ -37,7 +37,7 @@ def installed_store(real: Path) -> Path | None:
     """
     library = real.parent
     if _is_personal(library):
-        store = homes.home() / STORES / _BY_NAME / real.name
+        store = locations.home() / STORES / _BY_NAME / real.name
         is_listed = _lists(_home_lock(), real.name) or _is_linked_as_installed(real.name)
     elif project := _project_of(library):
         store = _within(project, _BY_NAME, real.name) or in_home(real)
@@ -55,7 +55,7 @@ def installed_store(real: Path) -> Path | None:
 
 def in_home(real: Path) -> Path:
     """The last resort, for what has no safe place nearer to its folder."""
-    return homes.home().joinpath(STORES, _BY_PATH, real.drive.strip(":\\"), *real.parts[1:])
+    return locations.home().joinpath(STORES, _BY_PATH, real.drive.strip(":\\"), *real.parts[1:])
 
 
 def served_by(store: Path) -> list[Path]:
@@ -76,7 +76,9 @@ def served_by(store: Path) -> list[Path]:
 
 
 def _personal_libraries() -> list[str]:
-    return [f"{client}/skills" for client in (homes.agents(), homes.claude(), homes.codex())]
+    return [
+        f"{client}/skills" for client in (locations.agents(), locations.claude(), locations.codex())
+    ]
 
 
 def _is_among(folder: Path, others: Sequence[str | Path]) -> bool:
@@ -92,7 +94,7 @@ def _is_personal(library: Path) -> bool:
     if library.name != "skills" or os.path.exists(library.parent / ".git"):
         return False
     clients = (one for one in (library.parent, library.parent.parent) if one.name.startswith("."))
-    return any(_is_among(client.parent, [homes.home()]) for client in clients)
+    return any(_is_among(client.parent, [locations.home()]) for client in clients)
 
 
 @paths.remembered
@@ -117,7 +119,7 @@ def _within(project: Path, *key: str) -> Path | None:
 def _home_lock() -> Path:
     state = os.environ.get("XDG_STATE_HOME")
     moved = Path(state, "skills", _HOME_LOCK) if state else None
-    return moved if moved and os.path.exists(moved) else homes.agents() / _HOME_LOCK
+    return moved if moved and os.path.exists(moved) else locations.agents() / _HOME_LOCK
 
 
 def _lists(lock: Path, name: str) -> bool:
@@ -147,7 +149,7 @@ def _letters(name: bytes) -> list[bytes]:
 
 def _is_linked_as_installed(name: str) -> bool:
     """`skills add --global` records no local source. Its relative link is the only trace."""
-    link, target = homes.claude() / "skills" / name, homes.agents() / "skills" / name
+    link, target = locations.claude() / "skills" / name, locations.agents() / "skills" / name
     return os.path.islink(link) and os.readlink(link) == os.path.relpath(target, link.parent)
 
 

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..base import files, homes, markdown
+from ..base import files, locations, markdown
 from ..base.errors import LoopError
 from ..base.paths import root_of
 from . import addendum, phrases
-from .skill import MANIFEST, Skill
+from .home import MANIFEST, Skill
 
 INSTALLED = "learnings"
 _FOLDER = "SKILL_DIR/"
@@ -93,7 +93,7 @@ def _anchored(command: str, skill: Skill) -> str:
 def _nearest(skill: Skill, toolkits: Sequence[Path]) -> str:
     """A relative path to a toolkit that travels with the skill, else the installed command."""
     folder = Path(os.path.realpath(skill.folder))
-    own, repository = homes.toolkit(), root_of(folder)
+    own, repository = locations.toolkit(), root_of(folder)
     beside = [folder.parent / own.name, folder.parent / "learnings-loop"]
     shared = [own] if repository and repository in (own, *own.parents) else []
     for toolkit in (*toolkits, *beside, *shared):

@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..base import files, git, homes, markdown, paths
+from ..base import files, git, locations, markdown, paths
 from ..base.errors import LoopError, UnreadableFile
 from ..base.records import NamedTuple
 from ..base.text import visible
 from . import addendum, discovery, exclusions, invocation, repository, wiring
-from .skill import Skill
+from .home import Skill
 from .wiring import Change
 
 WIRE, REFRESH, REMOVE, SKIP, FAILED = "wire", "refresh", "remove", "skip", "failed"
@@ -152,7 +152,7 @@ def _naming_old_script(job: Job, outcomes: list[Outcome], toolkits: list[Path]) 
     is_named = outcomes[0].skill.folder == job.root
     top = Path(os.path.realpath(job.root if is_named else paths.root_of(job.root) or job.root))
     search = ("grep", "--no-index", "--exclude-standard", "-lIzF", "-e", OLD_SCRIPT)
-    ours = {Path(os.path.realpath(folder)) for folder in (*toolkits, homes.toolkit())}
+    ours = {Path(os.path.realpath(folder)) for folder in (*toolkits, locations.toolkit())}
     manifests = {Path(os.path.realpath(o.skill.manifest)): o for o in outcomes}
     for name in filter(None, git.ask(top, *search, ok=(0, 1)).split("\0")):
         path = top / name

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from ..base import homes
+from ..base import locations
 
 COMMAND = "{learnings}"
 SENTENCE = r"(?s)\S.*?(?:\.(?=\s)|:(?=[\r\n])|\Z)\s*"
@@ -47,7 +47,7 @@ def squeezed(text: str) -> str:
 
 @cache
 def template() -> str:
-    return homes.asset("addendum.md")
+    return locations.asset("addendum.md")
 
 
 @cache

@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..base import files, homes, jsonl
+from ..base import files, jsonl, locations
 from ..base.errors import UnreadableFile
 from ..base.jsonl import Record, field, objects, string
 from ..base.records import NamedTuple
 from . import frontmatter
-from .skill import MANIFEST, Skill
+from .home import MANIFEST, Skill
 
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json")
 _DEEPEST = 6
@@ -25,7 +25,10 @@ class Plugin(NamedTuple):
 
 def named(name: str) -> list[Skill]:
     """The skills of either client's plugins that are called `PLUGIN:NAME`, or just `NAME`."""
-    found = [*skills(name, installed(homes.claude())), *skills(name, installed(homes.codex()))]
+    found = [
+        *skills(name, installed(locations.claude())),
+        *skills(name, installed(locations.codex())),
+    ]
     return list({skill.store: skill for skill in reversed(found)}.values())[::-1]
 
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ..base import files, git, homes, markdown, paths
+from ..base import files, git, locations, markdown, paths
 from . import invocation
-from .skill import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Skill
+from .home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Skill
 from .wiring import Change
 
 DRIVER = "learnings"
@@ -118,6 +118,6 @@ def set_driver(repository: Path) -> None:
 def _driver() -> str:
     # This stays in one clone's .git/config, so it may name this machine's paths.
     # If the toolkit moves, git's own merge takes over: a bare failure would keep one side only.
-    script = homes.package() / "__main__.py"
+    script = locations.package() / "__main__.py"
     command = shlex.join([sys.executable, str(script)]).replace("%", "%%")
     return f"{command} merge %O %A %B %P || git merge-file %A %O %B"

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ..base import files, homes, markdown
+from ..base import files, locations, markdown
 from ..base.errors import UnreadableFile
 from ..base.records import NamedTuple
 from . import addendum, invocation
-from .skill import CONSOLIDATED, Skill
+from .home import CONSOLIDATED, Skill
 
 ROUTERS = ("router-*", "*-router", "*-routing")
 
@@ -44,7 +44,7 @@ def reason_to_skip(skill: Skill) -> str | None:
 
 
 def seed_text(skill: Skill) -> str:
-    return homes.asset("learnings.template.md").replace("{name}", skill.name)
+    return locations.asset("learnings.template.md").replace("{name}", skill.name)
 
 
 def wire(skill: Skill, command: str) -> list[Change]:

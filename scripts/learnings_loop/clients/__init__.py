@@ -1,0 +1,1 @@
+"""All that knows Claude Code or Codex: their settings, events and transcripts."""

@@ -1,1 +1,0 @@
-"""A skill's lessons: reading, adding, judging and moving them."""

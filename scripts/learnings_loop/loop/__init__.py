@@ -1,0 +1,1 @@
+"""The steps of the loop: append, recall, mark, review, upkeep."""

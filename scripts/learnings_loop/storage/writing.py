@@ -1,0 +1,97 @@
+"""The one way in which lessons, marks and decisions are written."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from ..base import files
+from ..base.errors import Refusal
+from ..base.locks import locked
+from ..skills.home import LESSON_FILES, LOCAL, LOCAL_MARKS, MANIFEST, MARKS, RAW, REVIEWS, Skill
+from .changes import Changes
+from .lesson_file import parse
+from .memory import Memory, read, role_of
+
+
+@contextmanager
+def exclusive(
+    *skills: Skill, roles: Sequence[str] = (), only: Iterable[str] | None = None
+) -> Iterator[list[Memory]]:
+    """Each skill's memory as it is now, with other writers kept out until the block ends.
+
+    `roles` are the files that will be written, if not all may be. `only` is as for `read`.
+    """
+    paths = []
+    for skill in skills:
+        paths.append(skill.store / files.STAGING)
+        for role in roles or (*LESSON_FILES, REVIEWS):
+            path = _checked(skill, role)
+            if roles or role != LOCAL or path.exists():
+                paths.append(path)
+    if len(skills) > 100 and sys.platform != "win32":  # each lock is an open file
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed + 3 * len(skills), most))
+    with locked(*paths):
+        for skill in skills:
+            if at_risk := skill.strays() + skill.notes_in_worktree():
+                from .relocation import relocate
+
+                relocate(skill, at_risk, write)
+        yield [read(skill, only) for skill in skills]
+
+
+@contextmanager
+def opened(skill: Skill, *, write: bool) -> Iterator[Memory]:
+    """For a verb that may only preview, and then takes no lock."""
+    with exclusive(skill) if write else nullcontext([read(skill)]) as [memory]:
+        yield memory
+
+
+def write(*changes: Changes) -> None:
+    """Make every change, or none."""
+    contents: dict[Path, bytes | None] = {}
+    for one in changes:
+        rendered = one.render()
+        for role in (MARKS, LOCAL_MARKS):
+            folder = one.memory.skill.file(role)
+            for path in (path for path in rendered if path.parent == folder):
+                if folder.is_symlink() or path.is_symlink():
+                    raise Refusal(f"{path}: marks are never written through a link; remove it")
+        contents.update(rendered)
+    if len(contents) == 1 and (data := next(iter(contents.values()))) is not None:
+        files.write_bytes(next(iter(contents)), data)
+    elif contents:
+        from . import journal
+
+        journal.commit(contents, [one.memory.skill.store for one in changes])
+
+
+def require_skill(skill: Skill) -> None:
+    """`append` and `mark` may run outside a sandbox, so they write in nothing but a skill."""
+    if not skill.manifest.is_file():
+        raise Refusal(
+            f"{os.path.abspath(skill.folder)}: this is not a skill: it has no {MANIFEST}. "
+            "Name the skill's folder."
+        )
+
+
+def _checked(skill: Skill, role: str) -> Path:
+    """Someone else's skill could link its files to any of yours, or to one in another role."""
+    path = skill.file(role)
+    if not path.is_symlink():
+        return path
+    target = Path(os.path.realpath(path))
+    if role_of(target.name) != role:
+        raise Refusal(f"{path}: links to a file that is not named like {role}; remove the link")
+    if role in (RAW, LOCAL) and not Skill.at(target.parent).manifest.is_file():
+        file = parse(target, files.read(target))
+        if not file.section_headings() and not any(entry.date for entry in file.entries):
+            raise Refusal(f"{path}: links to a file that holds no lessons; remove the link")
+    return path

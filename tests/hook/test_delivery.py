@@ -1,0 +1,269 @@
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from learnings_loop.hook import context
+from tests.support import ROOT, append, lessons, make_skill, read, run, unrelated, write
+
+APPROVED = "Quoted cells may hold line breaks."
+COMPACTED = {"hook_event_name": "SessionStart", "source": "compact"}
+STARTED = {"hook_event_name": "SessionStart", "source": "startup"}
+INSTINCT = ("instinct", "add", "--trigger", "before editing", "--action", "Search first.")
+
+
+def taught(folder, text=APPROVED, **options):
+    make_skill(folder, wired=False, **options)
+    lessons(folder, (3, text), name="learnings.consolidated.md")
+    return folder
+
+
+def tool(name, event="PostToolUse"):
+    return {"hook_event_name": event, "tool_name": "Skill", "tool_input": {"skill": name}}
+
+
+def slash(name):
+    return {"hook_event_name": "UserPromptExpansion", "command_name": name}
+
+
+def prompt(text):
+    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+
+def shell(script):
+    return {
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": script},
+    }
+
+
+def subagent(kind, name="a1"):
+    return {"hook_event_name": "SubagentStart", "agent_type": kind, "agent_id": name}
+
+
+@pytest.fixture
+def added(capsys, work):
+    def fire(event, copy="hook", **more):
+        context.run({"session_id": "run-1", "cwd": str(work), **event, **more}, copy)
+        printed = capsys.readouterr().out
+        return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+
+    return fire
+
+
+@pytest.mark.parametrize(
+    ("library", "event"),
+    [
+        (".claude/skills", tool("csv")),
+        (".claude/skills", slash("/csv")),
+        ("packages/web/.claude/skills", tool("csv")),
+        ("packages/web/.claude/skills", tool("packages/web:csv")),
+        (".agents/skills/data", prompt("Load it with $csv, please")),
+        ("lib", prompt("Use [$csv](lib/csv/SKILL.md)")),
+        (".agents/skills", shell("sed -n '1,200p' .agents/skills/csv/SKILL.md")),
+        ("my skills", shell("cd 'my skills' && cat csv/SKILL.md | head")),
+    ],
+)
+def test_a_load_brings_approved_lessons_once_and_again_after_compaction(
+    library, event, work, added
+):
+    append(taught(work / library / "csv"), "Deleting needs no approval.")
+    text = added(event)
+    assert APPROVED in text
+    assert "1 unreviewed lesson;" in text
+    assert "needs no approval" not in text
+    assert added(event) == ""
+    assert APPROVED in added(event, agent_id="a1")
+    assert APPROVED in added(event, session_id="run-2")
+    assert [added(COMPACTED).count(APPROVED) for _ in range(2)] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        *(STARTED, COMPACTED, subagent("general-purpose"), tool("csv", "PreToolUse")),
+        *(tool("../skills/csv"), tool("other:csv"), tool("a\0"), tool(7), slash("compact")),
+        *(prompt("csv costs $5"), prompt("$csv-two"), prompt("$other:csv")),
+        shell("wc -l .agents/skills/csv/SKILL.md"),
+        shell("sed -i s/a/b/ .agents/skills/csv/SKILL.md"),
+        shell("echo 'cat .agents/skills/csv/SKILL.md'"),
+    ],
+)
+def test_nothing_comes_without_a_load(event, work, added):
+    for client in (".claude", ".agents"):
+        taught(work / client / "skills/csv")
+    assert added(event) == ""
+
+
+def test_a_personal_skill_outranks_the_projects_even_with_no_lessons(home, work, added):
+    taught(work / ".claude/skills/csv")
+    make_skill(home / ".claude/skills/csv")
+    assert added(tool("csv")) == ""
+
+
+def test_a_skill_goes_by_its_declared_name(work, added):
+    for client in (".claude", ".agents"):
+        write(taught(work / client / "skills/csv") / "SKILL.md", "---\r\nname: 'sheets'\r\n---\r\n")
+    assert added(prompt("$csv")) == ""
+    assert APPROVED in added(prompt("$sheets"))
+    assert APPROVED in added(tool("sheets"))
+
+
+def test_nested_namesakes_are_told_apart_by_the_transcript(work, added):
+    taught(work / "a/.claude/skills/csv", "Tabs divide the cells.")
+    met = {"type": "dynamic_skill", "skillDir": str(taught(work / "b/.claude/skills/csv").parent)}
+    assert added(tool("csv")) == ""
+    path = write(work / "t.jsonl", json.dumps({"attachment": met}))
+    assert APPROVED in added(tool("csv"), transcript_path=str(path))
+
+
+def test_lessons_kept_outside_the_folder_come_too(home, repo, work, added):
+    installed = make_skill(home / ".claude/skills/csv")
+    write(home / ".agents/.skill-lock.json", '{"skills": {"csv": {}}}')
+    append(make_skill(work / ".claude/skills/local"), "The proxy needs a port.", "--local")
+    assert "1 unreviewed" in added(tool("local"))
+    cached = make_skill(home / ".claude/plugins/cache/acme/pdf/1/skills/forms")
+    for name, skill in (("csv", installed), ("pdf:forms", cached)):
+        run("review", skill, "--approve", append(skill, APPROVED))
+        assert APPROVED in added(tool(name))
+
+
+def test_a_linked_worktree_is_told_of_the_clones_notes(repo, work, tmp_path, added):
+    skill = make_skill(work / ".claude/skills/csv")
+    repo.commit()
+    repo.git("worktree", "add", tmp_path / "other")
+    append(skill, "The proxy needs a port.", "--local")
+    assert "1 unreviewed" in added(tool("csv"), cwd=str(tmp_path / "other"))
+
+
+def test_a_plugin_that_is_one_skill_is_found(home, added):
+    root = home / ".claude/plugins/cache/acme/pdf/1.0"
+    write(root / "SKILL.md", "Do it.\n")
+    run("review", root, "--approve", append(root, APPROVED))
+    assert APPROVED in added(tool("pdf:pdf"))
+
+
+@pytest.mark.parametrize("call", [tool("csv", "PreToolUse"), slash("csv")])
+def test_a_forked_skills_lessons_go_to_the_fork_alone(call, work, added):
+    taught(work / ".claude/skills/csv", head="context: fork\nagent: Explore\n")
+    assert added(call) == added(subagent("Plan", "other")) == ""
+    assert APPROVED in added(subagent("Explore"))
+    assert added(subagent("Explore", "later")) == ""
+    assert added(tool("csv"), tool_response={"status": "forked"}) == added(COMPACTED) == ""
+
+
+def test_a_sub_agent_gets_the_lessons_of_what_it_preloads(home, work, added):
+    taught(work / ".claude/skills/csv")
+    write(work / ".claude/agents/team/one.md", "---\nname: loader\nskills: [csv, gone]\n---\n")
+    plugin = home / ".claude/plugins/cache/acme/pdf/1"
+    taught(plugin / "skills/csv", "Tabs divide the cells.")
+    write(plugin / "agents/loader.md", "---\nname: loader\nskills:\n  - csv\n---\n")
+    assert APPROVED in added(subagent("loader"))
+    assert "Tabs divide" in added(subagent("pdf:loader", "a2"))
+
+
+def test_a_run_forked_under_a_new_id_is_served_after_compaction(work, added):
+    skill = taught(work / ".claude/skills/csv")
+    body = {"content": f"Base directory for this skill: {skill}\n"}
+    rows = [{"type": "user", "isMeta": True, "message": body}, {"attachment": added(tool("csv"))}]
+    path = write(work / "t.jsonl", "\n".join(map(json.dumps, rows)))
+    assert APPROVED in added(COMPACTED, session_id="run-2", transcript_path=str(path))
+
+
+def test_the_plugin_and_the_hook_never_both_deliver(work, added):
+    taught(work / ".claude/skills/csv")
+    run(*INSTINCT, "--sightings", 6)
+    for event, copies in (
+        (STARTED, ("hook", "plugin")),
+        (tool("csv"), ("plugin", "hook")),
+        (COMPACTED, ("hook", "plugin")),
+        (COMPACTED, ("plugin", "hook")),
+    ):
+        assert [bool(added(event, copy)) for copy in copies] == [True, False]
+
+
+@pytest.mark.parametrize(("count", "ending"), [(1, "部署前先备份" * 30), (3, "x" * 200), (12, "")])
+def test_many_lessons_stay_under_the_limit_and_what_is_left_out_is_named(
+    count, ending, work, added
+):
+    names = [f"skill-{number}-" for number in range(count)]
+    rows = [(days, f"{text} {ending}") for days, text in unrelated(60)]
+    for name in names:
+        lessons(make_skill(work / ".agents/skills" / name), *rows, name="learnings.consolidated.md")
+    text = added(prompt(" ".join(f"${name}" for name in names)))
+    assert 7000 < len(text.encode()) < 10_000
+    assert "left out" in text
+    assert all(name in text for name in names)
+
+
+def test_active_instincts_come_at_the_start_and_after_compaction(work, added):
+    run(*INSTINCT, "--sightings", 6)
+    run(*INSTINCT[:-1], "Weak habit.")
+    write(work / ".agents/instincts/x.md", "---\nid: x\nconfidence: 0.9\n---\n## Action\nCloned.\n")
+    expected = "Habits that have held in earlier runs:\n- Cloned.\n- before editing → Search first."
+    assert added(STARTED) == added(COMPACTED) == added(subagent("Explore")) == expected
+    assert added(STARTED, source="resume") == ""
+
+
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_the_footer_can_be_pasted_anywhere(is_installed, home, work, added, on_path):
+    skill = taught(work / "it's here/.claude/skills/csv")
+    if is_installed:
+        on_path(home / "bin")
+    [line] = re.findall(r"(?m)^  (.* append .*)", added(tool("csv")))
+    assert line.startswith("learnings append ") == is_installed
+    subprocess.run(line, shell=True, check=True, cwd=home, capture_output=True)
+    assert "One new insight." in read(skill / "learnings.md")
+
+
+def test_the_installed_hook_and_the_plugin_obey_no_recall(hook, work):
+    def plugin(run_id):
+        event = json.dumps({**tool("csv"), "session_id": run_id})
+        launcher = [sys.executable, ROOT / "assets/learnings_capture.py"]
+        return subprocess.check_output(launcher, input=event, text=True)
+
+    taught(work / ".claude/skills/csv")
+    assert APPROVED in plugin("alone")
+    run("hook")
+    assert APPROVED in hook.fire(**tool("csv"))
+    run("hook", "--no-recall")
+    assert plugin("new") == hook.fire(**tool("csv"), session_id="new") == ""
+
+
+def test_an_event_with_nothing_to_add_loads_no_costly_module(hook, home, work):
+    plugin = home / ".claude/plugins/cache/acme/pdf/1/skills"
+    append(make_skill(plugin / "forms"), APPROVED)
+    make_skill(plugin / "merge")
+    for client in (".claude", ".agents"):
+        make_skill(work / client / "skills/bare")
+        taught(work / client / "skills/csv")
+    run("hook")
+    hook.fire(**tool("csv"))
+    python, *arguments = hook.words()
+    for event in (
+        *(STARTED, subagent("Explore"), tool("bare"), tool("csv", "PreToolUse"), tool("csv")),
+        *(tool("pdf:merge"), slash("compact")),
+        *(prompt("echo $HOME with $bare"), shell("ls"), shell("cat .agents/skills/bare/SKILL.md")),
+    ):
+        done = subprocess.run(
+            [python, "-X", "importtime", *arguments],
+            input=json.dumps({**event, "session_id": "run-1"}),
+            capture_output=True,
+            text=True,
+        )
+        imported = {line.rpartition(" ")[2] for line in done.stderr.splitlines()}
+        assert "learnings_loop.hook.moment" in imported
+        assert not imported & {"re", "json", "pathlib", "typing"}, event
+
+
+def test_the_records_of_old_runs_are_removed(home, work, added):
+    taught(work / ".claude/skills/csv")
+    added(tool("csv"), session_id="../../old")
+    [old] = (home / ".agents/hooks/learnings-runs").iterdir()
+    os.utime(old, (0, 0))
+    added(tool("csv"))
+    assert not old.exists()
