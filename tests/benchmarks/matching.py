@@ -13,7 +13,7 @@ from pathlib import Path
 from learnings_loop.matching.similarity import rank
 from learnings_loop.model.proposals import propose
 from learnings_loop.model.resolve import resolve
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from learnings_loop.storage.memory import read
 
 DATA = Path(__file__).parent / "data"
@@ -58,7 +58,7 @@ def _proposed(labelled, folder):
     bullets = (f"- [{row['date']}] {row['text']}\n" for row in labelled)
     (folder / "learnings.md").write_text("".join(bullets), "utf-8")
     today = date.fromisoformat(max(row["date"] for row in labelled))
-    proposals = propose(resolve(read(Skill.at(folder))), today)
+    proposals = propose(resolve(read(Home.at(folder))), today)
     copies = {}  # a line that is there twice is one entry
     for at, row in enumerate(labelled):
         copies.setdefault((row["date"], row["text"]), set()).add(at)

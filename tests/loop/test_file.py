@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from learnings_loop.base.errors import Refusal, UnreadableFile
 from learnings_loop.loop.tidy import tidy
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from learnings_loop.storage import sections
 from learnings_loop.storage.changes import Changes
 from learnings_loop.storage.lesson_file import parse
@@ -168,7 +168,7 @@ def test_line_ends_and_a_bom_make_no_difference(text):
 
 @given(documents, st.sampled_from(sections.ALL))
 def test_an_append_only_inserts(text, section):
-    memory = Memory(Skill.at(PATH.parent))
+    memory = Memory(Home.at(PATH.parent))
     memory.files.append(parse(PATH, text))
     changes = Changes(memory)
     changes.add("learnings.md", (section,), ["- [2026-05-05] Brand new."])

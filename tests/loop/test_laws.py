@@ -19,7 +19,7 @@ from learnings_loop.loop.mark import mark
 from learnings_loop.loop.recall import recall
 from learnings_loop.model.choices import Request
 from learnings_loop.model.resolve import resolve
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from learnings_loop.storage import sections, writing
 from learnings_loop.storage.entry import Link
 from learnings_loop.storage.memory import read
@@ -86,7 +86,7 @@ def checkout(skill, tree):
 class Team:
     def __init__(self, work, seed):
         self.rng, self.today, self.work = random.Random(seed), date(2026, 1, 1), work
-        self.clones = [Skill.at(make_skill(work / name / "s")) for name in "abc"]
+        self.clones = [Home.at(make_skill(work / name / "s")) for name in "abc"]
         self.hub = snapshot(self.clones[0].folder)
         self.bases = dict.fromkeys(self.clones, self.hub)
         self.written = set()
@@ -128,7 +128,7 @@ class Team:
             return
         text = f"Joined {self.rng.randrange(99)}." if action == "join" else None
         request = Request("approve" if text else action, tuple(keys), text)
-        to = Skill.at(make_skill(skill.folder.with_name("other"))) if action == "move" else None
+        to = Home.at(make_skill(skill.folder.with_name("other"))) if action == "move" else None
         before, files = (state(skill), proposed(skill, self.today)), snapshot(skill.folder)
         try:
             done = review.apply([skill], [request], self.today, to)
@@ -144,7 +144,7 @@ class Team:
 
     def merge(self, skill):
         ours = snapshot(skill.folder)
-        sides = [checkout(Skill.at(self.work / "x/s"), self.hub), skill]
+        sides = [checkout(Home.at(self.work / "x/s"), self.hub), skill]
         before = [resolve(read(side)) for side in sides]
         mirrored = checkout(sides[0], merged(self.bases[skill], self.hub, ours))
         self.hub = self.bases[skill] = merged(self.bases[skill], ours, self.hub)
@@ -154,7 +154,7 @@ class Team:
         for side in before:  # what one side approved stays so, unless the other decided on it
             known = {decision.id for decision in side.memory.decisions}
             for lesson in (one for one in side if one.state == "approved"):
-                now = after.by_key[lesson.face.key]
+                now = after.by_key[lesson.wording.key]
                 assert now.state == "approved" or any(d.id not in known for d in now.decisions)
 
     def check(self, skill):
@@ -182,6 +182,6 @@ def test_no_lesson_is_lost_or_hidden_every_decision_undoes_and_merge_order_is_no
         tree = team.hub
         for skill in order:
             tree = merged(team.bases[skill], tree, snapshot(skill.folder))
-        outcomes.append(state(checkout(Skill.at(work / "x/s"), tree)))
+        outcomes.append(state(checkout(Home.at(work / "x/s"), tree)))
     assert outcomes[0] == outcomes[1] == outcomes[2]
     assert {one for _, sightings, *_ in outcomes[0] for one in sightings} == team.written

@@ -7,7 +7,7 @@ import pytest
 
 from learnings_loop.loop import review
 from learnings_loop.model.choices import Request
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from learnings_loop.storage.entry import key_of
 from learnings_loop.storage.merge import merge
 from tests.support import (
@@ -398,7 +398,7 @@ def test_undo_takes_the_id_that_was_decided_on_and_no_part_of_one(skill):
 def test_a_dismissed_promotion_returns_once_it_has_helped_on_two_more_days(skill):
     entry = append(skill, "Use tabs.", days=9)
     append(skill, "Use tabs.", days=5)
-    review.apply([Skill.at(skill)], [Request("dismiss", (entry,))], date.fromisoformat(ago(4)))
+    review.apply([Home.at(skill)], [Request("dismiss", (entry,))], date.fromisoformat(ago(4)))
     for days, expected in ((2, 0), (1, 1)):
         run("mark", skill, "--helped", entry, "--date", ago(days))
         assert len(proposals(skill)) == expected

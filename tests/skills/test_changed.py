@@ -2,13 +2,13 @@ import pytest
 
 from learnings_loop.base.errors import LoopError
 from learnings_loop.skills.changed import changed
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from tests.support import Repo, make_skill, write
 
 
 def library(root, *names):
     folders = [make_skill(root / "skills" / name) for name in names]
-    return [Skill(folder, root / "stores" / folder.name) for folder in folders]
+    return [Home(folder, root / "stores" / folder.name) for folder in folders]
 
 
 def names(skills, ref=None):
@@ -55,7 +55,7 @@ def test_a_linked_skill_is_judged_in_its_own_repository(repo, tmp_path):
     skills = library(repo.root, "own")
     for skill in library(other.root, "edited", "quiet"):
         (repo.root / "skills" / skill.name).symlink_to(skill.folder)
-        skills.append(Skill.at(repo.root / "skills" / skill.name))
+        skills.append(Home.at(repo.root / "skills" / skill.name))
     other.commit()
     repo.commit()
     repo.git("tag", "v1")

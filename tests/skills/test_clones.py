@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from learnings_loop.skills import repository
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from tests.support import Repo, append, lessons, make_skill, read, recalled, run, snapshot, write
 
 NAME = "learnings.local.md"
@@ -97,7 +97,7 @@ def test_a_planted_link_makes_no_folder(skill, home):
 
 
 def test_a_clone_lacks_the_driver_until_it_has_one_that_runs(repo, skill, tmp_path):
-    skills = [Skill.at(skill)]
+    skills = [Home.at(skill)]
     assert repository.lacks_driver(skills) == []
     run("wire", skill, "--apply")
     assert repository.lacks_driver(skills) == []

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from learnings_loop.base import files
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from tests.support import (
     ago,
     append,
@@ -59,11 +59,11 @@ def test_lessons_outlive_an_update(repo, tmp_path, library, record, head):
     if record:
         write(tmp_path / record, LOCK)
     lessons(folder, (3, "Saved inside."))
-    assert Skill.at(folder).strays() == [("learnings.md", folder / "learnings.md")]
+    assert Home.at(folder).strays() == [("learnings.md", folder / "learnings.md")]
     append(folder, "Saved later.")
     append(folder, "Only here.", "--local")
     assert os.listdir(folder) == ["SKILL.md"]
-    assert Skill.at(folder).store.is_relative_to(tmp_path / library.split("/")[0])
+    assert Home.at(folder).store.is_relative_to(tmp_path / library.split("/")[0])
     assert sorted(recalled(update(folder, head))) == ["Only here.", "Saved inside.", "Saved later."]
 
 
@@ -72,7 +72,7 @@ def test_an_installed_skill_s_own_file_is_converted_in_its_store(work, folder):
     lock(work)
     run("import", own, "--into", folder, "--apply")
     assert recalled(update(folder)) == ["Flatten forms first."]
-    assert "- [" in (Skill.at(folder).store / "learnings.md").read_text()
+    assert "- [" in (Home.at(folder).store / "learnings.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_strays_join_what_the_store_has(work, folder):
     append(folder, "Ours.")
     lessons(folder, (0, "Ours."), (2, "Theirs."), name="Learnings.md")
     append(folder, "Third.")
-    assert read(Skill.at(folder).file("learnings.md")).count("- [") == 3
+    assert read(Home.at(folder).file("learnings.md")).count("- [") == 3
     assert sorted(recalled(folder)) == ["Ours.", "Theirs.", "Third."]
 
 
@@ -138,7 +138,7 @@ def test_a_move_that_fails_changes_nothing_and_stops_no_append(work, folder, mon
     monkeypatch.setattr(files, "stage", full_disk)
     append(folder, "New.")
     assert snapshot(folder) == before
-    assert list(snapshot(Skill.at(folder).store)) == ["learnings.md"]
+    assert list(snapshot(Home.at(folder).store)) == ["learnings.md"]
     assert recalled(folder) == ["Approved.", "New."]
 
 
@@ -148,8 +148,8 @@ def test_an_unreadable_stray_stays_and_a_linked_one_is_not_copied(work, folder):
     private = write(work / "diary.md", "- [2026-01-01] Private.\n")
     (folder / "learnings.consolidated.md").symlink_to(private)
     append(folder, "New.")
-    assert list(snapshot(Skill.at(folder).store)) == ["learnings.md"]
-    assert [role for role, _ in Skill.at(folder).strays()] == ["learnings.archive.md"]
+    assert list(snapshot(Home.at(folder).store)) == ["learnings.md"]
+    assert [role for role, _ in Home.at(folder).strays()] == ["learnings.archive.md"]
 
 
 def test_what_a_plugin_ships_stays(home):
@@ -184,7 +184,7 @@ def test_copies_for_two_clients_are_one_skill_and_a_store_is_no_orphan(repo, wor
     lock(work)
     copy = update(work / ".claude/skills/pdf-tools")
     entry = append("pdf-tools", "Shared.")
-    store = Skill.at(copy).store
+    store = Home.at(copy).store
     assert recalled(copy) == recalled(store) == ["Shared."]
     for path in (work, work / ".agents/learnings"):
         assert [one["status"] for one in report("audit", path)["skills"]] == ["ok"]
@@ -195,7 +195,7 @@ def test_wire_leaves_the_folder_alone_and_sets_up_git_for_the_store(repo, work, 
     lock(work)
     assert "an installer's folder" in run("wire", folder.parent, "--apply").stdout
     assert list(snapshot(folder.parent)) == ["pdf-tools/SKILL.md"]
-    raw = Skill.at(folder).file("learnings.md")
+    raw = Home.at(folder).file("learnings.md")
     assert repo.git("check-attr", "merge", raw).endswith("merge: learnings")
     assert "will erase its addendum" in run("wire", folder, "--apply").stderr
     assert os.listdir(folder) == ["SKILL.md"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from learnings_loop.base.errors import LoopError
 from learnings_loop.skills import addendum, wiring
-from learnings_loop.skills.home import Skill
+from learnings_loop.skills.home import Home
 from tests.strategies import documents
 from tests.support import ROOT, lessons, make_skill, read, recalled, report, run, snapshot, write
 
@@ -113,7 +113,7 @@ def test_a_heading_in_a_fence_is_no_heading(work):
 @given(documents, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
 def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text, newline, bom):
     text = bom + ("# Skill\n" + text).replace("\n", newline)
-    skill = Skill.at(work)
+    skill = Home.at(work)
     add, remove = wiring.wire(skill, "learnings")[0].apply, wiring.unwire(skill)[0].apply
     try:
         wired = add(text)

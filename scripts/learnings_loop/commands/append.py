@@ -11,7 +11,7 @@ from datetime import date
 from ..base.errors import LoopError
 from ..loop.append import Appended, Request, append, closest
 from ..skills import discovery
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage import sections
 from ..storage.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
 from ..storage.memory import RAW_CAP, RAW_WARNING
@@ -43,15 +43,15 @@ def run(args: Namespace) -> int:
     if args.section is None and not link:
         raise LoopError(f"--section is required; use one of: {', '.join(sections.ALL)}")
     folder = discovery.resolve(args.skill)
-    skill = Skill(folder, folder) if args.in_place else Skill.at(folder)
+    home = Home(folder, folder) if args.in_place else Home.at(folder)
     section = None if args.section is None else sections.choose(args.section)
     text = None if args.text is None else options.text_or_stdin(args.text)
     # Only the installed command is ever allowed outside a sandbox, so the script may do more.
     anywhere = args.prog == "append_learning.py"
     request = Request(text, section, args.date, link, args.local, anywhere=anywhere)
-    result = append(skill, request, date.today())
+    result = append(home, request, date.today())
     related = closest(result)
-    _advise(skill, result, link)
+    _advise(home, result, link)
     if args.json:
         close = [{**output.entry_json(e), "conflict": reason or None} for e, reason in related]
         entry = output.entry_json(result.entry)
@@ -79,12 +79,12 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _advise(skill: Skill, result: Appended, link: Link | None) -> None:
+def _advise(home: Home, result: Appended, link: Link | None) -> None:
     if result.redacted:
         output.warn(f"redacted before saving: {', '.join(result.redacted).lower()}")
-    if skill.store != skill.folder:
+    if home.store != home.folder:
         output.warn(
-            f"note: an update replaces this folder, so lessons are in {output.path(skill.store)}"
+            f"note: an update replaces this folder, so lessons are in {output.path(home.store)}"
         )
     if result.total >= RAW_WARNING:
         output.warn(

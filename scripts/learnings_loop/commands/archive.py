@@ -15,7 +15,7 @@ from ..loop import archive
 from ..model.lesson import REJECTED
 from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.home import ARCHIVE, RAW, Skill
+from ..skills.home import ARCHIVE, RAW, Home
 from ..storage import writing
 from ..storage.entry import Entry
 from ..ui import options, output
@@ -32,9 +32,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     rows, moved, failed = [], 0, False
-    for skill in discovery.find(args.paths):
+    for home in discovery.find(args.paths):
         try:
-            moving = _archive(skill, args)
+            moving = _archive(home, args)
         except LoopError as error:
             output.error(error)
             failed = True
@@ -42,9 +42,9 @@ def run(args: Namespace) -> int:
         moved += len(moving)
         if args.json:
             entries = [{**output.entry_json(entry), "reason": why} for entry, why in moving]
-            rows.append({"name": skill.name, "path": skill.folder, "entries": entries})
+            rows.append({"name": home.name, "path": home.folder, "entries": entries})
         elif moving:
-            output.say(f"{output.path(skill.file(RAW))} -> {ARCHIVE}", "bold")
+            output.say(f"{output.path(home.file(RAW))} -> {ARCHIVE}", "bold")
             for entry, why in moving:
                 output.say(f"- {output.entry_line(entry, 300)}  ({why})")
     if args.json:
@@ -60,8 +60,8 @@ def run(args: Namespace) -> int:
     return int(failed)
 
 
-def _archive(skill: Skill, args: Namespace) -> list[tuple[Entry, str]]:
-    with writing.opened(skill, write=args.apply) as memory:
+def _archive(home: Home, args: Namespace) -> list[tuple[Entry, str]]:
+    with writing.opened(home, write=args.apply) as memory:
         lessons = resolve(memory)
         changes, moving = archive.plan(lessons, date.today(), args.before)
         if args.apply:

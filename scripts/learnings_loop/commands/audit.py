@@ -38,9 +38,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    skills = options.skills(args.paths, args.changed)
-    results = audit(map(read, skills), date.today())
-    unwired = len(skills) - len(results)
+    homes = options.chosen_homes(args.paths, args.changed)
+    results = audit(map(read, homes), date.today())
+    unwired = len(homes) - len(results)
     if args.html:
         from ..ui import page
 
@@ -60,8 +60,8 @@ def run(args: Namespace) -> int:
 def _as_json(result: Audit) -> dict[str, object]:
     memory = result.memory
     return {
-        "name": memory.skill.name,
-        "path": memory.skill.folder,
+        "name": memory.home.name,
+        "path": memory.home.folder,
         "raw": memory.count(RAW),
         "consolidated": memory.count(CONSOLIDATED),
         "unreviewed": result.unreviewed,
@@ -86,13 +86,13 @@ def _git_notes(results: list[Audit]) -> list[str]:
 
 def _report(results: list[Audit], unwired: int, *, every_note: bool) -> list[str]:
     rows = [
-        f"{r.memory.skill.name}  raw={r.memory.count(RAW)}/{RAW_CAP}  "
+        f"{r.memory.home.name}  raw={r.memory.count(RAW)}/{RAW_CAP}  "
         f"consolidated={r.memory.count(CONSOLIDATED)}/{CONSOLIDATED_CAP}  "
         f"oldest={r.oldest or 'none'}  addendum={'yes' if r.addendum else 'no'}  status={r.status}"
         for r in results
     ]
     lines = [output.finding_line(finding) for finding in _findings(results)] + _git_notes(results)
-    notes = [(r.memory.skill.name, note) for r in results for note in r.notes if note.code in NOTES]
+    notes = [(r.memory.home.name, note) for r in results for note in r.notes if note.code in NOTES]
     if every_note:
         lines += [f"note: {name}: {note.message}" for name, note in notes]
     elif notes:

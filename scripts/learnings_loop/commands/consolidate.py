@@ -15,7 +15,7 @@ from ..base.text import count
 from ..loop.gather import gather
 from ..model.inbox import Inbox
 from ..model.proposals import AGE_OUT, AGE_OUT_DAYS, KINDS, PROMOTE, PROMOTE_OUT, Proposal
-from ..skills.home import CONSOLIDATED, Skill
+from ..skills.home import CONSOLIDATED, Home
 from ..storage.entry import render
 from ..storage.memory import CONSOLIDATED_CAP, read
 from ..storage.wording import shown
@@ -51,18 +51,16 @@ def run(args: Namespace) -> int:
         from . import audit
 
         return audit.run(args)
-    skills = options.skills(args.paths, args.changed)
+    homes = options.chosen_homes(args.paths, args.changed)
     if args.html:
         from ..ui import page
 
-        page.write_for(skills, args.paths, args.html)
-    return report(
-        skills, args.paths[0], as_json=args.json, age_outs=args.age_outs, edits=args.apply
-    )
+        page.write_for(homes, args.paths, args.html)
+    return report(homes, args.paths[0], as_json=args.json, age_outs=args.age_outs, edits=args.apply)
 
 
 def report(
-    skills: Sequence[Skill],
+    homes: Sequence[Home],
     path: str,
     *,
     as_json: bool,
@@ -70,7 +68,7 @@ def report(
     edits: bool = False,
 ) -> int:
     today = date.today()
-    inboxes = gather(map(read, skills), today)
+    inboxes = gather(map(read, homes), today)
     if as_json:
         output.as_json({"skills": list(map(_skill_json, inboxes))})
     else:
@@ -82,7 +80,7 @@ def report(
         total = memory.count(CONSOLIDATED) + sum(p.kind == PROMOTE for p in inbox.proposals)
         if total > CONSOLIDATED_CAP:
             output.warn(
-                f"warning: {inbox.skill.name}: promotions would make {total}, past the "
+                f"warning: {inbox.home.name}: promotions would make {total}, past the "
                 f"cap of {CONSOLIDATED_CAP}"
             )
         output.warn_all(memory.problems)
@@ -95,20 +93,20 @@ def _news(inbox: Inbox) -> list[Proposal]:
 
 def _skill_json(inbox: Inbox) -> dict[str, object]:
     return {
-        "name": inbox.skill.name,
-        "path": inbox.skill.folder,
+        "name": inbox.home.name,
+        "path": inbox.home.folder,
         "proposals": list(map(proposal_text.as_json, _news(inbox))),
         "problems": list(map(output.finding_json, inbox.lessons.memory.problems)),
     }
 
 
 def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
-    rows = [(inbox.skill, proposal) for inbox in inboxes for proposal in _news(inbox)]
+    rows = [(inbox.home, proposal) for inbox in inboxes for proposal in _news(inbox)]
     rows.sort(key=lambda row: KINDS.index(row[1].kind))
-    for skill, proposal in rows:
+    for home, proposal in rows:
         if listing or proposal.kind != AGE_OUT:
-            proposal_text.show(skill, proposal)
-    aged = Counter(skill.name for skill, proposal in rows if proposal.kind == AGE_OUT)
+            proposal_text.show(home, proposal)
+    aged = Counter(home.name for home, proposal in rows if proposal.kind == AGE_OUT)
     if aged and not listing:
         title = f"AGE OUT: not seen or used in {AGE_OUT_DAYS} days (--age-outs lists them)"
         most = [f"{name}={number}" for name, number in aged.most_common(_MOST_NAMED)]
@@ -118,7 +116,7 @@ def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
     parts = [f"{number} {kind}" for kind, number in Counter(p.kind for _, p in rows).items()]
     if waiting := sum(p.is_routine for inbox in inboxes for p, _ in inbox.items()):
         parts.append(f"{count(waiting, 'other lesson' if parts else 'lesson')} to review")
-    where = inboxes[0].skill.name if len(inboxes) == 1 else count(len(inboxes), "skill")
+    where = inboxes[0].home.name if len(inboxes) == 1 else count(len(inboxes), "skill")
     output.say(f"{where}: {', '.join(parts) or 'nothing to decide'}.")
     if parts:
         review = f"{output.invocation()} review {output.quoted(path)}"
@@ -132,7 +130,7 @@ def _print_edits(inbox: Inbox, today: date) -> None:
         face = speaker(proposal.lessons)
         if proposal.kind == PROMOTE:
             where = f"## {face.section}" if face.section else "the section that fits"
-            output.say(f"\nAdd to {output.path(inbox.skill.file(CONSOLIDATED))}, under {where}:")
+            output.say(f"\nAdd to {output.path(inbox.home.file(CONSOLIDATED))}, under {where}:")
             output.say(render(today, approved_body(proposal.lessons, shown(face.words), today)))
         elif proposal.kind == PROMOTE_OUT:
             place = f"{output.path(face.file)}:{face.line}"

@@ -18,7 +18,7 @@ from ..loop.importing.reader import UNITS
 from ..loop.importing.sources import Skipped
 from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.home import ARCHIVE, RAW, Skill
+from ..skills.home import ARCHIVE, RAW, Home
 from ..storage import sections, writing
 from ..ui import options, output
 
@@ -40,14 +40,14 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     section = None if args.section is None else sections.choose(args.section)
-    skill = Skill.at(discovery.resolve(args.into))
-    if not skill.stored():
-        writing.require_skill(skill)
+    home = Home.at(discovery.resolve(args.into))
+    if not home.stored():
+        writing.require_skill(home)
     # Opening for a write moves an installed skill's own file to its store.
-    moves = {os.path.realpath(path): role for role, path in skill.strays()}
-    with writing.opened(skill, write=args.apply) as memory:
+    moves = {os.path.realpath(path): role for role, path in home.strays()}
+    with writing.opened(home, write=args.apply) as memory:
         files = [
-            str(skill.file(role)) if role and not os.path.exists(name) else name
+            str(home.file(role)) if role and not os.path.exists(name) else name
             for name in args.files
             for role in [moves.get(os.path.realpath(name))]
         ]
@@ -66,7 +66,7 @@ def run(args: Namespace) -> int:
         )
     for skipped in result.skipped:
         output.say(_skipped_line(skipped), "yellow")
-    output.say("\n".join(_summary(result, skill, applied=args.apply)))
+    output.say("\n".join(_summary(result, home, applied=args.apply)))
     return 0
 
 
@@ -93,7 +93,7 @@ def _skipped_line(one: Skipped) -> str:
     return f"skipped {output.path(one.file)}:{lines}: {one.reason}{quote}"
 
 
-def _summary(result: Intake, skill: Skill, *, applied: bool) -> list[str]:
+def _summary(result: Intake, home: Home, *, applied: bool) -> list[str]:
     arrivals = result.arrivals
     done = "imported" if applied else "to import"
     lines = [f"{count(len(arrivals), 'lesson')} {done}, {len(result.skipped)} skipped."]
@@ -107,7 +107,7 @@ def _summary(result: Intake, skill: Skill, *, applied: bool) -> list[str]:
     if result.converted:
         lines.append(f"{RAW} {'is' if applied else 'will be'} converted, keeping what is skipped.")
     if applied and arrivals:
-        lines.append(f"Decide on them: {output.invocation()} review {output.quoted(skill.folder)}")
+        lines.append(f"Decide on them: {output.invocation()} review {output.quoted(home.folder)}")
     elif not applied and (arrivals or result.converted):
         lines.append(
             "Nothing was written; add --apply. If the lessons are cut wrongly, try --unit."

@@ -13,7 +13,7 @@ from ..base import dates
 from ..base.errors import LoopError
 from ..loop.mark import mark
 from ..skills import discovery
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage.marks import CONFLICT, HELPED, SAME, WRONG
 from ..ui import options, output
 
@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
     if not wanted:
         raise LoopError("name a lesson with --helped, --wrong, --same or --conflict")
     day = dates.recent(args.date, date.today())
-    results = mark(Skill.at(discovery.resolve(args.skill)), wanted, day)
+    results = mark(Home.at(discovery.resolve(args.skill)), wanted, day)
     lines = (
         f"{'' if r.written else 'already '}marked {r.kind}: {' '.join(r.ids)}" for r in results
     )

@@ -28,9 +28,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    query, skills = " ".join(args.query).strip(), discovery.find([args.path])
-    every = [resolve(read(skill, None if query else ())) for skill in skills]
-    folder = quoted(os.path.abspath(skills[0].folder)) if len(skills) == 1 else "SKILL"
+    query, homes = " ".join(args.query).strip(), discovery.find([args.path])
+    every = [resolve(read(home, None if query else ())) for home in homes]
+    folder = quoted(os.path.abspath(homes[0].folder)) if len(homes) == 1 else "SKILL"
     closing = footer(output.invocation(), folder)
     result = recall(every, query, args.budget, approved_only=args.approved, footer=closing)
     problems = [p for lessons in every for p in lessons.memory.problems if p.code != "undated"]
@@ -53,10 +53,10 @@ def _as_json(item: Item) -> dict[str, object]:
         **output.entry_json(item.entry, item.text),
         "date": lesson.last_seen if is_approved else item.entry.date,
         "last_used": lesson.last_used,
-        "skill": item.skill.name,
+        "skill": item.home.name,
         "approved": is_approved,
         "state": lesson.state,
         "helped": len(lesson.helped),
         "disputed": lesson.is_disputed,
-        "conflicts": list(dict.fromkeys(rival.lesson.face.id for rival in lesson.rivals)),
+        "conflicts": list(dict.fromkeys(challenge.other_id for challenge in lesson.challenges)),
     }

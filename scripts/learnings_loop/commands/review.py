@@ -18,7 +18,7 @@ from ..loop.audit import driver_advice
 from ..loop.gather import gather
 from ..model.choices import Request
 from ..skills import discovery, repository
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage import sections
 from ..storage.decision import APPROVE, DISMISS, EVIDENCE_LEVELS, FORGET, MOVE, REJECT, RETIRE
 from ..storage.memory import read
@@ -64,31 +64,31 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     requests = _requests(args)
     today, root = date.today(), discovery.resolve(args.path)
-    skills = options.skills([args.path], args.changed)
-    for clone in repository.lacks_driver(skills):
+    homes = options.chosen_homes([args.path], args.changed)
+    for clone in repository.lacks_driver(homes):
         output.warn(f"note: {driver_advice(clone)}")
     if requests:
-        to = Skill.at(_target(root, args.to)) if args.move else None
-        done = review.apply(skills, requests, today, to, output.invocation())
+        to = Home.at(_target(root, args.to)) if args.move else None
+        done = review.apply(homes, requests, today, to, output.invocation())
     elif args.undo is not None:
-        done = review.undo(skills, args.undo.lower() or None, today)
+        done = review.undo(homes, args.undo.lower() or None, today)
     elif args.source:
-        done = review.apply_plan(skills, root, args.source, _read_plan(args.source), today)
+        done = review.apply_plan(homes, root, args.source, _read_plan(args.source), today)
     elif args.plan or args.edit:
-        inboxes = gather(map(read, skills), today)
+        inboxes = gather(map(read, homes), today)
         output.warn_all(p for inbox in inboxes for p in inbox.lessons.memory.unreadable)
         text = plan.render(inboxes, root)
         if args.plan:
             output.report(args.json, {"plan": text}, text.rstrip("\n"))
             return 2 if any(inbox.lessons.memory.unreadable for inbox in inboxes) else 0
-        done = _edit(skills, root, text, today)
+        done = _edit(homes, root, text, today)
     elif sys.stdin.isatty() and sys.stdout.isatty() and not args.json:
         from ..ui.walk import Walk
 
-        return Walk(skills, today).run()
+        return Walk(homes, today).run()
     else:
-        return consolidate.report(skills, args.path, as_json=args.json)
-    lines = [f"{skill.name}: {outcome}" for skill, outcome in done.said]
+        return consolidate.report(homes, args.path, as_json=args.json)
+    lines = [f"{home.name}: {outcome}" for home, outcome in done.said]
     total = [f"{len(lines)} decisions; `review --undo` takes them back."]
     text = "\n".join(lines + total * (len(lines) > 5 and bool(args.source or args.edit)))
     output.report(args.json, {"decisions": lines}, text or "Nothing was decided.")
@@ -124,9 +124,7 @@ def _requests(args: Namespace) -> list[Request]:
 def _target(root: Path, name: str) -> Path:
     """A move's skill may also be named as a plan names it, or as a neighbour."""
     near = (folder / name for folder in (Path(), root, root.parent))
-    return next((f for f in near if Skill.at(f).manifest.is_file()), None) or discovery.resolve(
-        name
-    )
+    return next((f for f in near if Home.at(f).manifest.is_file()), None) or discovery.resolve(name)
 
 
 def _read_plan(source: str) -> str:
@@ -140,7 +138,7 @@ def _read_plan(source: str) -> str:
     return files.read(Path(source), _PLAN_BYTES)
 
 
-def _edit(skills: list[Skill], root: Path, text: str, today: date) -> review.Done:
+def _edit(homes: list[Home], root: Path, text: str, today: date) -> review.Done:
     """A plan that is refused stays on disk, so that no one's half hour is lost."""
     import os
     import subprocess
@@ -157,7 +155,7 @@ def _edit(skills: list[Skill], root: Path, text: str, today: date) -> review.Don
     try:
         if code := subprocess.call(f"{editor} {word}", shell=True):
             raise LoopError(f"the editor `{editor}` exited with {code}, so nothing was changed")
-        done = review.apply_plan(skills, root, name, _read_plan(name), today)
+        done = review.apply_plan(homes, root, name, _read_plan(name), today)
     except LoopError as error:
         again = f"{output.invocation()} review {output.quoted(root)} --from {word}"
         raise type(error)(f"{error}\nYour plan is kept. Mend it, then run: {again}") from error

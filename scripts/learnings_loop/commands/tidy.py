@@ -17,7 +17,7 @@ from ..loop.audit import audit
 from ..model.lesson import REJECTED, Lessons
 from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage import sections, writing
 from ..storage.memory import Memory, read
 from ..ui import options, output
@@ -35,11 +35,11 @@ def run(args: Namespace) -> int:
     changed: list[str] = []
     left: list[Finding] = []
     tidied = []
-    for skill in discovery.find(args.paths):
+    for home in discovery.find(args.paths):
         try:
-            tidied.append(_tidy(skill, section, args, changed))
+            tidied.append(_tidy(home, section, args, changed))
         except LoopError as error:
-            left.append(Finding(skill.folder, 1, "refused", str(error)))
+            left.append(Finding(home.folder, 1, "refused", str(error)))
     left += [finding for result in audit(tidied, date.today()) for finding in result.findings]
     done = count(len(changed), "file") + (" tidied" if args.apply else " to tidy")
     hint = " Nothing was written; add --apply." if changed and not args.apply else ""
@@ -52,9 +52,9 @@ def run(args: Namespace) -> int:
     return int(bool(left))
 
 
-def _tidy(skill: Skill, section: str | None, args: Namespace, changed: list[str]) -> Memory:
+def _tidy(home: Home, section: str | None, args: Namespace, changed: list[str]) -> Memory:
     """Give the memory as it is, or would be, afterwards."""
-    with writing.opened(skill, write=args.apply) as memory:
+    with writing.opened(home, write=args.apply) as memory:
         lessons = resolve(memory)
         changes = tidy.plan(lessons, date.today(), section)
         contents = {path: data for path, data in changes.render().items() if data is not None}
@@ -66,7 +66,7 @@ def _tidy(skill: Skill, section: str | None, args: Namespace, changed: list[str]
                 output.diff(path, files.read(path), data.decode(), _unspoken(lessons))
         if args.apply:
             writing.write(changes)
-    return read(skill, pending=contents) if contents else memory
+    return read(home, pending=contents) if contents else memory
 
 
 def _unspoken(lessons: Lessons) -> list[str]:

@@ -11,7 +11,7 @@ from ..base import files, markdown, paths
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..matching.words import content_words, keywords, stem
 from ..skills import addendum, discovery, frontmatter, names
-from ..skills.home import Skill
+from ..skills.home import Home
 from .trigger_map import read_triggers
 
 FULL_FOLDER, FLAT_FOLDER = ".ai/skills", ".oh-my-link/skills"
@@ -75,9 +75,9 @@ def load(places: Sequence[str], problems: list[Finding], project: Path | None = 
     return list(cards.values())
 
 
-def skills(cards: Iterable[Card]) -> list[Skill]:
+def skills(cards: Iterable[Card]) -> list[Home]:
     """Those that can hold lessons. An installer's copies share one store, and count once."""
-    every = (Skill.at(card.location) for card in cards if not card.is_flat)
+    every = (Home.at(card.location) for card in cards if not card.is_flat)
     return list({skill.store: skill for skill in every}.values())
 
 

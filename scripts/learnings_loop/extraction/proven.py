@@ -13,7 +13,7 @@ from ..model import proposals
 from ..model.lesson import LIVE, Lesson
 from ..model.resolve import resolve
 from ..skills import names
-from ..skills.home import LOCAL, Skill
+from ..skills.home import LOCAL, Home
 from ..storage.memory import read
 from ..storage.wording import shown
 from . import subjects, vocabulary
@@ -26,7 +26,7 @@ _ONE_LESSON, _ONE_SUBJECT = 0.45, 0.07  # mean similarities
 class Held(NamedTuple):
     """A lesson, and the skill that holds it."""
 
-    skill: Skill
+    skill: Home
     lesson: Lesson
     id: str
     text: str  # redacted
@@ -49,7 +49,7 @@ class Theme(NamedTuple):
     evidence: list[str]
 
 
-def gather(skills: Sequence[Skill], today: date, problems: list[Finding]) -> list[Held]:
+def gather(skills: Sequence[Home], today: date, problems: list[Finding]) -> list[Held]:
     """The shared lessons that nobody has turned down or challenged."""
     found = []
     for skill in skills:
@@ -58,11 +58,11 @@ def gather(skills: Sequence[Skill], today: date, problems: list[Finding]) -> lis
         pending = proposals.propose(lessons, today) if proposals.relapses(lessons, today) else []
         relapsed = {one.lessons[0] for one in pending if one.kind == proposals.RELAPSE}
         for one in lessons:
-            is_private = one.face.role == LOCAL or one.face.is_wordless or one.is_withheld
+            is_private = one.wording.role == LOCAL or one.wording.is_wordless or one.is_withheld
             is_doubted = one.is_disputed or one.is_auto
             if (one.state in LIVE or one in relapsed) and not is_private and not is_doubted:
-                text = shown(one.face.words)
-                found.append(Held(skill, one, lessons.handle(one.face), text, one in relapsed))
+                text = shown(one.wording.words)
+                found.append(Held(skill, one, lessons.handle(one.wording), text, one in relapsed))
     return found
 
 
@@ -71,7 +71,7 @@ def propose(held: Sequence[Held]) -> list[Theme]:
     if not _is_proven(held):
         return []
     themes: list[Theme] = []
-    by_skill: dict[Skill, list[Held]] = {}
+    by_skill: dict[Home, list[Held]] = {}
     for group in subjects.groups([one.text for one in held], _ONE_LESSON, _conflict):
         same = [held[at] for at in group]
         if not _is_proven(same):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base import locations
 from ..base.text import count, quoted, shorten
-from ..skills.home import Skill
+from ..skills.home import Home
 from . import loads, state
 from .moment import INSTINCTS, SKILL, START, SUBAGENT_START, Moment
 
@@ -77,7 +77,7 @@ def _size(*parts: str) -> int:
     return sum(len((part + _GAP).encode(errors="replace")) for part in parts)
 
 
-def _lessons(skill: Skill, command: str, room: int) -> str:
+def _lessons(skill: Home, command: str, room: int) -> str:
     from ..loop.recall import BUDGET, for_hook
 
     budget = min(BUDGET, room)
@@ -86,12 +86,12 @@ def _lessons(skill: Skill, command: str, room: int) -> str:
     return text
 
 
-def _shared(texts: dict[Skill, str], command: str, room: int) -> list[str]:
+def _shared(texts: dict[Home, str], command: str, room: int) -> list[str]:
     """Short texts stay whole and long ones share the rest. If some must go, the oldest do."""
     if _size(*texts.values()) <= room:
         return list(texts.values())
     room -= _LEAST_SHARE // 2
-    kept: dict[Skill, str] = {}
+    kept: dict[Home, str] = {}
     for skill in reversed(texts):
         if sum(min(_size(texts[one]), _LEAST_SHARE) for one in (*kept, skill)) <= room:
             kept[skill] = texts[skill]

@@ -12,7 +12,7 @@ from ..base import locations
 from ..base.errors import LoopError
 from ..base.jsonl import field, string
 from ..skills import frontmatter, plugins
-from ..skills.home import Skill
+from ..skills.home import Home
 from .context import LONGEST_TRANSCRIPT
 from .moment import AFTER_TOOL, BEFORE_TOOL, EXPANSION, FORK, PROMPT, SKILL, SUBAGENT_START, Moment
 
@@ -21,9 +21,9 @@ _LINKED = r"\[\$([\w:-]+)\]\s*\((?:skill://)?([^)\n]{1,1024})\)"
 _LONGEST_SCRIPT = 100_000
 
 
-def loaded(moment: Moment) -> list[Skill]:
+def loaded(moment: Moment) -> list[Home]:
     if moment.is_compaction:
-        return [Skill.at(Path(f)) for f in moment.claimed(SKILL) or _in_transcript(moment)]
+        return [Home.at(Path(f)) for f in moment.claimed(SKILL) or _in_transcript(moment)]
     if moment.is_codex:
         found = _mentioned(moment) if moment.kind == PROMPT else _read(moment)
         return [skill for skill in found if skill.manifest.is_file()]
@@ -40,19 +40,19 @@ def loaded(moment: Moment) -> list[Skill]:
     return [skill] if moment.kind == EXPANSION else []
 
 
-def _called(name: str, moment: Moment) -> Skill | None:
+def _called(name: str, moment: Moment) -> Home | None:
     """The skill that Claude Code takes `name` for. It may be `PLUGIN:NAME` or `FOLDER:NAME`."""
     prefix, _, bare = name.rpartition(":")
     if not bare or re.search(r"[/\\\0]|^\.", bare) or ".." in prefix or "\0" in prefix:
         return None
 
-    def in_order() -> Iterator[Skill]:
+    def in_order() -> Iterator[Home]:
         project = Path(moment.project)
         libraries = [] if prefix else list(map(Path, moment.libraries()))
-        yield from (Skill.at(library / bare) for library in libraries)
+        yield from (Home.at(library / bare) for library in libraries)
         yield from _declaring(bare, libraries)
         if prefix:
-            yield Skill.at(project / prefix.lstrip("/") / ".claude/skills" / bare)
+            yield Home.at(project / prefix.lstrip("/") / ".claude/skills" / bare)
         else:
             yield from _nested(bare, moment)
         yield from plugins.skills(name, plugins.installed(locations.claude(), project))
@@ -60,15 +60,15 @@ def _called(name: str, moment: Moment) -> Skill | None:
     return next((skill for skill in in_order() if skill.manifest.is_file()), None)
 
 
-def _declaring(name: str, libraries: list[Path]) -> Iterator[Skill]:
-    skills = (Skill.at(folder) for library in libraries for folder in sorted(library.glob("*")))
+def _declaring(name: str, libraries: list[Path]) -> Iterator[Home]:
+    skills = (Home.at(folder) for library in libraries for folder in sorted(library.glob("*")))
     return (skill for skill in skills if plugins.declares(skill.manifest, name))
 
 
-def _nested(name: str, moment: Moment) -> list[Skill]:
+def _nested(name: str, moment: Moment) -> list[Home]:
     """Of namesakes below the project, the bare name goes to the one that the run met first."""
     libraries = list(map(Path, moment.nested_libraries()))
-    found = [Skill.at(library / name) for library in libraries if (library / name).is_dir()]
+    found = [Home.at(library / name) for library in libraries if (library / name).is_dir()]
     found = found or list(_declaring(name, libraries))
     if len(found) < 2:
         return found
@@ -82,9 +82,9 @@ def _nested(name: str, moment: Moment) -> list[Skill]:
     return []
 
 
-def _forked(moment: Moment) -> list[Skill]:
+def _forked(moment: Moment) -> list[Home]:
     for note, folder in moment.expected_forks():
-        skill = Skill.at(Path(folder))
+        skill = Home.at(Path(folder))
         agent = plugins.head(skill.manifest).text("agent") or "general-purpose"
         if agent in (given := moment.text("agent_type"), given.rpartition(":")[2]):
             if moment.claim(FORK):
@@ -93,7 +93,7 @@ def _forked(moment: Moment) -> list[Skill]:
     return []
 
 
-def _preloaded(moment: Moment) -> list[Skill]:
+def _preloaded(moment: Moment) -> list[Home]:
     """The skills that a sub-agent's definition lists. A plugin's agent means its own first."""
     prefix, _, name = moment.text("agent_type").rpartition(":")
     if owner := prefix.partition(":")[0]:
@@ -112,18 +112,18 @@ def _preloaded(moment: Moment) -> list[Skill]:
     return []
 
 
-def _mentioned(moment: Moment) -> list[Skill]:
+def _mentioned(moment: Moment) -> list[Home]:
     """Codex knows a skill by its declared name, after its plugin's. It loads no namesakes."""
     links = dict(re.findall(_LINKED, moment.text("prompt")))
     paths = (Path(moment.cwd, path.strip()) for path in links.values())
-    found = [Skill.at(path.parent) for path in paths if path.name == "SKILL.md"]
+    found = [Home.at(path.parent) for path in paths if path.name == "SKILL.md"]
     names = [name for name in moment.mentions if name not in links]
     roots = list(map(Path, moment.libraries())) if names else []
     if any(":" in name for name in names):
         roots += [plugin.copies[0] for plugin in plugins.installed(locations.codex())]
-    known: dict[str, dict[str, Skill]] = {}
+    known: dict[str, dict[str, Home]] = {}
     for root in roots:
-        for skill in map(Skill.at, plugins.below(root)):
+        for skill in map(Home.at, plugins.below(root)):
             name = plugins.head(skill.manifest).text("name") or skill.name
             if any(one.rpartition(":")[2] == name for one in names):
                 inside = (
@@ -136,7 +136,7 @@ def _mentioned(moment: Moment) -> list[Skill]:
     return found + [skill for same in unique for skill in same.values()]
 
 
-def _read(moment: Moment) -> Iterator[Skill]:
+def _read(moment: Moment) -> Iterator[Home]:
     """Codex has no skill tool: the model prints SKILL.md through the shell."""
     from ..clients.transcripts import shell
 
@@ -146,7 +146,7 @@ def _read(moment: Moment) -> Iterator[Skill]:
         edits = any(word.startswith(("-i", "--in-place")) for word in words)
         if os.path.basename(program).lower() in _READERS and not edits:
             paths = (Path(os.path.normpath(os.path.join(command.cwd, word))) for word in words)
-            yield from (Skill.at(path.parent) for path in paths if path.name.lower() == "skill.md")
+            yield from (Home.at(path.parent) for path in paths if path.name.lower() == "skill.md")
 
 
 def _in_transcript(moment: Moment) -> list[str]:

@@ -21,7 +21,7 @@ from ..matching import verdict
 from ..model.lesson import LIVE, REJECTED, Lesson, Lessons
 from ..model.resolve import resolve
 from ..skills import wiring
-from ..skills.home import LOCAL, Skill
+from ..skills.home import LOCAL, Home
 from ..storage import sections
 from ..storage.entry import CONFIRMS, Link, plain
 from ..storage.memory import read
@@ -68,16 +68,16 @@ def reflect(run: Run, record: Record, folders: list[str], *, ended: bool) -> Non
         raise LoopError(f"no reflection, so the run stays a candidate: {error}") from error
 
 
-def _wired(folders: list[str]) -> dict[str, Skill]:
+def _wired(folders: list[str]) -> dict[str, Home]:
     skills = {}
     for folder in folders:
         with suppress(LoopError, ValueError):
-            if Path(folder).is_absolute() and wiring.is_wired(skill := Skill.at(Path(folder))):
+            if Path(folder).is_absolute() and wiring.is_wired(skill := Home.at(Path(folder))):
                 skills[skill.name] = skill
     return dict(list(skills.items())[-MOST_SKILLS:])
 
 
-def _reflect(run: Run, session: str, skills: dict[str, Skill]) -> None:
+def _reflect(run: Run, session: str, skills: dict[str, Home]) -> None:
     done = field(candidates.update(session, lambda _: {}), "reflected")  # now that the lock is ours
     origin = run.origin()
     earlier = (field(record, "reflected") for record in candidates.stored())
@@ -128,8 +128,8 @@ def _known(lessons: Lessons) -> list[Lesson]:
     live = [
         lesson
         for lesson in lessons
-        if lesson.state in LIVE and lesson.face.role != LOCAL
-        if not (lesson.is_withheld or lesson.is_split or lesson.face.is_wordless)
+        if lesson.state in LIVE and lesson.wording.role != LOCAL
+        if not (lesson.is_withheld or lesson.is_split or lesson.wording.is_wordless)
     ]
     live.sort(key=lambda lesson: (bool(lesson.wordings), lesson.last_used or date.min))
     return live[-MOST_KNOWN:]
@@ -138,7 +138,10 @@ def _known(lessons: Lessons) -> list[Lesson]:
 def _prompt(skills: dict[str, Lessons], excerpt: _Excerpt) -> str:
     """The conversation may quote a rejected lesson or a local note, so those are cut from it."""
     listing = {
-        name: [{"id": one.face.id, "text": shown(one.face.words)[:300]} for one in _known(lessons)]
+        name: [
+            {"id": one.wording.id, "text": shown(one.wording.words)[:300]}
+            for one in _known(lessons)
+        ]
         for name, lessons in skills.items()
     }
     private = {
@@ -190,18 +193,18 @@ def _is_own(lesson: Lesson, trail: _Trail, saved: list[str]) -> bool:
 
 
 def _says(text: str, lesson: Lesson) -> bool:
-    return bool(text) and verdict.compare(lesson.face.words, text[:2000]).kind == verdict.SAME
+    return bool(text) and verdict.compare(lesson.wording.words, text[:2000]).kind == verdict.SAME
 
 
 def _repeated(draft: Record, lessons: list[Lesson]) -> Lesson | None:
-    named = (lesson for lesson in lessons if lesson.face.id == draft.get("confirms"))
+    named = (lesson for lesson in lessons if lesson.wording.id == draft.get("confirms"))
     same = (lesson for lesson in lessons if _says(string(draft, "text"), lesson))
     return next(named, None) or next(same, None)
 
 
 def _is_quoted(lesson: Lesson, excerpt: _Excerpt) -> bool:
     """By anyone to the letter, or by the agent in words that say the same."""
-    letters = plain(lesson.face.words).lower()
+    letters = plain(lesson.wording.words).lower()
     spoken = (turn["text"] for turn in excerpt.turns if turn["speaker"] == "assistant")
     sentences = (one for text in spoken for one in re.split(r"[.!?:]\s|[\n。]", text))
     return any(letters in turn["text"].lower() for turn in excerpt.turns) or any(
@@ -211,10 +214,10 @@ def _is_quoted(lesson: Lesson, excerpt: _Excerpt) -> bool:
 
 def _save(lessons: Lessons, draft: Record, repeated: Lesson | None) -> list[str]:
     """The id of the entry that was written, if one was."""
-    skill, text = lessons.memory.skill, string(draft, "text")
+    skill, text = lessons.memory.home, string(draft, "text")
     try:
         if repeated:
-            request = Request(text or None, link=Link(CONFIRMS, repeated.face.key), auto=True)
+            request = Request(text or None, link=Link(CONFIRMS, repeated.wording.key), auto=True)
         else:
             request = Request(text, sections.choose(string(draft, "section")), auto=True)
         result = append(skill, request, date.today())

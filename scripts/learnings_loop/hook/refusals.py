@@ -15,7 +15,7 @@ from ..clients.transcripts.runs import Run
 from ..model.lesson import REJECTED, Lessons
 from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage.entry import plain
 from ..storage.memory import read
 from . import attempts
@@ -50,7 +50,7 @@ def _remaining(refused: Iterable[Attempt], saved: dict[object, date]) -> Iterato
     stores: dict[str, Lessons] = {}
     for attempt in refused:
         if attempt.skill not in stores:
-            stores[attempt.skill] = resolve(read(Skill.at(Path(attempt.skill))))
+            stores[attempt.skill] = resolve(read(Home.at(Path(attempt.skill))))
         left = []
         for part in _parts(attempt):
             is_new = saved.get(_subject(part), date.min) < part.day
@@ -99,7 +99,7 @@ def _lacks_entry(part: Attempt, lessons: Lessons) -> bool:
         seen = (entry.date for entry in lesson.sightings)
         if (part.text and lesson.state == REJECTED) or any(d and d >= part.day for d in seen):
             return False
-    return not lessons.was_erased(part.text)
+    return not lessons.is_forgotten(part.text)
 
 
 def _folder(typed: str, cwd: str, used: dict[str, str]) -> str | None:
@@ -116,7 +116,7 @@ def _folder(typed: str, cwd: str, used: dict[str, str]) -> str | None:
         os.chdir(next(filter(os.path.isdir, (cwd, *map(str, Path(cwd).parents), here))))
         for choice in choices:
             with suppress(LoopError, OSError, ValueError):
-                skill = Skill.at(discovery.resolve(choice))
+                skill = Home.at(discovery.resolve(choice))
                 if skill.manifest.is_file():
                     return os.path.abspath(skill.folder)
     finally:

@@ -11,7 +11,7 @@ from ..base.records import NamedTuple
 from ..base.text import quoted
 from ..model.lesson import LIVE, REJECTED, Lesson, Lessons
 from ..model.resolve import resolve
-from ..skills.home import ARCHIVE, LOCAL, RAW, Skill
+from ..skills.home import ARCHIVE, LOCAL, RAW, Home
 from ..storage import marks, sections, wording, writing
 from ..storage.changes import Changes
 from ..storage.entry import SEEN_AGAIN, Entry, Link, Tags, key_of, plain, render, split_date
@@ -40,11 +40,11 @@ class Appended(NamedTuple):
     lessons: Lessons  # as they were before
 
 
-def append(skill: Skill, request: Request, today: date) -> Appended:
+def append(home: Home, request: Request, today: date) -> Appended:
     if not request.anywhere or (
-        set(os.listdir(skill.folder)) - {files.STAGING} and not skill.stored()
+        set(os.listdir(home.folder)) - {files.STAGING} and not home.stored()
     ):
-        writing.require_skill(skill)
+        writing.require_skill(home)
     text, kinds, day = "", tuple[str, ...](), dates.recent(request.date, today)
     if request.text is not None:
         wording.refuse_spaced_code(request.text)
@@ -54,9 +54,9 @@ def append(skill: Skill, request: Request, today: date) -> Appended:
         text, kinds = wording.as_lesson(text)
     role, link = LOCAL if request.local else RAW, request.link
     wanted = [text, link.target.lower()] if link else [text]
-    with writing.exclusive(skill, roles=[role], only=wanted) as [memory]:
+    with writing.exclusive(home, roles=[role], only=wanted) as [memory]:
         for problem in memory.unreadable:
-            if problem.file == skill.file(role):
+            if problem.file == home.file(role):
                 raise LoopError(str(problem))
         lessons, changes = resolve(memory), Changes(memory)
         section, target = request.section, None
@@ -78,7 +78,7 @@ def append(skill: Skill, request: Request, today: date) -> Appended:
                     writing.write(changes)
                 return Appended(entry, False, target, kinds, total, lessons)
         if len({e.identity for e in memory.entries(role) if changes.is_ours(e)}) >= RAW_CAP:
-            raise LoopError(_at_cap(skill, total, local=request.local))
+            raise LoopError(_at_cap(home, total, local=request.local))
         body = text + str(Tags(link, request.auto))
         if key_of(day, body) in lessons.forgotten:
             raise Refusal("a person erased this very entry with `review --forget`; leave it out")
@@ -93,10 +93,10 @@ def closest(result: Appended) -> list[tuple[Entry, str]]:
     entry, lessons = result.entry, result.lessons
     known = {lessons.by_key.get(one.key) for one in (entry, result.linked) if one}
     faces = [
-        lesson.face
+        lesson.wording
         for lesson in lessons
         if lesson.state in LIVE and lesson not in known
-        if not (lesson.is_auto or lesson.is_withheld or lesson.face.is_wordless)
+        if not (lesson.is_auto or lesson.is_withheld or lesson.wording.is_wordless)
     ]
     if not faces or entry.is_wordless:
         return []
@@ -157,14 +157,14 @@ def _repeat_of(target: Entry, lesson: Lesson) -> str:
         return SEEN_AGAIN
 
 
-def _at_cap(skill: Skill, count: int, *, local: bool) -> str:
-    folder = quoted(str(skill.folder))
+def _at_cap(home: Home, count: int, *, local: bool) -> str:
+    folder = quoted(str(home.folder))
     room = (
         "by deleting old notes from it"
         if local
         else f"with `learnings review {folder}`, then `learnings archive {folder} --apply`"
     )
     return (
-        f"{skill.file(LOCAL if local else RAW)}: not saved: {count} lessons is the cap of "
+        f"{home.file(LOCAL if local else RAW)}: not saved: {count} lessons is the cap of "
         f"{RAW_CAP}. Do not retry. Give the user the lesson; they can free room {room}."
     )

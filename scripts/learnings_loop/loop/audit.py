@@ -84,16 +84,16 @@ def is_leak(finding: Finding) -> bool:
 
 def remedy(result: Audit, finding: Finding) -> list[str]:
     """The arguments of a command that mends a finding from any folder, if one can."""
-    skill, code = result.memory.skill, finding.code
-    folder, file = os.path.abspath(skill.folder), os.path.abspath(finding.file)
+    home, code = result.memory.home, finding.code
+    folder, file = os.path.abspath(home.folder), os.path.abspath(finding.file)
     homeless = [e for e in result.memory.entries() if e.file == finding.file and not e.section]
     if code in (SECRET, HIDDEN, FORGOTTEN, "off-form", "repeated-heading", "replaceable"):
         return ["tidy", folder, "--apply"]
     if code in ("no-section", "unknown-heading") and homeless and all(e.date for e in homeless):
         return ["tidy", folder, "--section", "domain", "--apply"]
-    if code in ("unread", "not-a-bullet") and finding.file == skill.file(RAW):
+    if code in ("unread", "not-a-bullet") and finding.file == home.file(RAW):
         return ["import", file, "--into", folder, "--apply"]
-    if code in (ORPHAN, NO_DRIVER, "old-addendum") and skill.manifest.exists():
+    if code in (ORPHAN, NO_DRIVER, "old-addendum") and home.manifest.exists():
         return ["wire", folder, *["--refresh"] * (code == "old-addendum"), "--apply"]
     return []
 
@@ -103,12 +103,12 @@ def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
     results = [result for memory in memories if (result := _audit(memory, today))]
     repositories: dict[Path, list[Audit]] = {}
     for result in results:
-        if root := paths.root_of(result.memory.skill.store):
+        if root := paths.root_of(result.memory.home.store):
             repositories.setdefault(root, []).append(result)
     for root, members in repositories.items():
         try:
             _check_repository(root, members)
-            for _ in repository.lacks_driver([result.memory.skill for result in members]):
+            for _ in repository.lacks_driver([result.memory.home for result in members]):
                 members[0].notes.append(Finding(root, 1, NO_DRIVER, driver_advice(root)))
         except git.GitError as error:
             message = f"skipped the checks for ignored and uncommitted files: {error}"
@@ -117,24 +117,24 @@ def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
 
 
 def _audit(memory: Memory, today: date) -> Audit | None:
-    skill, findings, wired = memory.skill, list(memory.problems), False
+    home, findings, wired = memory.home, list(memory.problems), False
     notes: list[Finding] = []
     try:
-        state = addendum.state(files.read(skill.manifest))
+        state = addendum.state(files.read(home.manifest))
         wired = state != addendum.ABSENT
     except UnreadableFile as error:
         findings.append(error.finding)
     else:
         if not wired and not memory.files and not findings:
             return None
-        if not wired and skill.store == skill.folder:
+        if not wired and home.store == home.folder:
             findings.append(_orphan(memory))
-        elif state == addendum.OLD and skill.store == skill.folder:
+        elif state == addendum.OLD and home.store == home.folder:
             message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
-            notes.append(Finding(skill.manifest, 1, "old-addendum", message))
+            notes.append(Finding(home.manifest, 1, "old-addendum", message))
     lessons = resolve(memory)
     findings += _caps(memory)
-    for _, path in skill.strays()[:1]:
+    for _, path in home.strays()[:1]:
         message = "an update of the skill will erase this; `learnings tidy` moves it to safety"
         findings.append(Finding(path, 1, "replaceable", message))
     for file in memory.files:
@@ -142,7 +142,7 @@ def _audit(memory: Memory, today: date) -> Audit | None:
         if file.role != ARCHIVE:  # it keeps entries as they were written
             findings += [*_form(file, today), *_headings(file)]
         for entry in file.entries if lessons.forgotten else ():
-            if entry.key in lessons.forgotten and file.path == skill.file(file.role):
+            if entry.key in lessons.forgotten and file.path == home.file(file.role):
                 message = "a merge brought back a forgotten entry; run `learnings tidy`"
                 findings.append(Finding(file.path, entry.line, FORGOTTEN, message))
     for path, texts in memory.quoted.items():
@@ -153,16 +153,16 @@ def _audit(memory: Memory, today: date) -> Audit | None:
 
 
 def _orphan(memory: Memory) -> Finding:
-    if memory.skill.manifest.exists():
+    if memory.home.manifest.exists():
         message = "no Learnings Loop addendum to tell agents of the lessons; run `learnings wire`"
-        return Finding(memory.skill.manifest, 1, ORPHAN, message)
+        return Finding(memory.home.manifest, 1, ORPHAN, message)
     message = f"no {MANIFEST} beside it; move the lessons to their skill"
     return Finding(memory.paths[0][1], 1, ORPHAN, message)
 
 
 def _caps(memory: Memory) -> Iterator[Finding]:
     raw = memory.entries(RAW)
-    raw = [e for e in raw if e.file.parent == memory.skill.store] if len(raw) >= RAW_CAP else []
+    raw = [e for e in raw if e.file.parent == memory.home.store] if len(raw) >= RAW_CAP else []
     if (count := len({entry.identity for entry in raw})) >= RAW_CAP:
         message = f"{count} raw lessons; the cap of {RAW_CAP} stops appends, so review and archive"
         yield Finding(raw[-1].file, raw[-1].line, "cap", message)
@@ -222,7 +222,7 @@ def _headings(file: LessonFile) -> Iterator[Finding]:
 
 def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
     memory = lessons.memory
-    path, raw = memory.skill.store / RAW, memory.entries(RAW)
+    path, raw = memory.home.store / RAW, memory.entries(RAW)
     days = [entry.date for entry in memory.entries(RAW, ARCHIVE) if entry.date]
     days += [day for lesson in lessons for day in lesson.helped]
     if not lessons.all and not memory.problems:
@@ -234,7 +234,7 @@ def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
     waiting = (one for one in lessons if one.state == UNREVIEWED and not one.is_archived)
     if old := [one for one in waiting if proposals.is_old(one, today) and not one.is_local]:
         message = f"{len(old)} not seen, used or reviewed in {proposals.AGE_OUT_DAYS} days"
-        yield Finding(path, old[0].face.line, "old-single", message)
+        yield Finding(path, old[0].wording.line, "old-single", message)
     if long := [entry for entry in raw if len(entry.text) > MAX_LENGTH]:
         yield Finding(path, long[0].line, "long", f"{len(long)} over {MAX_LENGTH} characters")
 
@@ -243,7 +243,7 @@ def _check_repository(root: Path, results: list[Audit]) -> None:
     """Three calls to git for a whole library."""
     watched = {}
     for result in results:
-        store = result.memory.skill.store
+        store = result.memory.home.store
         real = Path(paths.real(store))
         for role, path in result.memory.paths:
             if role in (RAW, CONSOLIDATED, LOCAL) and path.parent == store:

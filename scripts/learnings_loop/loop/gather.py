@@ -21,13 +21,13 @@ def gather(memories: Iterable[Memory], today: date) -> list[Inbox]:
         [one for one in lessons if one.state in LIVE and not (one.is_local or one.is_archived)]
         for lessons in every
     ]
-    folders = [lessons.memory.skill.folder for lessons in every]
-    lost = gone({f: [one.face.words for one in found] for f, found in zip(folders, live)})
+    folders = [lessons.memory.home.folder for lessons in every]
+    lost = gone({f: [one.wording.words for one in found] for f, found in zip(folders, live)})
     inboxes = []
     for lessons, folder, found in zip(every, folders, live):
         stale = {}
         for lesson in found:
-            if path := lost.get((folder, lesson.face.words)):
+            if path := lost.get((folder, lesson.wording.words)):
                 fate = f"renamed to {path.renamed_to}" if path.renamed_to else "removed"
                 stale[lesson] = f"it cites {path.path}, which commit {path.commit} {fate}"
         inboxes.append(Inbox(lessons, propose(lessons, today, stale)))

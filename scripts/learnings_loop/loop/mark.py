@@ -9,7 +9,7 @@ from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
 from ..model.lesson import Lesson, Lessons
 from ..model.resolve import resolve
-from ..skills.home import MARKS, Skill
+from ..skills.home import MARKS, Home
 from ..storage import marks, writing
 from ..storage.changes import Changes
 from ..storage.marks import Mark
@@ -23,11 +23,11 @@ class Marked(NamedTuple):
     written: bool  # false if that day had it already
 
 
-def mark(skill: Skill, wanted: Sequence[tuple[str, Sequence[str]]], day: date) -> list[Marked]:
+def mark(home: Home, wanted: Sequence[tuple[str, Sequence[str]]], day: date) -> list[Marked]:
     """Save each (kind, ids), or refuse them all."""
-    writing.require_skill(skill)
+    writing.require_skill(home)
     refs = [ref.lower() for _, ids in wanted for ref in ids]
-    with writing.exclusive(skill, roles=[MARKS], only=refs) as [memory]:
+    with writing.exclusive(home, roles=[MARKS], only=refs) as [memory]:
         for problem in memory.unreadable:
             raise LoopError(str(problem))
         lessons, changes = resolve(memory), Changes(memory)
@@ -46,11 +46,11 @@ def mark(skill: Skill, wanted: Sequence[tuple[str, Sequence[str]]], day: date) -
                 changes.mark(new, local=any(lesson.is_local for lesson in subject[1]))
         for kind, about in asked:
             if (_OPPOSITES.get(kind), about) in asked:
-                named = " and ".join(sorted(lesson.face.id for lesson in about))
+                named = " and ".join(sorted(lesson.wording.id for lesson in about))
                 raise Refusal(f"{named} cannot be both --{kind} and --{_OPPOSITES[kind]}; pick one")
         writing.write(changes)
         if changes.contents:
-            marks.fold(skill.file(MARKS), day)
+            marks.fold(home.file(MARKS), day)
         return results
 
 

@@ -15,7 +15,7 @@ from ..model.choices import Choice, Request
 from ..model.inbox import Inbox, by_urgency
 from ..model.lesson import APPROVED, UNREVIEWED, Lesson
 from ..model.proposals import evidence
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage import marks
 from ..storage.decision import APPROVE, DISMISS, REJECT, RENAME, RETIRE, UNDO
 from ..storage.entry import is_id, plain, short_hash
@@ -39,21 +39,21 @@ _HELP = """\
 class Line(NamedTuple):
     number: int
     action: str
-    skill: str
+    home: str
     id: str
     text: str
 
 
-def name_of(skill: Skill, root: Path) -> str:
+def name_of(home: Home, root: Path) -> str:
     """The skill's path below `root`."""
-    return Path(os.path.relpath(skill.folder, root)).as_posix()
+    return Path(os.path.relpath(home.folder, root)).as_posix()
 
 
 def reference(inbox: Inbox, lesson: Lesson, root: Path) -> str:
     """The skill and the id on a lesson's line."""
-    name = name_of(inbox.skill, root)
+    name = name_of(inbox.home, root)
     is_bare = name.isprintable() and " " not in name and name[0] != '"'
-    return f"{name if is_bare else json.dumps(name)} {inbox.lessons.handle(lesson.face)}"
+    return f"{name if is_bare else json.dumps(name)} {inbox.lessons.handle(lesson.wording)}"
 
 
 def render(inboxes: Sequence[Inbox], root: Path) -> str:
@@ -64,13 +64,15 @@ def render(inboxes: Sequence[Inbox], root: Path) -> str:
             lines += ["", last := title]
         for lesson in proposal.lessons:
             if lesson not in fresh:
-                lines.append(f"# with {lesson.face.id}, which is above")
+                lines.append(f"# with {lesson.wording.id}, which is above")
             elif lesson.is_local:
-                lines.append(f"# with {lesson.face.id}, a local note")
+                lines.append(f"# with {lesson.wording.id}, a local note")
             else:
                 if notes := list(_notes(lesson, is_alone=len(proposal.lessons) == 1)):
                     lines.append(f"# {'; '.join(notes)}")
-                lines.append(f"{SKIP} {reference(inbox, lesson, root)} {shown(lesson.face.words)}")
+                lines.append(
+                    f"{SKIP} {reference(inbox, lesson, root)} {shown(lesson.wording.words)}"
+                )
     seen = (version(lesson) for _, _, fresh in rows for lesson in fresh)
     return "\n".join([*lines, "", " ".join([KNOWN, *filter(None, seen)])]) + "\n"
 
@@ -82,7 +84,7 @@ def version(lesson: Lesson) -> str:
         d.id for d in lesson.decisions if d.id not in undone and d.action not in (UNDO, RENAME)
     ]
     facts += [mark.name for mark in lesson.wrong] + [rival.token for rival in lesson.rivals]
-    return short_hash(lesson.face.id, *sorted(facts)) if facts else ""
+    return short_hash(lesson.wording.id, *sorted(facts)) if facts else ""
 
 
 def known_in(text: str) -> set[str] | None:
@@ -98,7 +100,7 @@ def _notes(lesson: Lesson, *, is_alone: bool) -> Iterator[str]:
         yield evidence(lesson)
     for rival in lesson.rivals if lesson.state == UNREVIEWED else ():
         if rival.kind == marks.SUPERSEDES and rival.lesson.state == APPROVED:
-            yield f"approving it retires {rival.lesson.face.id}"
+            yield f"approving it retires {rival.lesson.wording.id}"
 
 
 def parse(source: str, text: str) -> list[Line]:
@@ -117,14 +119,14 @@ def _line(number: int, line: str) -> Line:
     fields = re.fullmatch(_LINE, line)
     if not fields or not is_id(fields[3].lower()):
         raise Refusal("write it as `ACTION SKILL ID TEXT`")
-    action, skill = fields[1].lower(), fields[2]
+    action, home = fields[1].lower(), fields[2]
     if action not in ACTIONS:
         raise Refusal(f"'{action[:20]}' is not one of {', '.join(ACTIONS)}")
     try:
-        skill = json.loads(skill) if skill[0] == '"' else skill
+        home = json.loads(home) if home[0] == '"' else home
     except ValueError as error:
         raise Refusal("the skill's quotes do not close") from error
-    return Line(number, action, Path(skill).as_posix(), fields[3].lower(), fields[4] or "")
+    return Line(number, action, Path(home).as_posix(), fields[3].lower(), fields[4] or "")
 
 
 def _refuse(errors: list[str]) -> None:
@@ -147,9 +149,9 @@ def choices(
     for line in lines:
         where = _where(source, line.number)
         try:
-            if line.skill not in inboxes:
-                raise Refusal(f"there is no skill '{line.skill}' here; is this the plan's PATH?")
-            inbox = inboxes[line.skill]
+            if line.home not in inboxes:
+                raise Refusal(f"there is no skill '{line.home}' here; is this the plan's PATH?")
+            inbox = inboxes[line.home]
             lesson = _current(inbox, line)
             if line.action != SKIP and known is not None and version(lesson) not in known:
                 raise Refusal(f"out of date: {line.id} was disputed or decided since; plan again")
@@ -188,7 +190,7 @@ def _current(inbox: Inbox, line: Line) -> Lesson:
 
 
 def _says(line: Line, lesson: Lesson) -> bool:
-    return _plain(line.text) == _plain(shown(lesson.face.words))
+    return _plain(line.text) == _plain(shown(lesson.wording.words))
 
 
 def _plain(text: str) -> str:

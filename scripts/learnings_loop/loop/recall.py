@@ -10,7 +10,7 @@ from ..base.records import NamedTuple
 from ..base.text import count, quoted, shorten
 from ..model.lesson import APPROVED, LIVE, SUPERSEDED_BY, UNREVIEWED, Lesson, Lessons
 from ..model.resolve import resolve
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage import marks, sections
 from ..storage.entry import Entry
 from ..storage.lesson_file import CUT_SHORT, UNCLOSED, UNREAD
@@ -30,7 +30,7 @@ _RELATIONS = {
 
 
 class Item(NamedTuple):
-    skill: Skill
+    home: Home
     lesson: Lesson
     entry: Entry  # the wording
     id: str  # longer than the entry's own, if another entry shares that
@@ -93,32 +93,32 @@ def footer(command: str, folder: str) -> list[str]:
     ]
 
 
-def for_hook(skill: Skill, command: str, budget: int) -> str:
+def for_hook(home: Home, command: str, budget: int) -> str:
     """What is added to a prompt unasked: nothing that a person has not approved."""
-    lessons = resolve(read(skill, only=()))
+    lessons = resolve(read(home, only=()))
     waiting = sum(
         item.lesson.state == UNREVIEWED and not item.lesson.is_archived
         for item in _items(lessons, approved_only=False)
     )
-    folder = quoted(os.path.abspath(skill.folder))
+    folder = quoted(os.path.abspath(home.folder))
     more = [f"{count(waiting, 'unreviewed lesson')}; read with: {command} recall {folder}"]
-    title = f"Lessons that a person approved for the {skill.name} skill:"
+    title = f"Lessons that a person approved for the {home.name} skill:"
     closing = [*more * bool(waiting), *footer(command, folder)]
     found = recall([lessons], "", budget - _size([title, *closing]), approved_only=True)
     if not found.items:
-        title = f"The {skill.name} skill has no approved lesson yet."
+        title = f"The {home.name} skill has no approved lesson yet."
     text = "\n".join([title, *found.lines, *closing])
     return text if (found.items or waiting) and len(text) <= budget else ""
 
 
 def _items(lessons: Lessons, approved_only: bool) -> Iterator[Item]:
-    skill = lessons.memory.skill
+    home = lessons.memory.home
     for lesson in lessons:
         if lesson.state == APPROVED:
-            yield from (Item(skill, lesson, e, lessons.handle(e)) for e in lesson.wordings)
+            yield from (Item(home, lesson, e, lessons.handle(e)) for e in lesson.wordings)
         elif lesson.state in LIVE and not approved_only:
-            if not (lesson.is_auto or lesson.is_withheld or lesson.face.is_wordless):
-                yield Item(skill, lesson, lesson.face, lessons.handle(lesson.face))
+            if not (lesson.is_auto or lesson.is_withheld or lesson.wording.is_wordless):
+                yield Item(home, lesson, lesson.wording, lessons.handle(lesson.wording))
 
 
 def _priority(item: Item) -> tuple[object, ...]:
@@ -194,12 +194,12 @@ class _Packer:
 
     def _label(self, item: Item) -> str:
         lesson, entry = item.lesson, item.entry
-        notes = [item.skill.name] if self.names_skill else []
+        notes = [item.home.name] if self.names_skill else []
         notes += [sections.LABELS[entry.section]] if entry.section in sections.LABELS else []
         notes += ["local"] * lesson.is_local + [UNREVIEWED] * (lesson.state == UNREVIEWED)
         notes += [f"helped {len(lesson.helped)}x"] if lesson.helped else []
         if lesson.is_disputed:
-            reasons = [f"{_RELATIONS[r.kind]} {r.lesson.face.id}" for r in lesson.rivals]
+            reasons = [f"{_RELATIONS[r.kind]} {r.lesson.wording.id}" for r in lesson.rivals]
             reasons = list(dict.fromkeys(reasons))[:3] + ["marked wrong"] * bool(lesson.wrong)
             shows = reasons and not self.hides_rivals
             notes.append(f"disputed: {', '.join(reasons)}" if shows else "disputed")

@@ -36,7 +36,7 @@ def plan(lessons: Lessons, today: date, section: str | None = None) -> Changes:
             renamed += result.renamed
             if result.file.document.text != file.document.text:
                 changes.contents[file.path] = result.file.document.text.encode()
-    if memory.skill.file(REVIEWS).exists():
+    if memory.home.file(REVIEWS).exists():
         from ..model.forgetting import without
 
         def scrub(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..base.text import quoted
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage.decision import APPROVE, DISMISS, REJECT, RETIRE
 from ..storage.entry import is_id
 from . import proposals as kinds
@@ -39,17 +39,15 @@ class Choice(NamedTuple):
     where: str = ""  # the line of the plan, for a refusal
 
 
-def owner(every: Sequence[Lessons], proposed: Sequence[Inbox], ref: str) -> Skill:
+def owner(every: Sequence[Lessons], proposed: Sequence[Inbox], ref: str) -> Home:
     """The one skill in which an entry or an open proposal has this id."""
-    skills = [lessons.memory.skill for lessons in every if lessons.meanings(ref)]
-    skills += [i.skill for i in proposed if any(p.id == ref for p in i.proposals)]
-    if len(set(skills)) > 1:
-        raise Refusal(
-            f"{ref} is in both {skills[0].folder} and {skills[-1].folder}; name one skill"
-        )
-    if not skills:
+    homes = [lessons.memory.home for lessons in every if lessons.meanings(ref)]
+    homes += [i.home for i in proposed if any(p.id == ref for p in i.proposals)]
+    if len(set(homes)) > 1:
+        raise Refusal(f"{ref} is in both {homes[0].folder} and {homes[-1].folder}; name one skill")
+    if not homes:
         raise Refusal(_unknown(ref))
-    return skills[0]
+    return homes[0]
 
 
 def _unknown(ref: str) -> str:
@@ -89,8 +87,8 @@ def _lessons_of(inbox: Inbox, proposal: Proposal, action: str, command: str) -> 
         return [first]
     if action not in (APPROVE, REJECT) and kind not in (kinds.CONFLICT, kinds.RELATED):
         return proposal.lessons if kind == kinds.RELAPSE else [first]
-    start = f"\n  {command} review {quoted(str(inbox.skill.folder))}"
-    ids = [inbox.lessons.handle(lesson.face) for lesson in proposal.lessons]
+    start = f"\n  {command} review {quoted(str(inbox.home.folder))}"
+    ids = [inbox.lessons.handle(lesson.wording) for lesson in proposal.lessons]
     verbs = {APPROVE: "keep it, approved", REJECT: "turn it down", RETIRE: "it lives elsewhere now"}
     raise Refusal(
         f"--{action} could mean two things for the {kind} proposal {proposal.id}, so say which:"

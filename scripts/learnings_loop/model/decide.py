@@ -8,7 +8,7 @@ from functools import partial
 
 from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage.decision import APPROVE, DISMISS, FORGET, MOVE, REJECT, RETIRE
 from ..storage.memory import CONSOLIDATED_CAP
 from . import forgetting, moving, verdicts
@@ -19,7 +19,7 @@ from .verdicts import Ruling
 
 class Decided(NamedTuple):
     rulings: list[Ruling]  # a skill that gains a lesson comes before the one that loses it
-    said: list[tuple[Skill, str]]
+    said: list[tuple[Home, str]]
 
 
 def decide(
@@ -27,7 +27,7 @@ def decide(
     choices: Sequence[Choice],
     today: date,
     now: int,
-    to: Skill | None = None,
+    to: Home | None = None,
 ) -> Decided:
     """`every` has the lessons of each skill that may change. `to` is where a move goes."""
     rulings = rulings_for(every, today, now)
@@ -35,8 +35,8 @@ def decide(
     choices = _without_repeats(choices)
     decided = {one for c in choices if c.request.action != DISMISS for one in c.lessons}
     for choice in choices:
-        skill, action = choice.inbox.skill, choice.request.action
-        ruling = rulings[skill]
+        home, action = choice.inbox.home, choice.request.action
+        ruling = rulings[home]
         try:
             if action == APPROVE:
                 outcomes = [verdicts.approve(ruling, choice, decided)]
@@ -49,12 +49,12 @@ def decide(
                 outcomes = [_SIMPLE[action](ruling, choice)]
         except LoopError as error:
             raise type(error)(f"{choice.where}{error}") from error
-        said += [(skill, outcome) for outcome in outcomes]
+        said += [(home, outcome) for outcome in outcomes]
     for ruling in rulings.values():
         total = sum(lesson.state == APPROVED for lesson in ruling.lessons) + ruling.growth
         if ruling.growth > 0 and total > CONSOLIDATED_CAP:
             raise Refusal(
-                f"{ruling.memory.skill.name} would have {total} approved lessons, and the cap is "
+                f"{ruling.memory.home.name} would have {total} approved lessons, and the cap is "
                 f"{CONSOLIDATED_CAP}; make room with --retire ID"
             )
     return finished(rulings.values(), said)
@@ -68,15 +68,15 @@ _SIMPLE = {
 }
 
 
-def rulings_for(every: Sequence[Lessons], today: date, now: int) -> dict[Skill, Ruling]:
+def rulings_for(every: Sequence[Lessons], today: date, now: int) -> dict[Home, Ruling]:
     for problem in (problem for lessons in every for problem in lessons.memory.problems):
         if problem.code in ("unreadable", "bad-decision", "bad-json"):
             raise Refusal(str(problem))
     call = max([now, *(d.call + 1 for lessons in every for d in lessons.memory.decisions)])
-    return {lessons.memory.skill: Ruling(lessons, today, call) for lessons in every}
+    return {lessons.memory.home: Ruling(lessons, today, call) for lessons in every}
 
 
-def finished(rulings: Iterable[Ruling], said: list[tuple[Skill, str]]) -> Decided:
+def finished(rulings: Iterable[Ruling], said: list[tuple[Home, str]]) -> Decided:
     found = sorted(rulings, key=lambda ruling: bool(ruling.erase))
     for ruling in found:
         if ruling.erase:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from ..base import git, paths
-from ..skills.home import CONSOLIDATED, REVIEWS, Skill
+from ..skills.home import CONSOLIDATED, REVIEWS, Home
 from ..storage.decision import APPROVE, FORGET, MOVE
 from ..storage.entry import Entry, fingerprint, plain
 from ..storage.lesson_file import parse
@@ -28,13 +28,16 @@ def forget(ruling: Ruling, lesson: Lesson, others: Iterable[Ruling]) -> str:
         if entry.role != REVIEWS and not entry.is_wordless:
             written = ruling.lines_of(entry)[0].rstrip()  # it may wrap, or be spaced oddly
             ruling.forgotten += [entry.text[:_SEARCHED], written[-_SEARCHED:]]
-    ruling.forgotten = ruling.forgotten or [lesson.face.text[:_SEARCHED]]
-    said = f"forgot {lesson.face.id}: its words are gone from every learnings file"
+    ruling.forgotten = ruling.forgotten or [lesson.wording.text[:_SEARCHED]]
+    said = f"forgot {lesson.wording.id}: its words are gone from every learnings file"
     for path in dict.fromkeys(entry.file for entry in erased if not ruling.is_ours(entry)):
         said += f"\n  except {path}, which the plugin ships; it is hidden there"
     for rest in ruling.lessons:
-        if rest.face.key not in ruling.erase and plain(lesson.face.text) in rest.face.words:
-            said += f"\n  {rest.face.id} is another lesson, and has the same words in it"
+        if (
+            rest.wording.key not in ruling.erase
+            and plain(lesson.wording.text) in rest.wording.words
+        ):
+            said += f"\n  {rest.wording.id} is another lesson, and has the same words in it"
     return said
 
 
@@ -57,19 +60,19 @@ def _erase(ruling: Ruling, refs: set[str]) -> list[Entry]:
 
 def without(lessons: Lessons, keys: Collection[str], text: str) -> str:
     """A text that a decision keeps, or nothing if it is the line of one of those entries."""
-    found = parse(lessons.memory.skill.file(CONSOLIDATED), text).entries
+    found = parse(lessons.memory.home.file(CONSOLIDATED), text).entries
     twins = (lessons.stored(entry.key) or entry for entry in found)
     return "" if any(entry.key in keys for entry in twins) else text
 
 
-def still_in_git(skill: Skill, texts: Sequence[str]) -> str:
-    if paths.root_of(skill.store) is None:
+def still_in_git(home: Home, texts: Sequence[str]) -> str:
+    if paths.root_of(home.store) is None:
         return "It is in no git repository, so no history holds the words."
     commits: dict[str, None] = {}
     try:
         for text in list(dict.fromkeys(texts))[:20]:
             search = ("log", "--all", "--format=%h", f"-S{text}", "--", *_TEXT_FILES)
-            commits.update(dict.fromkeys(git.ask(skill.store, *search).split()))
+            commits.update(dict.fromkeys(git.ask(home.store, *search).split()))
     except git.GitError:
         return "Git's history may still hold the words."
     if not commits:

@@ -10,7 +10,7 @@ from .proposals import KINDS, Proposal
 
 class Inbox:
     def __init__(self, lessons: Lessons, proposals: list[Proposal]) -> None:
-        self.lessons, self.proposals, self.skill = lessons, proposals, lessons.memory.skill
+        self.lessons, self.proposals, self.home = lessons, proposals, lessons.memory.home
         self._about: dict[Lesson, list[Proposal]] = {}
         for proposal in proposals:
             for lesson in proposal.lessons:

@@ -27,7 +27,15 @@ class Rival(NamedTuple):
     token: str  # names the mark or the linking entry, for a decision that answers it
 
 
+class Challenge(NamedTuple):
+    kind: str
+    other: str  # the key of the other lesson
+    other_id: str
+
+
 class Lesson:
+    id: str  # as every verb shows it
+
     def __init__(self, entries: list[Entry]) -> None:
         self.entries = entries  # oldest first
         self.state = UNREVIEWED
@@ -44,7 +52,7 @@ class Lesson:
         self.rivals: list[Rival] = []  # challenges that no decision has answered
 
     @property
-    def face(self) -> Entry:
+    def wording(self) -> Entry:
         """The entry that speaks for it: the approved one, else the first that a person may see."""
         if self.wordings or len(self.entries) == 1:
             return (self.wordings or self.entries)[-1]
@@ -52,6 +60,33 @@ class Lesson:
             self.entries,
             key=lambda e: (e.is_wordless, e.role == LOCAL, e.tags.auto, _ORDER.get(e.role, 2)),
         )
+
+    @property
+    def key(self) -> str:
+        return self.wording.key
+
+    @property
+    def words(self) -> str:
+        return self.wording.words
+
+    @property
+    def section(self) -> str | None:
+        return self.wording.section
+
+    @property
+    def is_visible(self) -> bool:
+        """Tell whether an agent may be shown it."""
+        if self.state != UNREVIEWED:
+            return self.state == APPROVED
+        return not (self.is_auto or self.is_withheld or self.wording.is_wordless)
+
+    @property
+    def challenges(self) -> tuple[Challenge, ...]:
+        return tuple(Challenge(r.kind, r.lesson.key, r.lesson.id) for r in self.rivals)
+
+    @property
+    def same_as(self) -> tuple[str, ...]:
+        return tuple(repeat.lesson.key for repeat in self.repeats)
 
     @cached_property
     def sightings(self) -> list[Entry]:
@@ -69,7 +104,7 @@ class Lesson:
     @cached_property
     def last_seen(self) -> date | None:
         """Approval does not make a fact new, so an approved line's own date comes last."""
-        return max(self.days, default=None) or self.face.tags.since or self.face.date
+        return max(self.days, default=None) or self.wording.tags.since or self.wording.date
 
     @cached_property
     def last_used(self) -> date | None:
@@ -126,7 +161,7 @@ class Lessons:
     def _erased(self) -> set[str]:
         return {one for d in self.decisions if d.action == FORGET for one in d.about}
 
-    def was_erased(self, text: str) -> bool:
+    def is_forgotten(self, text: str) -> bool:
         return bool(self._erased) and fingerprint(text) in self._erased
 
     def meanings(self, ref: str) -> list[Entry]:
@@ -154,7 +189,7 @@ class Lessons:
             choices = "".join(f"\n  {key} [{e.date}]{self._hint(e)}" for key, e in found.items())
             raise Refusal(f"{len(found)} entries have the id {ref}; use a longer one:{choices}")
         if not found:
-            raise Refusal(unknown(ref, self.memory.skill.name))
+            raise Refusal(unknown(ref, self.memory.home.name))
         return next(iter(found.values()))
 
     def _hint(self, entry: Entry) -> str:

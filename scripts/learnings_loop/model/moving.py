@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from ..base.errors import Refusal
-from ..skills.home import LOCAL, MARKS, RAW, REVIEWS, Skill
+from ..skills.home import LOCAL, MARKS, RAW, REVIEWS, Home
 from ..storage.decision import ARRIVED, DAMAGED, MOVE, VERDICTS, Decision
 from ..storage.entry import plain
 from ..storage.memory import RAW_CAP
@@ -16,28 +16,30 @@ from .verdicts import Ruling
 
 
 def move(source: Ruling, target: Ruling, lesson: Lesson) -> str:
-    here, there = source.memory.skill, target.memory.skill
+    here, there = source.memory.home, target.memory.home
     if os.path.samefile(here.folder, there.folder):
-        raise Refusal(f"{lesson.face.id} is in {there.name} already")
+        raise Refusal(f"{lesson.wording.id} is in {there.name} already")
     texts = {plain(entry.words) for entry in lesson.entries}
     twins = (one for one in target.lessons if any(plain(e.words) in texts for e in one.entries))
     had: tuple[str, ...] = ()
     for twin in (one for one in twins if one.state != MOVED):
         if twin.standing and twin.state != lesson.state:
-            raise Refusal(f"{there.name} has this as {twin.face.id}, {twin.state}; decide on that")
+            raise Refusal(
+                f"{there.name} has this as {twin.wording.id}, {twin.state}; decide on that"
+            )
         had += twin.keys
     carry(source, target, lesson)
     source.record(MOVE, lesson.keys, to=_between(here, there), about=had)
     target.record(MOVE, lesson.keys, kind=ARRIVED, to=_between(there, here), about=had)
-    return f"moved {lesson.face.id} to {there.name}, with its history and marks"
+    return f"moved {lesson.wording.id} to {there.name}, with its history and marks"
 
 
-def partner(skill: Skill, decision: Decision) -> Skill:
+def partner(home: Home, decision: Decision) -> Home:
     """The other skill of a move."""
-    return Skill.at(Path(os.path.normpath(Path(os.path.realpath(skill.folder), decision.to))))
+    return Home.at(Path(os.path.normpath(Path(os.path.realpath(home.folder), decision.to))))
 
 
-def _between(one: Skill, other: Skill) -> str:
+def _between(one: Home, other: Home) -> str:
     return Path(os.path.relpath(*(os.path.realpath(s.folder) for s in (other, one)))).as_posix()
 
 
@@ -59,7 +61,7 @@ def carry(source: Ruling, target: Ruling, lesson: Lesson, undoing: Decision | No
             target.add(entry.role, entry.place, source.lines_of(entry))
             target.arrivals += entry.role == RAW
     if target.memory.count(RAW) + target.arrivals > RAW_CAP:
-        raise Refusal(f"{target.memory.skill.name} is at its cap of {RAW_CAP}; archive there first")
+        raise Refusal(f"{target.memory.home.name} is at its cap of {RAW_CAP}; archive there first")
     source.remove(entry for entry in lines if entry.key not in leave)
     keys = set(lesson.keys) - skip
     known = {(d.id, d.added, d.removed) for d in target.memory.decisions}
@@ -69,7 +71,7 @@ def carry(source: Ruling, target: Ruling, lesson: Lesson, undoing: Decision | No
             if (decision.id, decision.added, decision.removed) not in known and not is_theirs:
                 target.decisions.append(_portable(decision, lesson))
     source.erase |= keys - leave
-    folder = source.memory.skill.file(MARKS)
+    folder = source.memory.home.file(MARKS)
     for mark in sorted(source.memory.marks - target.memory.marks):
         named = [source.lessons.stored(key) for key in mark.keys]
         if any(entry and entry.key in keys for entry in named):

@@ -30,7 +30,7 @@ class Proposal(NamedTuple):
     @property
     def entries(self) -> list[Entry]:
         """Each lesson's own wording, then its sightings."""
-        found = (entry for lesson in self.lessons for entry in (lesson.face, *lesson.sightings))
+        found = (entry for lesson in self.lessons for entry in (lesson.wording, *lesson.sightings))
         return list({entry.identity: entry for entry in found}.values())
 
     @property
@@ -91,8 +91,8 @@ def is_old(lesson: Lesson, today: date) -> bool:
 def evidence(*lessons: Lesson) -> str:
     days = {day for lesson in lessons for day in lesson.days}
     helped = {day for lesson in lessons for day in lesson.helped}
-    seen = max(len(days), *(lesson.face.tags.seen for lesson in lessons))
-    starts = (*days, *(one.face.tags.since or one.last_seen for one in lessons))
+    seen = max(len(days), *(lesson.wording.tags.seen for lesson in lessons))
+    starts = (*days, *(one.wording.tags.since or one.last_seen for one in lessons))
     since = min(filter(None, starts), default=None)
     facts = [
         f"seen {seen}x since {since}" if seen > 1 else f"seen on {since}" if since else "undated"
@@ -117,7 +117,7 @@ class _Dismissals:
 
     def covers(self, proposal: Proposal) -> bool:
         """A dismissal holds until there is evidence that it does not name."""
-        keys = [e.key for one in proposal.lessons for e in one.sightings or [one.face]]
+        keys = [e.key for one in proposal.lessons for e in one.sightings or [one.wording]]
         tokens = proposal.tokens if proposal.kind == DISPUTED else ()
         known = self._by_key.get((proposal.kind, keys[0]), ())
         helped = {day for one in proposal.lessons for day in one.helped if proposal.kind == PROMOTE}
@@ -136,12 +136,12 @@ def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], 
         opposed = {rival.lesson for rival in lesson.rivals}
         for repeat in lesson.repeats:
             if repeat.lesson not in opposed and not repeat.lesson.is_local:
-                sets.join((lesson.face.key, repeat.lesson.face.key))
+                sets.join((lesson.wording.key, repeat.lesson.wording.key))
     # Rejected ones take part and are never shown: a correction of one is about no other lesson.
     worded = [
         lesson
         for lesson in shared
-        if lesson.state in (*LIVE, RETIRED, REJECTED) and not lesson.face.is_wordless
+        if lesson.state in (*LIVE, RETIRED, REJECTED) and not lesson.wording.is_wordless
         if not any(decision.about for decision in lesson.standing if decision.action == APPROVE)
     ]
     if len(worded) > 1:
@@ -152,25 +152,27 @@ def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], 
         matches = match(
             [
                 Wording(
-                    one.face.words, frozenset(one.days), one.state in LIVE and not one.is_archived
+                    one.wording.words,
+                    frozenset(one.days),
+                    one.state in LIVE and not one.is_archived,
                 )
                 for one in worded
             ],
             apart,
         )
         for same in matches.same:
-            sets.join(worded[i].face.key for i in same if worded[i].state != REJECTED)
+            sets.join(worded[i].wording.key for i in same if worded[i].state != REJECTED)
         for a, b, reason in matches.conflicts:
             if (a, b) not in apart and worded[a].state in LIVE and worded[b].state in LIVE:
                 conflicts.append(Proposal(CONFLICT, (worded[a], worded[b]), reason))
         for close in matches.related:
             members = tuple(worded[i] for i in close if worded[i].state in LIVE)
             is_open = any(lesson.state == UNREVIEWED for lesson in members)
-            if is_open and len({sets.root(lesson.face.key) for lesson in members}) > 1:
+            if is_open and len({sets.root(lesson.wording.key) for lesson in members}) > 1:
                 related.append(Proposal(RELATED, members, "perhaps one lesson in other words"))
     clusters: dict[str, list[Lesson]] = {}
     for lesson in shared:
-        clusters.setdefault(sets.root(lesson.face.key), []).append(lesson)
+        clusters.setdefault(sets.root(lesson.wording.key), []).append(lesson)
     return list(clusters.values()), conflicts, related
 
 
@@ -199,7 +201,7 @@ def _challenges(lessons: Lessons) -> Iterator[Proposal]:
 
 
 def _can_relapse(lesson: Lesson) -> bool:
-    is_mistake = lesson.state == APPROVED and lesson.face.section == sections.MISTAKES
+    is_mistake = lesson.state == APPROVED and lesson.wording.section == sections.MISTAKES
     return is_mistake or lesson.state == RETIRED
 
 
@@ -261,7 +263,7 @@ def _outgrown(
         yield Proposal(PROMOTE_OUT, (lesson,), "the conflict behind this question is settled")
     elif (
         today - lesson.decided_on
-    ).days >= STABLE_DAYS and lesson.face.section != sections.QUESTIONS:
+    ).days >= STABLE_DAYS and lesson.wording.section != sections.QUESTIONS:
         helped = sum(day >= lesson.decided_on for day in lesson.helped)
         waiting = [one for one in cluster if one.state == UNREVIEWED]
         if helped >= PROMOTE_OUT_DAYS or (_can_relapse(lesson) and _since_verdict(lesson, waiting)):

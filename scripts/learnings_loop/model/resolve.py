@@ -99,6 +99,8 @@ def resolve(memory: Memory) -> Lessons:
         for lesson in lessons:  # any of them may have been rejected
             lesson.is_withheld = True
     _weigh(lessons, entries)
+    for lesson in lessons:
+        lesson.id = lessons.handle(lesson.wording)
     return lessons
 
 

@@ -67,20 +67,20 @@ def undo(
     going = {decision.id for _, decision in last}
     moves = set()
     for lessons, decision in last:
-        skill = lessons.memory.skill
+        home = lessons.memory.home
         if decision.action != MOVE:
-            _take_back(rulings[skill], decision, going)
+            _take_back(rulings[home], decision, going)
         elif decision.entries in moves:
             continue
         else:
             moves.add(decision.entries)
-            other = moving.partner(skill, decision)
+            other = moving.partner(home, decision)
             there = next(r for s, r in rulings.items() if s.folder.samefile(other.folder))
-            pair = (rulings[skill], there)
+            pair = (rulings[home], there)
             _move_back(*(pair if decision.kind == ARRIVED else pair[::-1]), decision)
         found = [one for each in every for one in _lessons_of(each, decision)][:1]
-        what = (found[0].sightings or [found[0].face])[0].id if found else "of an erased lesson"
-        said.append((skill, f"undid {decision.action} {what}, of {decision.date}"))
+        what = (found[0].sightings or [found[0].wording])[0].id if found else "of an erased lesson"
+        said.append((home, f"undid {decision.action} {what}, of {decision.date}"))
     return finished(rulings.values(), said)
 
 
@@ -93,7 +93,7 @@ def _take_back(ruling: Ruling, decision: Decision, going: set[str]) -> None:
     """The line that it wrote leaves the consolidated file, and those that it removed return."""
     lessons = _lessons_of(ruling.lessons, decision)
     entries = [entry for lesson in lessons for entry in lesson.entries]
-    path = ruling.memory.skill.file(CONSOLIDATED)
+    path = ruling.memory.home.file(CONSOLIDATED)
     restored = [parse(path, text) for text in decision.removed]
     keys = {entry.key for file in restored for entry in file.entries}
     others = [d for one in lessons for d in one.standing if d.id not in going]
@@ -111,13 +111,13 @@ def _take_back(ruling: Ruling, decision: Decision, going: set[str]) -> None:
     ruling.record(UNDO, decision.entries, replaces=(decision.id,), removed=ruling.take_out(own))
 
 
-def _move_back(holder: Ruling, home: Ruling, decision: Decision) -> None:
+def _move_back(holder: Ruling, origin: Ruling, decision: Decision) -> None:
     lessons = _lessons_of(holder.lessons, decision)
     if not lessons:
-        raise Refusal(f"the lesson is no longer in {holder.memory.skill.name}; undo that first")
+        raise Refusal(f"the lesson is no longer in {holder.memory.home.name}; undo that first")
     for lesson in lessons:
-        moving.carry(holder, home, lesson, decision)
-    for ruling in (holder, home):
+        moving.carry(holder, origin, lesson, decision)
+    for ruling in (holder, origin):
         twins = (d for d in ruling.lessons.decisions if d.action == MOVE)
         ids = tuple(d.id for d in twins if (d.call, d.entries) == (decision.call, decision.entries))
         ruling.record(UNDO, decision.entries, kind=MOVE, replaces=ids)

@@ -46,7 +46,7 @@ class Ruling(Changes):
         """Add a consolidated line. Give its key, and its text to keep."""
         line = render(self.today, body)
         text = as_text((section,), [line])
-        [new] = parse(self.memory.skill.file(CONSOLIDATED), text).entries
+        [new] = parse(self.memory.home.file(CONSOLIDATED), text).entries
         if new.body != body:
             raise Refusal("the text would not read back as it was typed; reword its start")
         self.add(CONSOLIDATED, (section,), [line])
@@ -56,17 +56,17 @@ class Ruling(Changes):
 def approved_body(lessons: Sequence[Lesson], text: str, today: date) -> str:
     """The approved form: the text, how often it was seen, and since when."""
     days = {day for lesson in lessons for day in lesson.days}
-    lines = [lesson.face for lesson in lessons if lesson.wordings and lesson.face.tags.since]
+    lines = [lesson.wording for lesson in lessons if lesson.wordings and lesson.wording.tags.since]
     last = max((line.date or date.min for line in lines), default=date.max)
     carried = sum(line.tags.seen for line in lines) + sum(day > last for day in days)
-    own = [lesson.face.date for lesson in lessons if not lesson.sightings]
+    own = [lesson.wording.date for lesson in lessons if not lesson.sightings]
     since = min(filter(None, (*days, *own, *(line.tags.since for line in lines))), default=today)
     return text + str(Tags(seen=max(len(days), carried, 1), since=since))
 
 
 def speaker(lessons: Sequence[Lesson]) -> Entry:
     """The wording that several lessons keep: the approved one, else the oldest."""
-    return min(lessons, key=lambda one: (not one.wordings, one.is_auto)).face
+    return min(lessons, key=lambda one: (not one.wordings, one.is_auto)).wording
 
 
 def approve(ruling: Ruling, choice: Choice, decided: set[Lesson]) -> str:
@@ -103,8 +103,8 @@ def approve(ruling: Ruling, choice: Choice, decided: set[Lesson]) -> str:
     )
     ruling.growth += 1 - sum(lesson.state == APPROVED for lesson in lessons)
     for lesson in lessons[0 if request.text is None else len(choice.lessons) :]:
-        if lesson.face is not face:
-            said += f"\n  joined to it: {lesson.face.id} {shown(lesson.face.words)}"
+        if lesson.wording is not face:
+            said += f"\n  joined to it: {lesson.wording.id} {shown(lesson.wording.words)}"
     return said + "".join(_retire_replaced(ruling, lessons, key, decided))
 
 
@@ -113,7 +113,7 @@ def _twins(ruling: Ruling, choice: Choice, text: str, decided: set[Lesson]) -> t
     others = (lesson for lesson in ruling.lessons if lesson not in choice.lessons)
     twins = tuple(one for one in others if any(plain(e.words) == plain(text) for e in one.entries))
     for twin in decided.intersection(twins):
-        raise Refusal(f"the new wording is that of {twin.face.id}, which this call decides too")
+        raise Refusal(f"the new wording is that of {twin.wording.id}, which this call decides too")
     decided.update(twins)
     return twins
 
@@ -127,13 +127,13 @@ def _retire_replaced(
         if rival.kind == marks.SUPERSEDES and old.state == APPROVED and old not in decided:
             decided.add(old)
             _close(ruling, RETIRE, [old], to=f"lesson {key[:7]}", about=(key,))
-            yield f"\n  it replaces {old.face.id}, now retired: {shown(old.face.words)}"
+            yield f"\n  it replaces {old.wording.id}, now retired: {shown(old.wording.words)}"
 
 
 def ask(ruling: Ruling, choice: Choice) -> str:
     """Keep a conflict under Open Questions. Both of its sides stay as they are."""
     _refuse_local(ruling, choice.lessons)
-    sides = " or ".join(f'"{shown(one.face.words)}" ({one.last_seen})' for one in choice.lessons)
+    sides = " or ".join(f'"{shown(one.wording.words)}" ({one.last_seen})' for one in choice.lessons)
     given = choice.request.text
     text = f"Which holds: {sides}?" if given is None else wording.as_lesson(given).text
     section = choice.request.section or sections.QUESTIONS
@@ -145,13 +145,13 @@ def ask(ruling: Ruling, choice: Choice) -> str:
 
 
 def reject(ruling: Ruling, choice: Choice) -> str:
-    face = choice.lessons[0].face
+    face = choice.lessons[0].wording
     if all(
         lesson.state == REJECTED and not choice.inbox.about(lesson) for lesson in choice.lessons
     ):
         return f"{face.id} is rejected already"
     _close(ruling, REJECT, choice.lessons, answers=_answers(choice))
-    return f"rejected {' '.join(lesson.face.id for lesson in choice.lessons)}"
+    return f"rejected {' '.join(lesson.wording.id for lesson in choice.lessons)}"
 
 
 def retire(ruling: Ruling, choice: Choice) -> str:
@@ -160,20 +160,20 @@ def retire(ruling: Ruling, choice: Choice) -> str:
     last = first.verdict
     if first.state == RETIRED and last and not choice.inbox.about(first):
         if to in ("", last.to) and request.evidence in ("", last.evidence):
-            return f"{first.face.id} is retired already"
+            return f"{first.wording.id} is retired already"
     evidence = request.evidence or (last.evidence if last and to in ("", last.to) else "")
     to = to or (last.to if last else "")
     _close(ruling, RETIRE, choice.lessons, to=to, evidence=evidence, answers=_answers(choice))
     kept = f"; its text stays in {REVIEWS}" if first.wordings else ""
-    return f"retired {first.face.id}{f' to {to}' if to else ''}{kept}"
+    return f"retired {first.wording.id}{f' to {to}' if to else ''}{kept}"
 
 
 def dismiss(ruling: Ruling, choice: Choice) -> str:
     first = choice.lessons[0]
     if any(lesson.is_split for lesson in choice.lessons):
-        raise Refusal(f"two decisions on {first.face.id} disagree; approve, reject or retire it")
+        raise Refusal(f"two decisions on {first.wording.id} disagree; approve, reject or retire it")
     if not choice.proposals:
-        return f"nothing is proposed about {first.face.id}"
+        return f"nothing is proposed about {first.wording.id}"
     found = {proposal.id: proposal for proposal in choice.proposals}.values()
     for proposal in found:
         keys = (key for lesson in proposal.lessons for key in lesson.keys)
@@ -216,11 +216,11 @@ def _answers(choice: Choice) -> tuple[str, ...]:
 
 
 def _refuse_local(ruling: Ruling, lessons: Sequence[Lesson]) -> None:
-    for note in (lesson.face for lesson in lessons if lesson.is_local):
+    for note in (lesson.wording for lesson in lessons if lesson.is_local):
         section = (note.section or sections.KNOWLEDGE).split()[0].lower()
         raise Refusal(
             f"{note.id} is a local note, and approved lessons are committed. To share it first:\n"
-            f"  learnings append {quoted(str(ruling.memory.skill.folder))} --section {section} "
+            f"  learnings append {quoted(str(ruling.memory.home.folder))} --section {section} "
             f"--text {quoted(shown(note.words))}"
         )
 
@@ -230,6 +230,6 @@ def _refuse_rivals(choice: Choice) -> None:
         if proposal.kind in (kinds.CONFLICT, kinds.DISPUTED) and len(proposal.lessons) > 1:
             if all(lesson in choice.lessons for lesson in proposal.lessons):
                 raise Refusal(
-                    f"{' and '.join(one.face.id for one in proposal.lessons)} conflict, so neither "
+                    f"{' and '.join(one.id for one in proposal.lessons)} conflict, so neither "
                     "wording can stand for both; approve one, or say what holds in new words"
                 )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base import git, paths
 from ..base.errors import LoopError
-from .home import Skill
+from .home import Home
 
 _DEFAULT_BRANCHES = (
     *("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"),
@@ -16,7 +16,7 @@ _DEFAULT_BRANCHES = (
 )
 
 
-def changed(skills: Sequence[Skill], ref: str | None) -> list[Skill]:
+def changed(skills: Sequence[Home], ref: str | None) -> list[Home]:
     """Those with a change, committed or not, since the branch left `ref` or the default branch."""
     places = {place: Path(os.path.realpath(place)) for skill in skills for place in skill}
     roots = list(dict.fromkeys(filter(None, map(paths.root_of, places.values()))))

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..base import locations, paths
 from ..base.errors import LoopError
 from . import installers
-from .home import LESSON_FILES, MANIFEST, RAW, Skill
+from .home import LESSON_FILES, MANIFEST, RAW, Home
 
 _SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
 
@@ -34,12 +34,12 @@ def resolve(argument: str) -> Path:
 
 def _owner(folder: Path) -> Path:
     """The skill whose store `folder` is, or else `folder`."""
-    owners = (Skill.at(one) for one in installers.served_by(folder) if one.is_dir())
+    owners = (Home.at(one) for one in installers.served_by(folder) if one.is_dir())
     real = os.path.realpath(folder)
     return next((one.folder for one in owners if os.path.realpath(one.store) == real), folder)
 
 
-def find(arguments: Iterable[str], *, copies: bool = False) -> list[Skill]:
+def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
     """Every skill that the arguments name or hold, each once. None at all is an error."""
     seen: set[str] = set()
     folders = [resolve(argument) for argument in arguments]
@@ -50,16 +50,16 @@ def find(arguments: Iterable[str], *, copies: bool = False) -> list[Skill]:
     return skills if copies else _without_copies(skills)
 
 
-def _without_copies(skills: list[Skill]) -> list[Skill]:
+def _without_copies(skills: list[Home]) -> list[Home]:
     """An installer's copies for several clients are one skill, once their lessons have moved."""
-    stores: dict[Path, Skill] = {}
+    stores: dict[Path, Home] = {}
     for skill in skills:
         if skill.store not in stores or skill.strays():
             stores[skill.store] = skill
     return [one for one in skills if stores[one.store] is one or one.is_plugin or one.strays()]
 
 
-def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> Iterator[Skill]:
+def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> Iterator[Home]:
     """`root` if it is a skill, else the skills below it, and lessons that lost their skill.
 
     `whole` also looks below a `root` that is a skill.
@@ -79,17 +79,17 @@ def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> 
         except OSError:
             if folder == root:
                 raise
-            yield Skill.at(folder)  # whoever reads it reports why it cannot be read
+            yield Home.at(folder)  # whoever reads it reports why it cannot be read
             continue
         names = {child.name for child in children}
         if "pyvenv.cfg" in names or "conda-meta" in names:
             continue
         is_skill = any(name.lower() == MANIFEST.lower() for name in names)
         if is_skill:
-            yield Skill.at(folder)
+            yield Home.at(folder)
         elif not in_skill and _holds_lessons(folder, names):
             owner = _owner(folder)
-            yield from [Skill.at(folder)] if owner == folder else search(owner, seen)
+            yield from [Home.at(folder)] if owner == folder else search(owner, seen)
         if is_skill and folder == root and not whole:
             return
         for child in children:
@@ -107,7 +107,7 @@ def _holds_lessons(folder: Path, names: set[str]) -> bool:
     return bool(found) and not is_rule
 
 
-def installed() -> list[Skill]:
+def installed() -> list[Home]:
     """The skills in the folders that Claude Code and Codex load from, the project's first."""
     projects = dict.fromkeys((Path.cwd(), paths.project_root()))
     roots = [
@@ -122,7 +122,7 @@ def installed() -> list[Skill]:
     ]
 
 
-def by_name(name: str) -> list[Skill]:
+def by_name(name: str) -> list[Home]:
     """The installed skills called `name`, else a plugin's, else those in this repository.
 
     A plugin's skill is `PLUGIN:NAME`, or its bare name.
@@ -135,7 +135,7 @@ def by_name(name: str) -> list[Skill]:
     return plugins.named(name) or _in_repository(name)
 
 
-def _in_repository(name: str) -> list[Skill]:
+def _in_repository(name: str) -> list[Home]:
     """Its own come before those of a worktree or a submodule inside it."""
     root = paths.root_of(Path.cwd())
     top = root or Path("skills")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base import files, paths
 from ..base.errors import LoopError
-from .home import Skill
+from .home import Home
 from .repository import with_lines
 from .wiring import Change
 
@@ -22,7 +22,7 @@ def check(globs: Sequence[str]) -> None:
         raise LoopError("--exclude takes globs of one line each, such as 'legacy-*'")
 
 
-def given(skill: Skill, root: Path, globs: Sequence[str]) -> str | None:
+def given(skill: Home, root: Path, globs: Sequence[str]) -> str | None:
     """The reason, if a glob matches its name, its path below `root`, or a folder on that path."""
     relative = Path(os.path.relpath(skill.folder, root)).as_posix()
     for glob in globs:
@@ -32,7 +32,7 @@ def given(skill: Skill, root: Path, globs: Sequence[str]) -> str | None:
     return None
 
 
-def remembered(skill: Skill, root: Path) -> str | None:
+def remembered(skill: Home, root: Path) -> str | None:
     """Each file above the skill counts, so that it matters not which folder a teammate names."""
     for folder in _above(skill, root):
         lines = files.read(folder / FILE).removeprefix(files.BOM).splitlines()
@@ -48,7 +48,7 @@ def remember(root: Path, globs: Sequence[str]) -> Change:
     return Change(root / FILE, partial(with_lines, list(lines)))
 
 
-def _above(skill: Skill, root: Path) -> Iterator[Path]:
+def _above(skill: Home, root: Path) -> Iterator[Path]:
     """Up to the top of the repository, or to `root` outside one."""
     top, is_past_root = paths.root_of(root), False
     for folder in Path(os.path.abspath(skill.folder)).parents:

@@ -23,12 +23,12 @@ _ROLES = (*LESSON_FILES, REVIEWS, MARKS, LOCAL_MARKS)
 _LOCAL_ROLES = (LOCAL, LOCAL_MARKS)
 
 
-class Skill(NamedTuple):
+class Home(NamedTuple):
     folder: Path
     store: Path  # where lessons are written: the folder, unless an update would erase it
 
     @classmethod
-    def at(cls, folder: Path) -> Skill:
+    def at(cls, folder: Path) -> Home:
         real = Path(paths.real(folder))
         store = installers.plugin_store(real) or installers.installed_store(real)
         return cls(folder, store or folder)

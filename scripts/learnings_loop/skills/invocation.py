@@ -13,7 +13,7 @@ from ..base import files, locations, markdown
 from ..base.errors import LoopError
 from ..base.paths import root_of
 from . import addendum, phrases
-from .home import MANIFEST, Skill
+from .home import MANIFEST, Home
 
 INSTALLED = "learnings"
 _FOLDER = "SKILL_DIR/"
@@ -34,7 +34,7 @@ def check(command: str) -> None:
         raise LoopError("--command holds an absolute path, which others lack; make it relative")
 
 
-def choose(skill: Skill, given: str | None, toolkits: Sequence[Path]) -> str:
+def choose(skill: Home, given: str | None, toolkits: Sequence[Path]) -> str:
     """The command given, else the one that the skill has, else the nearest toolkit.
 
     `toolkits` are the copies in the library that is being wired.
@@ -77,7 +77,7 @@ def _words(command: str) -> list[str]:
     return shlex.split(command.replace("\\", "/"))
 
 
-def _anchored(command: str, skill: Skill) -> str:
+def _anchored(command: str, skill: Home) -> str:
     """A relative path in a command starts at the skill's folder, wherever the agent is."""
 
     def anchor(word: re.Match[str]) -> str:
@@ -90,7 +90,7 @@ def _anchored(command: str, skill: Skill) -> str:
     return re.sub(_WORD, anchor, command.strip().removesuffix(" append"))
 
 
-def _nearest(skill: Skill, toolkits: Sequence[Path]) -> str:
+def _nearest(skill: Home, toolkits: Sequence[Path]) -> str:
     """A relative path to a toolkit that travels with the skill, else the installed command."""
     folder = Path(os.path.realpath(skill.folder))
     own, repository = locations.toolkit(), root_of(folder)

@@ -11,7 +11,7 @@ from ..base.errors import LoopError, UnreadableFile
 from ..base.records import NamedTuple
 from ..base.text import visible
 from . import addendum, discovery, exclusions, invocation, repository, wiring
-from .home import Skill
+from .home import Home
 from .wiring import Change
 
 WIRE, REFRESH, REMOVE, SKIP, FAILED = "wire", "refresh", "remove", "skip", "failed"
@@ -27,7 +27,7 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    skill: Skill
+    skill: Home
     action: str
     reason: str = ""
     before: str = ""  # SKILL.md, if it changes
@@ -72,7 +72,7 @@ def run(job: Job) -> Done:
     return done
 
 
-def _visit(job: Job, skill: Skill, toolkits: list[Path], done: Done) -> tuple[Outcome, bool]:
+def _visit(job: Job, skill: Home, toolkits: list[Path], done: Done) -> tuple[Outcome, bool]:
     """What becomes of a skill, and whether git must know of its lessons."""
     was_wired = wiring.is_wired(skill)
     if reason := _reason_to_skip(job, skill, was_wired=was_wired):
@@ -98,7 +98,7 @@ def _visit(job: Job, skill: Skill, toolkits: list[Path], done: Done) -> tuple[Ou
     return outcome, True
 
 
-def _reason_to_skip(job: Job, skill: Skill, *, was_wired: bool) -> str | None:
+def _reason_to_skip(job: Job, skill: Home, *, was_wired: bool) -> str | None:
     """A skill that is named is wired in any case."""
     is_named = skill.folder == job.root
     if not skill.manifest.exists():
@@ -113,7 +113,7 @@ def _reason_to_skip(job: Job, skill: Skill, *, was_wired: bool) -> str | None:
     return exclusions.remembered(skill, job.root) or wiring.reason_to_skip(skill)
 
 
-def _change(job: Job, skill: Skill, action: str, changes: list[Change]) -> Outcome:
+def _change(job: Job, skill: Home, action: str, changes: list[Change]) -> Outcome:
     """The first change is the one to SKILL.md."""
     before = [files.read(change.path) for change in changes]
     after = [change.apply(text) for change, text in zip(changes, before)]
@@ -124,7 +124,7 @@ def _change(job: Job, skill: Skill, action: str, changes: list[Change]) -> Outco
     return Outcome(skill, action, "", before[0], after[0])
 
 
-def _set_up_git(job: Job, skills: list[Skill], done: Done) -> None:
+def _set_up_git(job: Job, skills: list[Home], done: Done) -> None:
     for change in repository.changes(job.root, skills):
         _edit_rules(job, change, done)
     for root in repository.without_driver(skills):

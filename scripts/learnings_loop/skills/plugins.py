@@ -11,7 +11,7 @@ from ..base.errors import UnreadableFile
 from ..base.jsonl import Record, field, objects, string
 from ..base.records import NamedTuple
 from . import frontmatter
-from .home import MANIFEST, Skill
+from .home import MANIFEST, Home
 
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json")
 _DEEPEST = 6
@@ -23,7 +23,7 @@ class Plugin(NamedTuple):
     copies: tuple[Path, ...]  # the one that the client loads comes first
 
 
-def named(name: str) -> list[Skill]:
+def named(name: str) -> list[Home]:
     """The skills of either client's plugins that are called `PLUGIN:NAME`, or just `NAME`."""
     found = [
         *skills(name, installed(locations.claude())),
@@ -32,13 +32,13 @@ def named(name: str) -> list[Skill]:
     return list({skill.store: skill for skill in reversed(found)}.values())[::-1]
 
 
-def skills(name: str, plugins: list[Plugin]) -> list[Skill]:
+def skills(name: str, plugins: list[Plugin]) -> list[Home]:
     prefix, _, bare = name.rpartition(":")
     found = []
     for plugin in plugins:
         if prefix in ("", plugin.name, plugin.entry):
             copies = [
-                Skill.at(folder)
+                Home.at(folder)
                 for root in plugin.copies
                 for folder in [one for one in below(root) if _is_called(one, bare, root)][:1]
             ]
@@ -94,9 +94,9 @@ def declares(file: Path, name: str) -> bool:
 
 def _is_called(folder: Path, name: str, root: Path) -> bool:
     if folder != root:
-        return folder.name == name or declares(Skill.at(folder).manifest, name)
+        return folder.name == name or declares(Home.at(folder).manifest, name)
     # A cached plugin's own folder is named after its version.
-    return name in (root.parent.name, name_of(root)) or declares(Skill.at(root).manifest, name)
+    return name in (root.parent.name, name_of(root)) or declares(Home.at(root).manifest, name)
 
 
 def _current(cache: Path, installs: list[Record], project: Path) -> Path | None:

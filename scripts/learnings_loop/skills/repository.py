@@ -10,14 +10,14 @@ from pathlib import Path
 
 from ..base import files, git, locations, markdown, paths
 from . import invocation
-from .home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Skill
+from .home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Home
 from .wiring import Change
 
 DRIVER = "learnings"
 _ATTRIBUTES = [f"{name} merge={DRIVER}" for name in (RAW, CONSOLIDATED, ARCHIVE, REVIEWS)]
 
 
-def changes(root: Path, skills: Sequence[Skill]) -> list[Change]:
+def changes(root: Path, skills: Sequence[Home]) -> list[Change]:
     """Rules go in the library's folder, or beside the lessons if they lie outside that."""
     top, repository = Path(os.path.realpath(root)), paths.root_of(root)
     anchors: dict[Path, list[Path]] = {}
@@ -40,7 +40,7 @@ def changes(root: Path, skills: Sequence[Skill]) -> list[Change]:
     return planned
 
 
-def rule_files(root: Path, skills: Sequence[Skill]) -> list[Path]:
+def rule_files(root: Path, skills: Sequence[Home]) -> list[Path]:
     """The files in which wiring `skills` may have left a rule, and that have one."""
     top = paths.root_of(root)
     above = [one for one in Path(os.path.realpath(root)).parents if top and one.is_relative_to(top)]
@@ -78,7 +78,7 @@ def with_lines(wanted: list[str], text: str) -> str:
     return markdown.add_lines(text, missing) if missing else text
 
 
-def lacks_driver(skills: Sequence[Skill]) -> list[Path]:
+def lacks_driver(skills: Sequence[Home]) -> list[Path]:
     """The clones whose attributes ask for the driver, and that have none that runs."""
     lacking = []
     for root, stores in _by_repository(skills).items():
@@ -89,7 +89,7 @@ def lacks_driver(skills: Sequence[Skill]) -> list[Path]:
     return lacking
 
 
-def _by_repository(skills: Sequence[Skill]) -> dict[Path, list[Path]]:
+def _by_repository(skills: Sequence[Home]) -> dict[Path, list[Path]]:
     stores: dict[Path, list[Path]] = {}
     for skill in skills:
         if root := paths.root_of(skill.store):
@@ -104,7 +104,7 @@ def _runs(command: str, root: Path) -> bool:
         return False
 
 
-def without_driver(skills: Sequence[Skill]) -> list[Path]:
+def without_driver(skills: Sequence[Home]) -> list[Path]:
     """The repositories of `skills` whose own configuration lacks the current driver."""
     roots = _by_repository(skills)
     query = ("config", "--local", f"merge.{DRIVER}.driver")

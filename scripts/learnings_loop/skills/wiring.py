@@ -11,7 +11,7 @@ from ..base import files, locations, markdown
 from ..base.errors import UnreadableFile
 from ..base.records import NamedTuple
 from . import addendum, invocation
-from .home import CONSOLIDATED, Skill
+from .home import CONSOLIDATED, Home
 
 ROUTERS = ("router-*", "*-router", "*-routing")
 
@@ -23,15 +23,15 @@ class Change(NamedTuple):
     apply: Callable[[str], str]
 
 
-def is_toolkit(skill: Skill) -> bool:
+def is_toolkit(skill: Home) -> bool:
     return (skill.folder / "scripts" / "learnings_loop").is_dir()
 
 
-def is_wired(skill: Skill) -> bool:
+def is_wired(skill: Home) -> bool:
     return addendum.is_in(files.read(skill.manifest))
 
 
-def reason_to_skip(skill: Skill) -> str | None:
+def reason_to_skip(skill: Home) -> str | None:
     """Why a skill that was found, not named, stays unwired."""
     if is_toolkit(skill):
         return "this toolkit"
@@ -43,11 +43,11 @@ def reason_to_skip(skill: Skill) -> str | None:
     return None
 
 
-def seed_text(skill: Skill) -> str:
+def seed_text(skill: Home) -> str:
     return locations.asset("learnings.template.md").replace("{name}", skill.name)
 
 
-def wire(skill: Skill, command: str) -> list[Change]:
+def wire(skill: Home, command: str) -> list[Change]:
     """Add the addendum or bring it up to date, and seed the consolidated file."""
     _check_link(skill)
     block = invocation.addendum_with(command)
@@ -70,14 +70,14 @@ def wire(skill: Skill, command: str) -> list[Change]:
     return [Change(skill.manifest, with_addendum), *seeding]
 
 
-def _check_link(skill: Skill) -> None:
+def _check_link(skill: Home) -> None:
     if not os.path.realpath(skill.manifest).lower().endswith(".md"):
         raise UnreadableFile(
             skill.manifest, 1, "links to a file that is not Markdown; remove the link"
         )
 
 
-def unwire(skill: Skill) -> list[Change]:
+def unwire(skill: Home) -> list[Change]:
     def without_addendum(text: str) -> str:
         document = markdown.scan(text)
         section = addendum.find(document)

@@ -40,13 +40,13 @@ class Changes:
 
     def is_ours(self, entry: Entry | LessonFile) -> bool:
         path = entry.file if isinstance(entry, Entry) else entry.path
-        skill = self.memory.skill
-        if path.parent == skill.store or entry.role == REVIEWS:
+        home = self.memory.home
+        if path.parent == home.store or entry.role == REVIEWS:
             return True
-        return entry.role == LOCAL and not (path.parent == skill.folder and skill.is_plugin)
+        return entry.role == LOCAL and not (path.parent == home.folder and home.is_plugin)
 
     def mark(self, mark: Mark, *, local: bool = False) -> None:
-        folder = self.memory.skill.file(LOCAL_MARKS if local else MARKS)
+        folder = self.memory.home.file(LOCAL_MARKS if local else MARKS)
         if local and not (folder / ".gitignore").exists():
             self.contents[folder / ".gitignore"] = b"*\n"
         self.contents[folder / mark.name] = b""
@@ -58,7 +58,7 @@ class Changes:
 
     def render(self) -> dict[Path, bytes | None]:
         """The new content of each file, those that gain lessons first."""
-        skill = self.memory.skill
+        home = self.memory.home
         contents: dict[Path, bytes | None] = {}
         # An approval with no line would read as a lesson that a person had deleted.
         pair = (CONSOLIDATED, REVIEWS) if CONSOLIDATED in self._added else (REVIEWS, CONSOLIDATED)
@@ -67,7 +67,7 @@ class Changes:
             if role == REVIEWS:
                 contents.update(self._reviews())
                 continue
-            for path in sorted(paths | ({skill.file(role)} if role in self._added else set())):
+            for path in sorted(paths | ({home.file(role)} if role in self._added else set())):
                 self.results[role] = self._edited(role, path)
                 contents[path] = self.results[role].document.text.encode()
         return {**contents, **self.contents}
@@ -77,7 +77,7 @@ class Changes:
             return {}
         from . import decision_file
 
-        path = self.memory.skill.file(REVIEWS)
+        path = self.memory.home.file(REVIEWS)
         before = self.contents.pop(path, None) or files.read_bytes(path)
         after = decision_file.rewritten(before, self.decisions, self.scrub)
         return {path: after} if after != files.read_bytes(path) else {}
@@ -89,7 +89,7 @@ class Changes:
         editing.refuse_if_conflicted(file)
         removed = {entry.line: entry for entry in self._removed if entry.file == path}
         expected = Counter(e.identity for e in file.entries if e.line not in removed)
-        added = self._added.get(role, {}) if path == self.memory.skill.file(role) else {}
+        added = self._added.get(role, {}) if path == self.memory.home.file(role) else {}
         if removed:
             editing.refuse_if_damaged(file)
             spans = ((entry.line - 1, entry.end) for entry in removed.values())
@@ -114,8 +114,8 @@ class Changes:
         if role == CONSOLIDATED:
             from ..skills.wiring import seed_text
 
-            return seed_text(self.memory.skill)
-        return sections.skeleton(f"{self.memory.skill.name}: {_TITLES[role]}")
+            return seed_text(self.memory.home)
+        return sections.skeleton(f"{self.memory.home.name}: {_TITLES[role]}")
 
 
 def as_text(place: Titles, lines: Sequence[str]) -> str:

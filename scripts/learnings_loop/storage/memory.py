@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import Finding, LoopError, UnreadableFile
-from ..skills.home import ARCHIVE, CONSOLIDATED, LESSON_FILES, LOCAL, RAW, REVIEWS, Skill
+from ..skills.home import ARCHIVE, CONSOLIDATED, LESSON_FILES, LOCAL, RAW, REVIEWS, Home
 from . import marks
 from .decision import Decision
 from .entry import ID_LENGTH, Entry, render
@@ -21,8 +21,8 @@ RAW_CAP, RAW_WARNING, CONSOLIDATED_CAP = 150, 135, 60
 
 
 class Memory:
-    def __init__(self, skill: Skill) -> None:
-        self.skill = skill
+    def __init__(self, home: Home) -> None:
+        self.home = home
         self.paths: list[tuple[str, Path]] = []  # each with its role
         self.files: list[LessonFile] = []
         self.kept: list[Entry] = []  # consolidated lines that decisions hold
@@ -51,20 +51,20 @@ class Memory:
 
 
 def read(
-    skill: Skill, only: Iterable[str] | None = None, pending: Mapping[Path, bytes] | None = None
+    home: Home, only: Iterable[str] | None = None, pending: Mapping[Path, bytes] | None = None
 ) -> Memory:
     """A file that cannot be read becomes a problem, not a failure.
 
     With `only`, the archive and its rejections are read just for what bears on the other files
     and on those ids and texts. `pending` stands in for the content of some files.
     """
-    memory = Memory(skill)
-    if os.access(f"{skill.store}/{files.STAGING}", os.F_OK):
+    memory = Memory(home)
+    if os.access(f"{home.store}/{files.STAGING}", os.F_OK):
         from . import journal
 
         with suppress(LoopError, OSError):  # as in a sandbox; the files lose nothing meanwhile
-            memory.was_interrupted = journal.finish(skill.store)
-    memory.paths = skill.stored()
+            memory.was_interrupted = journal.finish(home.store)
+    memory.paths = home.stored()
     later: dict[str, dict[Path, bytes]] = {ARCHIVE: {}, REVIEWS: {}}
     # Entries go from the raw file to the archive, so reading in that order misses none.
     for role, path in sorted(memory.paths, key=lambda stored: stored[0] == ARCHIVE):

@@ -15,7 +15,7 @@ from pathlib import Path
 from ..base import files, markdown
 from ..base.errors import LoopError
 from ..base.locks import locked
-from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL_MARKS, MARKS, RAW, REVIEWS, Skill
+from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL_MARKS, MARKS, RAW, REVIEWS, Home
 from . import decision_file, editing, marks
 from .changes import Changes
 from .decision import DAMAGED, FORGET, MOVE, RENAME
@@ -26,18 +26,18 @@ from .merge import merge
 
 
 def relocate(
-    skill: Skill, strays: Sequence[tuple[str, Path]], write: Callable[[Changes], None]
+    home: Home, strays: Sequence[tuple[str, Path]], write: Callable[[Changes], None]
 ) -> None:
     """Move them in one write. What cannot move stays readable, and the audit goes on saying so.
 
     The caller holds the store's lock, and its own change must not fail for this one.
     """
     with suppress(LoopError), locked(*(path.parent / files.STAGING for _, path in strays)):
-        memory = read(skill)
+        memory = read(home)
         damaged = {problem.file for problem in memory.unreadable}
         move = _Move(memory, {path for _, path in strays})
         for role, path in strays:
-            target = skill.file(role)
+            target = home.file(role)
             if os.path.exists(path) and damaged.isdisjoint((path, target)):
                 with suppress(LoopError):
                     move.add(role, path, target)
@@ -57,7 +57,7 @@ class _Move:
         safe = (file for file in memory.files if file.path not in strays)
         self.held = {_place(entry) for file in safe for entry in file.entries}
         self.gone: set[str] = set()
-        path = memory.skill.file(REVIEWS)
+        path = memory.home.file(REVIEWS)
         for decision in decision_file.load(path, files.read_bytes(path))[0]:
             if decision.action in (FORGET, MOVE, RENAME):
                 self.gone.update(decision.entries)

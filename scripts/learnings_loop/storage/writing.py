@@ -11,7 +11,7 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import Refusal
 from ..base.locks import locked
-from ..skills.home import LESSON_FILES, LOCAL, LOCAL_MARKS, MANIFEST, MARKS, RAW, REVIEWS, Skill
+from ..skills.home import LESSON_FILES, LOCAL, LOCAL_MARKS, MANIFEST, MARKS, RAW, REVIEWS, Home
 from .changes import Changes
 from .lesson_file import parse
 from .memory import Memory, read, role_of
@@ -19,38 +19,38 @@ from .memory import Memory, read, role_of
 
 @contextmanager
 def exclusive(
-    *skills: Skill, roles: Sequence[str] = (), only: Iterable[str] | None = None
+    *homes: Home, roles: Sequence[str] = (), only: Iterable[str] | None = None
 ) -> Iterator[list[Memory]]:
     """Each skill's memory as it is now, with other writers kept out until the block ends.
 
     `roles` are the files that will be written, if not all may be. `only` is as for `read`.
     """
     paths = []
-    for skill in skills:
-        paths.append(skill.store / files.STAGING)
+    for home in homes:
+        paths.append(home.store / files.STAGING)
         for role in roles or (*LESSON_FILES, REVIEWS):
-            path = _checked(skill, role)
+            path = _checked(home, role)
             if roles or role != LOCAL or path.exists():
                 paths.append(path)
-    if len(skills) > 100 and sys.platform != "win32":  # each lock is an open file
+    if len(homes) > 100 and sys.platform != "win32":  # each lock is an open file
         import resource
 
         allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed + 3 * len(skills), most))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed + 3 * len(homes), most))
     with locked(*paths):
-        for skill in skills:
-            if at_risk := skill.strays() + skill.notes_in_worktree():
+        for home in homes:
+            if at_risk := home.strays() + home.notes_in_worktree():
                 from .relocation import relocate
 
-                relocate(skill, at_risk, write)
-        yield [read(skill, only) for skill in skills]
+                relocate(home, at_risk, write)
+        yield [read(home, only) for home in homes]
 
 
 @contextmanager
-def opened(skill: Skill, *, write: bool) -> Iterator[Memory]:
+def opened(home: Home, *, write: bool) -> Iterator[Memory]:
     """For a verb that may only preview, and then takes no lock."""
-    with exclusive(skill) if write else nullcontext([read(skill)]) as [memory]:
+    with exclusive(home) if write else nullcontext([read(home)]) as [memory]:
         yield memory
 
 
@@ -60,7 +60,7 @@ def write(*changes: Changes) -> None:
     for one in changes:
         rendered = one.render()
         for role in (MARKS, LOCAL_MARKS):
-            folder = one.memory.skill.file(role)
+            folder = one.memory.home.file(role)
             for path in (path for path in rendered if path.parent == folder):
                 if folder.is_symlink() or path.is_symlink():
                     raise Refusal(f"{path}: marks are never written through a link; remove it")
@@ -70,27 +70,27 @@ def write(*changes: Changes) -> None:
     elif contents:
         from . import journal
 
-        journal.commit(contents, [one.memory.skill.store for one in changes])
+        journal.commit(contents, [one.memory.home.store for one in changes])
 
 
-def require_skill(skill: Skill) -> None:
+def require_skill(home: Home) -> None:
     """`append` and `mark` may run outside a sandbox, so they write in nothing but a skill."""
-    if not skill.manifest.is_file():
+    if not home.manifest.is_file():
         raise Refusal(
-            f"{os.path.abspath(skill.folder)}: this is not a skill: it has no {MANIFEST}. "
+            f"{os.path.abspath(home.folder)}: this is not a skill: it has no {MANIFEST}. "
             "Name the skill's folder."
         )
 
 
-def _checked(skill: Skill, role: str) -> Path:
+def _checked(home: Home, role: str) -> Path:
     """Someone else's skill could link its files to any of yours, or to one in another role."""
-    path = skill.file(role)
+    path = home.file(role)
     if not path.is_symlink():
         return path
     target = Path(os.path.realpath(path))
     if role_of(target.name) != role:
         raise Refusal(f"{path}: links to a file that is not named like {role}; remove the link")
-    if role in (RAW, LOCAL) and not Skill.at(target.parent).manifest.is_file():
+    if role in (RAW, LOCAL) and not Home.at(target.parent).manifest.is_file():
         file = parse(target, files.read(target))
         if not file.section_headings() and not any(entry.date for entry in file.entries):
             raise Refusal(f"{path}: links to a file that holds no lessons; remove the link")

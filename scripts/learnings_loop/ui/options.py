@@ -9,7 +9,7 @@ from datetime import date
 
 from ..base import dates
 from ..skills import discovery
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage.wording import MAX_INPUT_BYTES
 
 
@@ -42,7 +42,7 @@ def add_changed(parser: ArgumentParser) -> None:
     )
 
 
-def skills(paths: Sequence[str], since: str | None) -> list[Skill]:
+def chosen_homes(paths: Sequence[str], since: str | None) -> list[Home]:
     """The skills that PATH and --changed select."""
     found = discovery.find(paths)
     if since is None:

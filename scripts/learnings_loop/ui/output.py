@@ -109,8 +109,8 @@ def diff(file: Path, before: str, after: str, unspoken: Iterable[str] = ()) -> N
 
 def quoted(value: object) -> str:
     """`value` as one word of a shell command. `~` keeps the user's name out of a shared report."""
-    home, text = f"{locations.home()}/", str(value)
-    return "~/" + shell_word(text[len(home) :]) if text.startswith(home) else shell_word(text)
+    own, text = f"{locations.home()}/", str(value)
+    return "~/" + shell_word(text[len(own) :]) if text.startswith(own) else shell_word(text)
 
 
 def invocation() -> str:

@@ -25,7 +25,7 @@ from ..model.inbox import Inbox, by_urgency
 from ..model.lesson import APPROVED, LIVE, RETIRED, Lesson
 from ..model.proposals import Proposal
 from ..skills import discovery
-from ..skills.home import ARCHIVE, CONSOLIDATED, RAW, Skill
+from ..skills.home import ARCHIVE, CONSOLIDATED, RAW, Home
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, read
 from ..storage.wording import shown
 from . import output, proposal_text
@@ -48,9 +48,9 @@ _GROUPS = {
 _MOST_OPEN = 30
 
 
-def write_for(skills: Sequence[Skill], paths: Sequence[str], target: str) -> None:
-    results = audit(map(read, skills), date.today())
-    write(results, len(skills) - len(results), paths, target)
+def write_for(homes: Sequence[Home], paths: Sequence[str], target: str) -> None:
+    results = audit(map(read, homes), date.today())
+    write(results, len(homes) - len(results), paths, target)
 
 
 def write(results: list[Audit], unwired: int, paths: Sequence[str], target: str) -> None:
@@ -100,10 +100,10 @@ def _group(title: str, cards: list[str], is_open: bool | None = None) -> str:
     )
 
 
-def _card(tag: str, skill: Skill, note: str, body: str) -> str:
+def _card(tag: str, home: Home, note: str, body: str) -> str:
     return (
         f'<article data-item><h3><span class="tag {tag}">{tag}</span> <span data-find>'
-        f'{_text(skill.name)}</span> <span class="muted">{_text(note)}</span></h3>{body}</article>'
+        f'{_text(home.name)}</span> <span class="muted">{_text(note)}</span></h3>{body}</article>'
     )
 
 
@@ -115,14 +115,14 @@ def _lesson(inbox: Inbox, lesson: Lesson, root: Path, pieces: proposal_text.Piec
         f'data-state="{lesson.state}"{" data-open" * bool(inbox.about(lesson))}>'
         f'<p class="text" data-find>{text}</p><p class="muted facts">'
         f'<span class="tag {lesson.state}">{lesson.state}</span> '
-        f"<code data-find>{lesson.face.id}</code> {_text(proposal_text.facts(lesson))}</p></li>"
+        f"<code data-find>{lesson.wording.id}</code> {_text(proposal_text.facts(lesson))}</p></li>"
     )
 
 
 def _proposal(inbox: Inbox, proposal: Proposal, root: Path) -> str:
     pairs = zip(proposal.lessons, proposal_text.texts(proposal))
     items = "".join(_lesson(inbox, lesson, root, pieces) for lesson, pieces in pairs)
-    return _card(proposal.kind, inbox.skill, shown(proposal.why), f"<ul>{items}</ul>")
+    return _card(proposal.kind, inbox.home, shown(proposal.why), f"<ul>{items}</ul>")
 
 
 def _finding(result: Audit, finding: Finding) -> str:
@@ -131,14 +131,16 @@ def _finding(result: Audit, finding: Finding) -> str:
         line = " ".join([output.invocation(), *map(output.quoted, words)])
         body += f'<p class="command"><code>{_text(line)}</code><button>Copy</button></p>'
     place = f"{output.path(Path(finding.file.name))}:{finding.line}"
-    return _card(finding.code, result.memory.skill, place, body)
+    return _card(finding.code, result.memory.home, place, body)
 
 
 def _row(result: Audit, inbox: Inbox, root: Path) -> str:
     memory = result.memory
     listed = [one for one in inbox.lessons if one.state in (*LIVE, RETIRED) and not one.is_local]
     listed.sort(key=lambda lesson: (lesson.state != APPROVED, lesson.state == RETIRED))
-    items = "".join(_lesson(inbox, one, root, [(shown(one.face.words), False)]) for one in listed)
+    items = "".join(
+        _lesson(inbox, one, root, [(shown(one.wording.words), False)]) for one in listed
+    )
     cells = [
         (int(result.status != OK), f'<span class="tag {result.status}">{result.status}</span>'),
         (memory.count(RAW), _fill(memory.count(RAW), RAW_CAP)),
@@ -148,7 +150,7 @@ def _row(result: Audit, inbox: Inbox, root: Path) -> str:
     labels = ("", "raw", "approved", "unreviewed", "helped", "relapses")
     return (
         '<tbody data-item><tr><th scope="row"><button aria-expanded="false" data-find>'
-        f"{_text(memory.skill.name)}</button></th>"
+        f"{_text(memory.home.name)}</button></th>"
         + "".join(
             f'<td data-label="{a}" data-value="{v}">{c}</td>' for a, (v, c) in zip(labels, cells)
         )

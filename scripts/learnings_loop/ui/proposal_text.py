@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..model import proposals
-from ..model.lesson import UNREVIEWED, Lesson
+from ..model.lesson import APPROVED, UNREVIEWED, Lesson
 from ..model.proposals import Proposal
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage import sections
 from ..storage.wording import shown
 from . import output
@@ -16,7 +16,7 @@ _LEAST_SHARED = 0.2
 
 def texts(proposal: Proposal) -> list[Pieces]:
     """Where most words differ, marking them says nothing and only hinders reading."""
-    words = [shown(lesson.face.words) for lesson in proposal.lessons]
+    words = [shown(lesson.wording.words) for lesson in proposal.lessons]
     first, *others = (set(text.lower().split() if " " in text else text) for text in words)
     if others and all(len(first & one) >= _LEAST_SHARED * len(first | one) for one in others):
         from ..matching.difference import differing
@@ -27,7 +27,7 @@ def texts(proposal: Proposal) -> list[Pieces]:
 
 def facts(lesson: Lesson) -> str:
     """What it is about, and its evidence."""
-    notes = [sections.LABELS.get(lesson.face.section or "", "")]
+    notes = [sections.LABELS.get(lesson.wording.section or "", "")]
     notes += ["local"] * lesson.is_local + ["disputed"] * lesson.is_disputed
     notes += ["archived"] * (lesson.is_archived and lesson.state == UNREVIEWED)
     notes += [proposals.evidence(lesson)]
@@ -40,17 +40,17 @@ def marked(pieces: Pieces) -> str:
     return "".join(output.emphasis(text) if differs else text for text, differs in pieces)
 
 
-def title(skill: Skill, proposal: Proposal) -> str:
+def title(home: Home, proposal: Proposal) -> str:
     kind = proposal.kind.upper().replace("-", " ")
-    return f"{kind} {proposal.id}  {skill.name}: {shown(proposal.why)}"
+    return f"{kind} {proposal.id}  {home.name}: {shown(proposal.why)}"
 
 
-def show(skill: Skill, proposal: Proposal) -> None:
-    output.say(title(skill, proposal), "bold")
+def show(home: Home, proposal: Proposal) -> None:
+    output.say(title(home, proposal), "bold")
     for lesson, pieces in zip(proposal.lessons, texts(proposal)):
         state = "" if lesson.state == UNREVIEWED else f" ({lesson.state})"
-        day = lesson.last_seen if lesson.wordings else lesson.face.date
-        print(f"  {lesson.face.id} [{day or 'undated'}]{state} {marked(pieces)}")
+        day = lesson.last_seen if lesson.state == APPROVED else lesson.wording.date
+        print(f"  {lesson.wording.id} [{day or 'undated'}]{state} {marked(pieces)}")
     output.say()
 
 

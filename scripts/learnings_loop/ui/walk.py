@@ -18,7 +18,7 @@ from ..model.choices import Request
 from ..model.inbox import Inbox, by_urgency
 from ..model.lesson import APPROVED, UNREVIEWED, Lesson
 from ..model.proposals import Proposal
-from ..skills.home import Skill
+from ..skills.home import Home
 from ..storage.decision import APPROVE, DISMISS, REJECT, RETIRE
 from ..storage.memory import read
 from . import keys, output, proposal_text
@@ -34,16 +34,16 @@ _QUIT = ("q", "\x03", "\x04", "")
 
 
 class _Step(NamedTuple):
-    skill: Skill
+    home: Home
     call: int | None  # of the decisions that it saved
     items: int  # how many it took off the queue
     passed: set[str]  # the proposals that this walk does not show again
 
 
 class Walk:
-    def __init__(self, skills: Sequence[Skill], today: date) -> None:
+    def __init__(self, homes: Sequence[Home], today: date) -> None:
         self.today = today
-        self.inboxes = {inbox.skill: inbox for inbox in gather(map(read, skills), today)}
+        self.inboxes = {inbox.home: inbox for inbox in gather(map(read, homes), today)}
         self.steps: list[_Step] = []
 
     def run(self) -> int:
@@ -73,9 +73,9 @@ class Walk:
         return 0
 
     def _queue(self) -> list[tuple[Inbox, Proposal]]:
-        skipped = {(step.skill, one) for step in self.steps for one in step.passed}
+        skipped = {(step.home, one) for step in self.steps for one in step.passed}
         rows = by_urgency(self.inboxes.values())
-        return [(i, p) for i, p, _ in rows if (i.skill, p.id) not in skipped]
+        return [(i, p) for i, p, _ in rows if (i.home, p.id) not in skipped]
 
     def _answer(self, inbox: Inbox, proposal: Proposal, rest: list[Proposal]) -> bool:
         """Wait for one key that means something, and carry it out. False is to quit."""
@@ -89,49 +89,49 @@ class Walk:
         else:
             return False
         print(key)
-        skill = inbox.skill
+        home = inbox.home
         try:
             if key in "sn":
                 passed = rest if key == "n" else [proposal]
-                self.steps.append(_Step(skill, None, len(passed), {p.id for p in passed}))
+                self.steps.append(_Step(home, None, len(passed), {p.id for p in passed}))
             elif key == "b":
                 self._back()
             elif requests := _rest(key, inbox, rest) if key in "AR" else _requests(key, proposal):
-                self._save(skill, requests, rest if key in "AR" else [proposal])
+                self._save(home, requests, rest if key in "AR" else [proposal])
         except LoopError as error:
             output.say(f"not saved: {output.without_secrets(str(error))}", "red")
-            self._refresh(skill)
+            self._refresh(home)
         return True
 
-    def _save(self, skill: Skill, requests: list[Request], shown: list[Proposal]) -> None:
+    def _save(self, home: Home, requests: list[Request], shown: list[Proposal]) -> None:
         waiting = len(self._queue())
-        done = review.apply([skill], requests, self.today, current=[p.id for p in shown])
+        done = review.apply([home], requests, self.today, current=[p.id for p in shown])
         for _, outcome in done.said:
             for line in outcome.split("\n"):
                 output.say(shorten(line, _width()), "green")
-        self._refresh(skill)
+        self._refresh(home)
         # A stale lesson is still stale once it is approved, but it has had its look for today.
         seen = {(p.kind, entry.key) for p in shown for entry in p.entries}
         again = {
             p.id
-            for p in self.inboxes[skill].proposals
+            for p in self.inboxes[home].proposals
             if p.kind in (proposals.STALE, proposals.RELATED)
             if all((p.kind, entry.key) in seen for one in p.lessons for entry in one.sightings)
         }
         items = max(1, waiting - len(self._queue()))
-        self.steps.append(_Step(skill, done.call, items, again))
+        self.steps.append(_Step(home, done.call, items, again))
 
     def _back(self) -> None:
         if not self.steps:
             return output.say("This is the first one.")
-        skill, call, *_ = self.steps[-1]
-        for _, outcome in review.undo([skill], None, self.today, call).said if call else ():
+        home, call, *_ = self.steps[-1]
+        for _, outcome in review.undo([home], None, self.today, call).said if call else ():
             output.say(outcome, "yellow")
         self.steps.pop()
-        return self._refresh(skill)
+        return self._refresh(home)
 
-    def _refresh(self, skill: Skill) -> None:
-        [self.inboxes[skill]] = gather([read(skill)], self.today)
+    def _refresh(self, home: Home) -> None:
+        [self.inboxes[home]] = gather([read(home)], self.today)
 
 
 def _width() -> int:
@@ -140,13 +140,13 @@ def _width() -> int:
 
 def _show(inbox: Inbox, proposal: Proposal, progress: str) -> None:
     output.say(f"\n{progress}", "dim")
-    output.say(proposal_text.title(inbox.skill, proposal), "bold")
+    output.say(proposal_text.title(inbox.home, proposal), "bold")
     for number, (lesson, pieces) in enumerate(
         zip(proposal.lessons, proposal_text.texts(proposal)), 1
     ):
         label = f"{number}. " if len(proposal.lessons) > 1 else ""
         output.say(
-            f"  {label}{lesson.face.id}  {lesson.state}, {proposal_text.facts(lesson)}", "dim"
+            f"  {label}{lesson.wording.id}  {lesson.state}, {proposal_text.facts(lesson)}", "dim"
         )
         text = proposal_text.marked(pieces)
         is_plain = len(pieces) == 1  # escapes would count as width
@@ -155,12 +155,12 @@ def _show(inbox: Inbox, proposal: Proposal, progress: str) -> None:
 
 
 def _each(action: str, lessons: Sequence[Lesson]) -> list[Request]:
-    return [Request(action, (lesson.face.key,)) for lesson in lessons]
+    return [Request(action, (lesson.wording.key,)) for lesson in lessons]
 
 
 def _requests(key: str, proposal: Proposal) -> list[Request]:
     lessons = proposal.lessons
-    together = tuple(lesson.face.key for lesson in lessons)
+    together = tuple(lesson.wording.key for lesson in lessons)
     if key.isdigit():
         kept = lessons[int(key) - 1]
         retires = kept.state != APPROVED and proposal.kind == proposals.DISPUTED  # what it replaces
@@ -195,7 +195,7 @@ def _rest(key: str, inbox: Inbox, rest: Sequence[Proposal]) -> list[Request]:
         lessons = [one for one in proposal.lessons if one.state == UNREVIEWED and one not in done]
         done.update(lessons)
         if lessons and key == "A" and proposal.kind == proposals.PROMOTE:
-            requests.append(Request(APPROVE, tuple(lesson.face.key for lesson in lessons)))
+            requests.append(Request(APPROVE, tuple(lesson.wording.key for lesson in lessons)))
         else:
             requests += _each(APPROVE if key == "A" else REJECT, lessons)
     if not requests:

@@ -82,7 +82,9 @@ def _has_own_date(file: LessonFile, entry: Entry) -> bool:
 def _is_named(entry: Entry, lessons: Lessons) -> bool:
     """A decision, a mark or a link has treated it as a lesson."""
     one = lessons.by_key.get(entry.key)
-    return not one or bool(one.decisions or one.helped or one.wrong or one.repeats or one.rivals)
+    return not one or bool(
+        one.decisions or one.helped or one.wrong or one.same_as or one.challenges
+    )
 
 
 def _is_in_place(entry: Entry) -> bool:

@@ -97,7 +97,7 @@ def _read(named: list[Path], lessons: Lessons, sources: Sources) -> Conversion |
             continue
         if roles != [RAW]:
             raise Refusal(f"{path}: this skill has it already; only its {RAW} can be converted")
-        file = next((f for f in memory.files if f.path == memory.skill.file(RAW)), None)
+        file = next((f for f in memory.files if f.path == memory.home.file(RAW)), None)
         if file is None or not os.path.samefile(file.path, path):
             sources.add(path)  # it is its publisher's, and an update would undo any change
         elif not own:
@@ -142,7 +142,7 @@ def _new(
         bare, _, topic = entry.text.partition(f" {wording.UNDER}")
         texts = [entry.text, bare, f"{topic}: {bare}"]
         reason = next(filter(None, (known.get(plain(text)) for text in texts)), "")
-        if entry.key in lessons.forgotten or any(map(lessons.was_erased, texts)):
+        if entry.key in lessons.forgotten or any(map(lessons.is_forgotten, texts)):
             reason = "a person erased it with `review --forget`"
         elif not reason and (day, plain(entry.text)) in seen:
             reason = "a repeat of a lesson above"
