@@ -18,6 +18,7 @@ from .moment import AFTER_TOOL, BEFORE_TOOL, EXPANSION, FORK, PROMPT, SKILL, SUB
 
 _READERS = ("cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "type", "get-content")
 _LINKED = r"\[\$([\w:-]+)\]\s*\((?:skill://)?([^)\n]{1,1024})\)"
+_WORD = r"""'[^']*'|"[^"]*"|\S+"""
 _LONGEST_SCRIPT = 100_000
 
 
@@ -138,14 +139,15 @@ def _mentioned(moment: Moment) -> list[Home]:
 
 def _read(moment: Moment) -> Iterator[Home]:
     """Codex has no skill tool: the model prints SKILL.md through the shell."""
-    from ..clients.transcripts import shell
-
     script = moment.text("tool_input", "command")[:_LONGEST_SCRIPT].replace(os.sep, "/")
-    for command in shell.commands(script, moment.cwd):
-        program, *words = command.words
+    folder = moment.cwd
+    for command in re.split(r"[;&|()\n]", script):
+        program, *words = [word.strip("'\"") for word in re.findall(_WORD, command)] or [""]
+        paths = [Path(os.path.normpath(os.path.join(folder, word))) for word in words]
         edits = any(word.startswith(("-i", "--in-place")) for word in words)
-        if os.path.basename(program).lower() in _READERS and not edits:
-            paths = (Path(os.path.normpath(os.path.join(command.cwd, word))) for word in words)
+        if program == "cd" and paths:
+            folder = str(paths[0])
+        elif os.path.basename(program).lower() in _READERS and not edits:
             yield from (Home.at(path.parent) for path in paths if path.name.lower() == "skill.md")
 
 
