@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
     anywhere = args.prog == "append_learning.py"
     request = Request(text, section, args.date, link, args.local, anywhere=anywhere)
     result = append(home, request, date.today())
-    related = closest(result)
+    related = [(lesson.wording, reason) for lesson, reason in closest(result)]
     _advise(home, result, link)
     if args.json:
         close = [{**output.entry_json(e), "conflict": reason or None} for e, reason in related]

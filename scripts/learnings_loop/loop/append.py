@@ -16,7 +16,7 @@ from ..storage import marks, sections, wording, writing
 from ..storage.changes import Changes
 from ..storage.entry import SEEN_AGAIN, Entry, Link, Tags, key_of, plain, render, split_date
 from ..storage.marks import Mark
-from ..storage.memory import RAW_CAP
+from ..storage.memory import RAW_CAP, read
 
 CLOSEST = 3
 
@@ -33,6 +33,7 @@ class Request(NamedTuple):
 
 class Appended(NamedTuple):
     entry: Entry
+    id: str  # of the lesson that the entry belongs to
     written: bool
     linked: Entry | None  # the earlier entry that it now has a link to
     redacted: tuple[str, ...]
@@ -40,55 +41,89 @@ class Appended(NamedTuple):
     lessons: Lessons  # as they were before
 
 
+class AtCap(LoopError):
+    """The raw file is full."""
+
+
+def checked(request: Request, today: date) -> tuple[Request, tuple[str, ...]]:
+    """The request with its text as it will be stored and its date spelled out; what was redacted.
+
+    This reads no file, and checking its result again changes nothing.
+    """
+    day = dates.recent(request.date, today)
+    if request.text is None:
+        return request._replace(date=str(day)), ()
+    wording.refuse_spaced_code(request.text)
+    text, dated = _unwrap(wording.one_line(request.text), day)
+    if dated and request.date is None and not request.auto:  # a model may not date its text
+        day = dates.recent(dated, today)
+    text, redacted = wording.as_lesson(text)
+    return request._replace(text=text, date=str(day)), redacted
+
+
 def append(home: Home, request: Request, today: date) -> Appended:
+    """Save the entry, unless that day has its text already."""
+    _require_home(home, request)
+    request, redacted = checked(request, today)
+    with writing.exclusive(home, roles=[LOCAL if request.local else RAW]) as [memory]:
+        changes = Changes(memory)
+        result = _added(changes, request, today)
+        writing.write(changes)
+    return result._replace(redacted=redacted)
+
+
+def rehearse(home: Home, request: Request, today: date) -> Appended:
+    """What `append` would return or raise, with no lock taken and nothing written."""
+    _require_home(home, request)
+    request, redacted = checked(request, today)
+    return _added(Changes(read(home)), request, today)._replace(redacted=redacted)
+
+
+def _require_home(home: Home, request: Request) -> None:
     if not request.anywhere or (
         set(os.listdir(home.folder)) - {files.STAGING} and not home.stored()
     ):
         writing.require_skill(home)
-    text, kinds, day = "", tuple[str, ...](), dates.recent(request.date, today)
-    if request.text is not None:
-        wording.refuse_spaced_code(request.text)
-        text, dated = _unwrap(wording.one_line(request.text), day)
-        if dated and request.date is None and not request.auto:  # a model may not date its text
-            day = dates.recent(dated, today)
-        text, kinds = wording.as_lesson(text)
+
+
+def _added(changes: Changes, request: Request, today: date) -> Appended:
+    memory = changes.memory
+    home = memory.home
+    text, day = request.text or "", dates.recent(request.date, today)
     role, link = LOCAL if request.local else RAW, request.link
-    wanted = [text, link.target.lower()] if link else [text]
-    with writing.exclusive(home, roles=[role], only=wanted) as [memory]:
-        for problem in memory.unreadable:
-            if problem.file == home.file(role):
-                raise LoopError(str(problem))
-        lessons, changes = resolve(memory), Changes(memory)
-        section, target = request.section, None
-        if link:
-            target = _target(lessons, link, local=request.local)
-            link, section = Link(link.kind, lessons.handle(target)), section or target.section
-            text = text or _repeat_of(target, lessons.by_key[target.key])
-        total = memory.count(role)
-        for entry in memory.entries(*([LOCAL] if request.local else [RAW, ARCHIVE])):
-            is_same = entry.date == day and plain(entry.words) == plain(text)
-            if (
-                is_same
-                and entry.key in lessons.by_key
-                and not (entry.is_wordless and entry.tags.link != link)
-            ):
-                if link and target and target.key != entry.key and entry.tags.link != link:
-                    mark = Mark(day, marks.OF_LINK[link.kind], (entry.key, target.key))
-                    changes.mark(mark, local=request.local)
-                    writing.write(changes)
-                return Appended(entry, False, target, kinds, total, lessons)
-        if len({e.identity for e in memory.entries(role) if changes.is_ours(e)}) >= RAW_CAP:
-            raise LoopError(_at_cap(home, total, local=request.local))
-        body = text + str(Tags(link, request.auto))
-        if key_of(day, body) in lessons.forgotten:
-            raise Refusal("a person erased this very entry with `review --forget`; leave it out")
-        changes.add(role, (section or sections.KNOWLEDGE,), [render(day, body)])
-        writing.write(changes)
-        saved = next(e for e in changes.results[role].entries if e.identity == (day, "", body))
-        return Appended(saved, True, target, kinds, total + 1, lessons)
+    for problem in memory.unreadable:
+        if problem.file == home.file(role):
+            raise LoopError(str(problem))
+    lessons = resolve(memory)
+    section, target = request.section, None
+    if link:
+        target = _target(lessons, link, local=request.local)
+        link, section = Link(link.kind, lessons.handle(target)), section or target.section
+        text = text or _repeat_of(target, lessons.by_key[target.key])
+    total = memory.count(role)
+    for entry in memory.entries(*([LOCAL] if request.local else [RAW, ARCHIVE])):
+        is_same = entry.date == day and plain(entry.words) == plain(text)
+        if (
+            is_same
+            and entry.key in lessons.by_key
+            and not (entry.is_wordless and entry.tags.link != link)
+        ):
+            if link and target and target.key != entry.key and entry.tags.link != link:
+                mark = Mark(day, marks.OF_LINK[link.kind], (entry.key, target.key))
+                changes.mark(mark, local=request.local)
+            return Appended(entry, entry.id, False, target, (), total, lessons)
+    if len({e.identity for e in memory.entries(role) if changes.is_ours(e)}) >= RAW_CAP:
+        raise AtCap(_at_cap(home, total, local=request.local))
+    body = text + str(Tags(link, request.auto))
+    if key_of(day, body) in lessons.forgotten:
+        raise Refusal("a person erased this very entry with `review --forget`; leave it out")
+    changes.add(role, (section or sections.KNOWLEDGE,), [render(day, body)])
+    changes.render()
+    saved = next(e for e in changes.results[role].entries if e.identity == (day, "", body))
+    return Appended(saved, saved.id, True, target, (), total + 1, lessons)
 
 
-def closest(result: Appended) -> list[tuple[Entry, str]]:
+def closest(result: Appended) -> list[tuple[Lesson, str]]:
     """The live lessons closest to a new entry, best first, each with any reason for a conflict."""
     entry, lessons = result.entry, result.lessons
     known = {lessons.by_key.get(one.key) for one in (entry, result.linked) if one}
@@ -106,7 +141,7 @@ def closest(result: Appended) -> list[tuple[Entry, str]]:
     ranking = sorted(((index.score(at, new), at) for at in range(new)), reverse=True)
     return [
         (
-            faces[at],
+            lessons.by_key[faces[at].key],
             _conflict(faces[at], entry) if index.overlap(at, new) >= TELLING_OVERLAP else "",
         )
         for score, at in ranking[:CLOSEST]
