@@ -80,6 +80,16 @@ def day(text: str) -> date:
         raise ArgumentTypeError(str(error)) from error
 
 
+def add_since(parser: _ActionsContainer, does: str) -> None:
+    def past_day(text: str) -> date:
+        since = day(text.strip())
+        if (since - date.today()).days > 1:  # one day's grace for time zones
+            raise ArgumentTypeError(f"{since} is in the future; give the period's first day")
+        return since
+
+    parser.add_argument("--since", metavar="DATE", type=past_day, help=does)
+
+
 def text_or_stdin(text: str) -> str:
     """`-` reads stdin, one byte past the limit so that too much is refused and never cut."""
     if text != "-":
