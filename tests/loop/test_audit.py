@@ -188,10 +188,11 @@ def test_a_clone_with_no_merge_driver_is_told(skill, repo, verb):
         repo.git("config", "merge.learnings.driver", "")
 
 
-def test_lessons_that_an_update_would_erase_are_a_finding_until_they_move(work):
+def test_lessons_that_an_update_would_erase_are_a_note_until_they_move(work):
     skill = make_skill(work / ".agents/skills/pdf")
     lessons(skill, (1, "Embed fonts."))
     write(work / "skills-lock.json", '{"skills": {"pdf": {"source": "acme/pdf"}}}')
-    assert findings(skill) == [("replaceable", 1)]
+    assert "replaceable" in run("audit", skill, "--json").stdout
     run("tidy", skill, "--apply")
+    assert "replaceable" not in run("audit", skill, "--json").stdout
     assert report("audit", skill)["skills"][0]["raw"] == 1

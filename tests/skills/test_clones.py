@@ -55,6 +55,7 @@ def test_notes_are_in_every_worktree_and_outlive_one(repo, skill, linked):
     append(skill, "From the first.", "--local")
     lessons(linked, (1, "By hand."), name=NAME)
     append(linked, "From the second.", "--local")
+    run("tidy", linked, "--apply")
     notes = ["By hand.", "From the first.", "From the second."]
     assert sorted(recalled(linked)) == notes
     repo.git("worktree", "remove", linked.parents[1])

@@ -62,6 +62,9 @@ def test_lessons_outlive_an_update(repo, tmp_path, library, record, head):
     assert Home.at(folder).strays() == [("learnings.md", folder / "learnings.md")]
     append(folder, "Saved later.")
     append(folder, "Only here.", "--local")
+    run("tidy", folder.parent, "--apply")
+    assert "Saved inside." in read(folder / "learnings.md")
+    run("tidy", folder, "--apply")
     assert os.listdir(folder) == ["SKILL.md"]
     assert Home.at(folder).store.is_relative_to(tmp_path / library.split("/")[0])
     assert sorted(recalled(update(folder, head))) == ["Only here.", "Saved inside.", "Saved later."]
@@ -70,7 +73,8 @@ def test_lessons_outlive_an_update(repo, tmp_path, library, record, head):
 def test_an_installed_skill_s_own_file_is_converted_in_its_store(work, folder):
     own = write(folder / "learnings.md", "# Lessons\n\n- Flatten forms first.\n")
     lock(work)
-    run("import", own, "--into", folder, "--apply")
+    run("tidy", folder, "--apply", code=1)
+    run("import", Home.at(folder).file(own.name), "--into", folder, "--apply")
     assert recalled(update(folder)) == ["Flatten forms first."]
     assert "- [" in (Home.at(folder).store / "learnings.md").read_text()
 
@@ -102,17 +106,17 @@ def test_history_moves_whole_and_a_file_that_is_shipped_again_adds_nothing(work,
     shipped = shutil.copytree(folder, tmp_path / "shipped")
     before = report("recall", folder)["entries"]
     lock(work)
-    run("mark", folder, "--helped", kept)
+    run("tidy", folder, "--apply")
     assert os.listdir(folder) == ["SKILL.md"]
     moved = report("recall", folder)["entries"]
-    assert [{**e, "file": 0} for e in moved] == [{**e, "file": 0} for e in before]
+    assert [(e["text"], e["state"]) for e in moved] == [(e["text"], e["state"]) for e in before]
     run("review", folder, "--retire", retired, "--reject", rejected)
     run("review", folder, "--forget", forgotten)
     run("tidy", folder, "--apply")
     run("archive", folder, "--apply")
     settled = snapshot(work)
     shutil.copytree(shipped, folder, dirs_exist_ok=True)
-    run("mark", folder, "--helped", kept)
+    run("tidy", folder, "--apply")
     assert snapshot(work) == settled
 
 
@@ -121,6 +125,7 @@ def test_strays_join_what_the_store_has(work, folder):
     append(folder, "Ours.")
     lessons(folder, (0, "Ours."), (2, "Theirs."), name="Learnings.md")
     append(folder, "Third.")
+    run("tidy", folder, "--apply")
     assert read(Home.at(folder).file("learnings.md")).count("- [") == 3
     assert sorted(recalled(folder)) == ["Ours.", "Theirs.", "Third."]
 
@@ -136,6 +141,7 @@ def test_a_move_that_fails_changes_nothing_and_stops_no_append(work, folder, mon
 
     lock(work)
     monkeypatch.setattr(files, "stage", full_disk)
+    run("tidy", folder, "--apply", code=1)
     append(folder, "New.")
     assert snapshot(folder) == before
     assert list(snapshot(Home.at(folder).store)) == ["learnings.md"]
@@ -148,6 +154,7 @@ def test_an_unreadable_stray_stays_and_a_linked_one_is_not_copied(work, folder):
     private = write(work / "diary.md", "- [2026-01-01] Private.\n")
     (folder / "learnings.consolidated.md").symlink_to(private)
     append(folder, "New.")
+    run("tidy", folder, "--apply", code=1)
     assert list(snapshot(Home.at(folder).store)) == ["learnings.md"]
     assert [role for role, _ in Home.at(folder).strays()] == ["learnings.archive.md"]
 

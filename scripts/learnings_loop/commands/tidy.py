@@ -18,7 +18,7 @@ from ..model.lesson import REJECTED, Lessons
 from ..model.resolve import resolve
 from ..skills import discovery
 from ..skills.home import Home
-from ..storage import sections, writing
+from ..storage import relocation, sections, writing
 from ..storage.memory import Memory, read
 from ..ui import options, output
 
@@ -37,6 +37,8 @@ def run(args: Namespace) -> int:
     tidied = []
     for home in discovery.find(args.paths):
         try:
+            if args.apply and home.folder in map(discovery.resolve, args.paths):
+                relocation.relocate(home)
             tidied.append(_tidy(home, section, args, changed))
         except LoopError as error:
             left.append(Finding(home.folder, 1, "refused", str(error)))

@@ -17,7 +17,7 @@ from ..model.resolve import resolve
 from ..redaction import redact_lines
 from ..redaction.spans import PERSONAL
 from ..skills import addendum, repository
-from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, MANIFEST, RAW
+from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, MANIFEST, RAW, SKILL
 from ..storage import sections
 from ..storage.entry import MAX_LENGTH
 from ..storage.lesson_file import LessonFile
@@ -121,13 +121,14 @@ def _audit(memory: Memory, today: date) -> Audit | None:
     notes: list[Finding] = []
     try:
         state = addendum.state(files.read(home.manifest))
+        is_skill = home.kind == SKILL
         wired = state != addendum.ABSENT
     except UnreadableFile as error:
         findings.append(error.finding)
     else:
         if not wired and not memory.files and not findings:
             return None
-        if not wired and home.store == home.folder:
+        if is_skill and not wired and home.store == home.folder:
             findings.append(_orphan(memory))
         elif state == addendum.OLD and home.store == home.folder:
             message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
@@ -135,8 +136,8 @@ def _audit(memory: Memory, today: date) -> Audit | None:
     lessons = resolve(memory)
     findings += _caps(memory)
     for _, path in home.strays()[:1]:
-        message = "an update of the skill will erase this; `learnings tidy` moves it to safety"
-        findings.append(Finding(path, 1, "replaceable", message))
+        message = "an update will replace this; if it is yours, `learnings tidy SKILL` moves it"
+        notes.append(Finding(path, 1, "replaceable", message))
     for file in memory.files:
         findings += _leaks(file.path, file.document.lines)
         if file.role != ARCHIVE:  # it keeps entries as they were written

@@ -16,6 +16,7 @@ from ..base.records import NamedTuple
 from . import installers
 
 _MAX_INDEX_BYTES = 256 * files.MEGABYTE
+_USUAL_DEFAULTS = ("main", "master")
 
 
 class Place(NamedTuple):
@@ -74,6 +75,27 @@ def place_of(folder: Path) -> Place | None:
     if root is None:
         return None
     return Place(root, Path(paths.real(folder)).relative_to(root), *_git_folders(root))
+
+
+def is_on_side_branch(folder: Path) -> bool:
+    """Tell whether `folder` is in a work tree that is off its repository's default branch.
+
+    Every append asks this, so it starts no git. With no `origin/HEAD`, the default is `main` or
+    `master`, and a repository with neither has no side branches.
+    """
+    place = place_of(folder)
+    if not (place and place.own and place.common):
+        return False
+    branch = _text(place.own / "HEAD").strip().removeprefix("ref: refs/heads/")
+    if default := _text(place.common / "refs/remotes/origin/HEAD").strip():
+        return branch != default.removeprefix("ref: refs/remotes/origin/")
+    if branch in _USUAL_DEFAULTS:
+        return False
+    packed = _text(place.common / "packed-refs")
+    refs = [
+        f"refs/{kind}/{name}" for kind in ("heads", "remotes/origin") for name in _USUAL_DEFAULTS
+    ]
+    return any((place.common / ref).is_file() or f" {ref}\n" in packed for ref in refs)
 
 
 @paths.remembered

@@ -1,4 +1,4 @@
-"""From what a person types, a path or a bare name, to skills."""
+"""From what a person types, a path or a bare name, to homes."""
 
 from __future__ import annotations
 
@@ -9,21 +9,28 @@ from pathlib import Path
 from ..base import locations, paths
 from ..base.errors import LoopError
 from . import installers
-from .home import LESSON_FILES, MANIFEST, RAW, Home
+from .home import LESSON_FILES, MANIFEST, PERSONAL, PROJECT, RAW, SKILL, Home
 
 _SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
 
 
 def resolve(argument: str) -> Path:
-    """The folder that `argument` names: itself, the folder of a skill's file, or a known skill."""
+    """The folder that `argument` names: itself, the folder of a skill's file, or a known skill.
+
+    `project` and `personal` always mean those homes, whose folders may not exist yet.
+    """
+    if argument == PROJECT:
+        return Home.project(Path.cwd()).folder
+    if argument == PERSONAL:
+        return Home.personal().folder
     path = Path(os.path.expanduser(argument))
-    if argument and path.is_dir():
+    if argument and (path.is_dir() or Home(path, path).kind != SKILL):
         return _owner(path)
     if path.is_file() and path.name.lower() in (MANIFEST.lower(), *LESSON_FILES):
         return _owner(path.parent)
     if path.exists() or not argument:
         raise LoopError(f"'{argument}' is not a folder; name a skill's folder or a library")
-    matches = by_name(argument) if len(path.parts) == 1 else []
+    matches = by_name(argument) if argument == path.name else []
     if len(matches) > 1:
         listing = "".join(f"\n  {skill.folder}" for skill in matches)
         raise LoopError(f"{len(matches)} skills are called {argument}; give one's path:{listing}")
@@ -40,14 +47,26 @@ def _owner(folder: Path) -> Path:
 
 
 def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
-    """Every skill that the arguments name or hold, each once. None at all is an error."""
+    """Every home that the arguments name or hold, each once. None at all is an error."""
     seen: set[str] = set()
     folders = [resolve(argument) for argument in arguments]
-    skills = [skill for folder in folders for skill in search(folder, seen)]
+    skills = [skill for folder in folders for skill in _homes_in(folder, seen)]
     if not skills:
         places = ", ".join(map(str, folders))
         raise LoopError(f"{places}: no skill here; a skill is a folder with a {MANIFEST}")
     return skills if copies else _without_copies(skills)
+
+
+def _homes_in(folder: Path, seen: set[str]) -> Iterator[Home]:
+    """A repository's root holds the project's lessons, as well as its skills."""
+    home = Home.at(folder)
+    if paths.root_of(folder) == Path(paths.real(folder)) and Home.project(folder).stored():
+        yield from _homes_in(Home.project(folder).folder, seen)
+    if home.kind == SKILL:
+        yield from search(folder, seen)
+    elif paths.real(folder) not in seen:
+        seen.add(paths.real(folder))
+        yield home
 
 
 def _without_copies(skills: list[Home]) -> list[Home]:

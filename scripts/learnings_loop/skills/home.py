@@ -1,14 +1,17 @@
-"""One skill folder, and where its files are."""
+"""A home for lessons (a skill, the project or one person), and where its files are."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
 
-from ..base import paths
+from ..base import locations, paths
+from ..base.errors import LoopError
 from ..base.records import NamedTuple
 from ..base.text import visible
 from . import clones, installers
+
+SKILL, PROJECT, PERSONAL = "skill", "project", "personal"
 
 MANIFEST = "SKILL.md"
 RAW = "learnings.md"
@@ -28,10 +31,57 @@ class Home(NamedTuple):
     store: Path  # where lessons are written: the folder, unless an update would erase it
 
     @classmethod
+    def project(cls, start: Path) -> Home:
+        """The home of the repository that holds `start`. Its folder may not exist yet."""
+        root = paths.root_of(start)
+        if root is None:
+            raise LoopError(
+                f"{os.path.abspath(start)} is not in a git repository, so it has no `project`; "
+                "run this inside one, or name `personal` or a skill"
+            )
+        return cls(root / installers.STORES / PROJECT, installers.project_store(root, PROJECT))
+
+    @classmethod
+    def personal(cls) -> Home:
+        """The user's home for every project. Its folder may not exist yet."""
+        folder = locations.home() / installers.STORES / PERSONAL
+        return cls(folder, folder)
+
+    @classmethod
     def at(cls, folder: Path) -> Home:
+        if root := _project_of(folder):
+            return cls.project(root)
+        if _is_personal(folder):
+            return cls.personal()
         real = Path(paths.real(folder))
         store = installers.plugin_store(real) or installers.installed_store(real)
         return cls(folder, store or folder)
+
+    @property
+    def kind(self) -> str:
+        """SKILL, PROJECT or PERSONAL."""
+        if _project_of(self.folder):
+            return PROJECT
+        return PERSONAL if _is_personal(self.folder) else SKILL
+
+    @property
+    def argument(self) -> str:
+        """The word or the absolute path by which a command that is run here names this home."""
+        is_this_project = self.kind == PROJECT and _project_of(self.folder) == paths.root_of(Path())
+        if is_this_project or self.kind == PERSONAL:
+            return self.kind
+        return os.path.abspath(self.folder)
+
+    @property
+    def takes_lessons(self) -> bool:
+        """False for a folder that is no home, such as a skill that has lost its SKILL.md."""
+        return self.kind != SKILL or self.manifest.is_file()
+
+    def is_shipped(self, path: Path) -> bool:
+        """Tell whether a file is the publisher's, which is read and never edited."""
+        if self.store == self.folder or path.parent != self.folder:
+            return False
+        return self.is_plugin or path.name.lower() not in _LOCAL_ROLES
 
     @property
     def is_plugin(self) -> bool:
@@ -74,6 +124,20 @@ class Home(NamedTuple):
         place = clones.place_of(self.store) if found else None
         is_at_risk = place and place.is_linked and not place.tracks(LOCAL)
         return found if is_at_risk else []
+
+
+def _project_of(folder: Path) -> Path | None:
+    """The repository whose `project` home is `folder`, if it is one."""
+    path = Path(os.path.abspath(folder))
+    if path.name != PROJECT or len(path.parents) < 3:
+        return None
+    root = Path(paths.real(path.parents[2]))
+    is_its_folder = paths.real(root / installers.STORES / PROJECT) == paths.real(path)
+    return root if is_its_folder and paths.root_of(root) == root else None
+
+
+def _is_personal(folder: Path) -> bool:
+    return paths.real(folder) == paths.real(Home.personal().folder)
 
 
 def _held(folder: Path, roles: tuple[str, ...]) -> list[tuple[str, Path]]:

@@ -53,6 +53,19 @@ def installed_store(real: Path) -> Path | None:
     )
 
 
+def project_store(root: Path, name: str) -> Path:
+    """A store in the repository, unless a link would lead it out or a worktree take it away."""
+    store = root / STORES / name
+    if not _within(root, name):
+        return in_home(store)
+    from . import clones
+
+    place = clones.place_of(store)
+    if place and place.in_main and not store.is_dir() and place.in_main[0].is_dir():
+        return place.in_main[0]
+    return store
+
+
 def in_home(real: Path) -> Path:
     """The last resort, for what has no safe place nearer to its folder."""
     return locations.home().joinpath(STORES, _BY_PATH, real.drive.strip(":\\"), *real.parts[1:])

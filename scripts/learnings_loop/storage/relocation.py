@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from ..base import files, markdown
 from ..base.errors import LoopError
 from ..base.locks import locked
 from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL_MARKS, MARKS, RAW, REVIEWS, Home
-from . import decision_file, editing, marks
+from . import decision_file, editing, marks, writing
 from .changes import Changes
 from .decision import DAMAGED, FORGET, MOVE, RENAME
 from .entry import Entry
@@ -25,14 +24,16 @@ from .memory import Memory, read
 from .merge import merge
 
 
-def relocate(
-    home: Home, strays: Sequence[tuple[str, Path]], write: Callable[[Changes], None]
-) -> None:
-    """Move them in one write. What cannot move stays readable, and the audit goes on saying so.
+def relocate(home: Home) -> list[Path]:
+    """Move, in one write, the files that are at risk where they lie. Return those that moved.
 
-    The caller holds the store's lock, and its own change must not fail for this one.
+    What cannot be read stays, and the audit goes on saying so.
     """
-    with suppress(LoopError), locked(*(path.parent / files.STAGING for _, path in strays)):
+    strays = home.strays() + home.notes_in_worktree()
+    if not strays:
+        return []
+    folders = {home.store, *(path.parent for _, path in strays)}
+    with locked(*(folder / files.STAGING for folder in folders)):
         memory = read(home)
         damaged = {problem.file for problem in memory.unreadable}
         move = _Move(memory, {path for _, path in strays})
@@ -43,11 +44,12 @@ def relocate(
                     move.add(role, path, target)
         changes = Changes(memory)
         changes.contents = {**move.written, **dict.fromkeys(move.deleted)}
-        write(changes)
+        writing.write(changes)
         for role, path in strays:
             if role in (MARKS, LOCAL_MARKS):
                 with suppress(OSError):
                     path.rmdir()
+    return [path for _, path in strays if not path.exists()]
 
 
 class _Move:

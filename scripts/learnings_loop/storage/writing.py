@@ -23,7 +23,7 @@ def exclusive(
 ) -> Iterator[list[Memory]]:
     """Each skill's memory as it is now, with other writers kept out until the block ends.
 
-    `roles` are the files that will be written, if not all may be. `only` is as for `read`.
+    `roles` are the files that will be written, if not all may be. `only` is ignored.
     """
     paths = []
     for home in homes:
@@ -39,12 +39,7 @@ def exclusive(
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (allowed + 3 * len(homes), most))
     with locked(*paths):
-        for home in homes:
-            if at_risk := home.strays() + home.notes_in_worktree():
-                from .relocation import relocate
-
-                relocate(home, at_risk, write)
-        yield [read(home, only) for home in homes]
+        yield [read(home) for home in homes]
 
 
 @contextmanager
@@ -74,11 +69,11 @@ def write(*changes: Changes) -> None:
 
 
 def require_skill(home: Home) -> None:
-    """`append` and `mark` may run outside a sandbox, so they write in nothing but a skill."""
-    if not home.manifest.is_file():
+    """Refuse a folder that is neither a skill, nor the `project` or `personal` home."""
+    if not home.takes_lessons:
         raise Refusal(
             f"{os.path.abspath(home.folder)}: this is not a skill: it has no {MANIFEST}. "
-            "Name the skill's folder."
+            "Name the skill's folder, `project` or `personal`."
         )
 
 
@@ -90,7 +85,7 @@ def _checked(home: Home, role: str) -> Path:
     target = Path(os.path.realpath(path))
     if role_of(target.name) != role:
         raise Refusal(f"{path}: links to a file that is not named like {role}; remove the link")
-    if role in (RAW, LOCAL) and not Home.at(target.parent).manifest.is_file():
+    if role in (RAW, LOCAL) and not Home.at(target.parent).takes_lessons:
         file = parse(target, files.read(target))
         if not file.section_headings() and not any(entry.date for entry in file.entries):
             raise Refusal(f"{path}: links to a file that holds no lessons; remove the link")
