@@ -103,7 +103,8 @@ def test_a_lesson_that_a_skill_owns_is_pointed_to_append(work):
 def test_from_a_mined_proposal(work):
     mined = run("mine", "outcomes", write(work / "o", recorded("vendor-load", 4)), "--json").stdout
     run("draft", "-", "--description", "Load vendor lists.", *GATES, *STEPS, "--apply", stdin=mined)
-    assert "Seen 4 times" in read(work / ".claude/skills/vendor-load/SKILL.md")
+    text = read(work / ".claude/skills/vendor-load/SKILL.md")
+    assert "Seen 4 times.\n\n- Load the vendor list 0\n" in text
 
 
 @pytest.mark.parametrize("layout", ["standard", "full", "flat"])
@@ -177,9 +178,39 @@ def test_a_skill_in_the_projects_own_library_covers_a_draft(work):
     assert "skills/hooks covers this" in made["reason"]
 
 
-def test_it_needs_every_gate_and_a_name_that_is_a_job():
-    assert "the gate 'steps'" in run("draft", "--name", "a-job", *GATES[:4], code=2).stderr
+def test_one_error_names_all_that_is_missing():
+    flags = ("--name", "--description", "--step", "--seen", "general=", "non-obvious=", "steps=")
+    said = run("draft", code=1).stderr
+    assert [flag for flag in flags if flag in said] == list(flags)
+    said = run("draft", "--name", "a-job", *GATES[:4], *STEPS, code=2).stderr
+    assert [flag for flag in flags if flag in said] == ["--description", "--seen", "steps="]
+    said = run("draft", "--name", "a-job", *GATES, code=2).stderr
+    assert [flag for flag in flags if flag in said] == ["--description", "--step", "--seen"]
     assert "does not name a job" in run("draft", "--name", "useful-stuff", *GATES, code=1).stderr
+
+
+def test_a_draft_that_fails_a_gate_need_not_be_complete():
+    said = run("draft", "--name", "a-job", *GATES, "--gate", "general=1:one vendor").stdout
+    assert said.startswith("No skill created")
+    assert "--step" in said
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [
+        ("Run {work}/bin/load.sh in {work}.", "Run bin/load.sh in .."),
+        ("Read `{home}/.aws/config`.", "Read `~/.aws/config`."),
+        ("Read /Users/casey/.netrc or C:\\Users\\casey\\x.ini.", "Read ~/.netrc or ~\\x.ini."),
+        ("Load {work}-old/rows.csv first.", "Load rows.csv first."),
+        ("Use /usr/bin/env, /api/v1/users and https://example.org/usr/lib.", None),
+    ],
+)
+def test_no_local_path_reaches_a_skill(work, home, given, written):
+    text = given.format(work=work, home=home)
+    fields = {"name": "a-job", "seen": 2, "description": text, "steps": text, "example": text}
+    made = report("draft", "-", *GATES, stdin=json.dumps(fields))["text"]
+    assert f"1. {written or given}\n" in made
+    assert str(work.parent) not in made
 
 
 def test_check_finds_what_a_draft_left_open(work):

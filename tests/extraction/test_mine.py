@@ -66,6 +66,28 @@ def test_outcomes_from_transcripts():
     assert report("mine", "outcomes", "--transcripts", SAMPLES)["outcomes"] == 6
 
 
+def delegated(work, agent, count):
+    """A run in which a sub-agent of this type finished `count` different tasks."""
+    records = []
+    for number in range(count):
+        task = {"subagent_type": agent, "description": f"Audit the schema of table {number}"}
+        call = {"type": "tool_use", "id": f"call{number}", "name": "Agent", "input": task}
+        result = {"type": "tool_result", "tool_use_id": f"call{number}", "content": "Done."}
+        records.append({"type": "assistant", "message": {"content": [call]}})
+        records.append({"type": "user", "message": {"content": [result]}})
+    transcript(work / f"runs/{agent}.jsonl", user("Audit the tables"), *records)
+
+
+def test_a_sub_agent_that_merely_finished_is_no_evidence(work):
+    for agent in ("Explore", "general-purpose", "db-expert"):
+        delegated(work, agent, 12)
+    found = report("mine", "outcomes", "--transcripts", "runs")["proposals"]
+    assert [(p["agent_type"], p["confidence"]) for p in found] == [("db-expert", "low")]
+    judged = write(work / "o", recorded("", 3))
+    [mixed] = report("mine", "outcomes", judged, "--transcripts", "runs")["proposals"]
+    assert (mixed["successes"], mixed["confidence"]) == (15, "low")
+
+
 def memory(folder, name, why, how, head="type: feedback"):
     write(
         folder / f"{name}.md",

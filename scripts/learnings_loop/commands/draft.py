@@ -18,7 +18,7 @@ from ..base.jsonl import Record
 from ..extraction import catalog, creation, drafts, gates, layouts
 from ..ui import options, output
 
-_FLAGS = {"step": "steps", "trigger": "triggers", "verify": "verification"}
+_LIST_FLAGS = {"step": "steps", "trigger": "triggers", "verify": "verification"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--ledger", metavar="NAME", help="start from this ledger entry")
     parser.add_argument("--name", help="the job, such as csv-import")
     parser.add_argument("--description", help="what it does, and when to use it")
-    for flag, key in _FLAGS.items():
+    for flag, key in _LIST_FLAGS.items():
         parser.add_argument(
             f"--{flag}", dest=key, metavar="TEXT", action="append", help=f"add one to its {key}"
         )
@@ -44,7 +44,9 @@ def arguments(parser: ArgumentParser) -> None:
         default=[],
         help=f"1 to 5, for each of: {', '.join(gates.QUESTIONS)}",
     )
-    parser.add_argument("--layout", choices=list(layouts.REQUIRED), default=layouts.STANDARD)
+    parser.add_argument(
+        "--layout", choices=list(layouts.REQUIRED_SECTIONS), default=layouts.STANDARD
+    )
     parser.add_argument(
         "--into", metavar="DIR", help="default: the layout's folder in this project"
     )
@@ -58,46 +60,53 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     root, today = paths.project_root(), date.today()
-    draft = drafts.build(_fields(args))
+    draft = drafts.build(_fields(args), root)
     path = creation.destination(root, draft.name, args.layout, args.into)
-    problems: list[Finding] = []
-    cards = catalog.load(args.skills, problems)
-    cards += catalog.load([args.into], problems) if args.into and os.path.isdir(args.into) else []
-    output.warn_all(problems)
-    weakest = draft.answers[0]
+    if draft.name:
+        creation.refuse_to_overwrite(path)
+    reason = drafts.reason_to_stop(draft, [] if args.allow_overlap else _existing_skills(args))
+    weakest = draft.weakest_answer
     report: Record = {"name": draft.name, "created": False, "closest_gate": weakest._asdict()}
-    if reason := drafts.reason_to_stop(draft, cards, allow_overlap=args.allow_overlap):
-        output.report(args.json, {**report, "reason": reason}, f"No skill created: {reason}.")
+    if reason:
+        output.report(args.json, report | {"reason": reason}, f"No skill created: {reason}.")
         return 0
     text = layouts.render(draft, args.layout, today)
-    lines = (
-        [f"Created {path}. Test it with `learnings check`."]
-        if args.apply
-        else [text, f"Would create {path}; add --apply."]
-    )
     if args.apply:
         creation.write(path, text)
-        lines += [
-            f"Updated {one}." for one in creation.record(root, draft, path, args.ledger, today)
-        ]
+        updated = creation.record(root, draft, path, args.ledger, today)
+        lines = [f"Created {path}. Test it with `learnings check`."]
+        lines += [f"Updated {file}." for file in updated]
+    else:
+        lines = [text, f"Would create {path}; add --apply."]
+    if unfilled := layouts.unfilled(draft, args.layout, today):
+        lines.append(f"Left as TODO: {', '.join(unfilled)}.")
     lines.append(f"Closest to failing: {weakest.gate} ({weakest.score}/5): {weakest.reason}")
-    output.report(
-        args.json, {**report, "created": args.apply, "path": path, "text": text}, "\n".join(lines)
-    )
+    report |= {"created": args.apply, "path": path, "text": text}
+    output.report(args.json, report, "\n".join(lines))
     return 0
 
 
+def _existing_skills(args: Namespace) -> list[catalog.Card]:
+    problems: list[Finding] = []
+    cards = catalog.load(args.skills, problems)
+    if args.into and os.path.isdir(args.into):
+        cards += catalog.load([args.into], problems)
+    output.warn_all(problems)
+    return cards
+
+
 def _fields(args: Namespace) -> Record:
-    keys = ("name", "description", "seen", *_FLAGS.values())
+    keys = ("name", "description", "seen", *_LIST_FLAGS.values())
     flags = {key: value for key in keys if (value := getattr(args, key))}
     flags["gates"] = gates.from_flags(args.gate)
-    return drafts.merge(args.ledger, map(_given, args.files), args.proposal, flags)
+    return drafts.merge(args.ledger, map(_read_object, args.files), args.proposal, flags)
 
 
-def _given(name: str) -> Record:
-    data = (
-        sys.stdin.buffer.read(files.MAX_BYTES) if name == "-" else files.read(Path(name)).encode()
-    )
-    if (given := jsonl.loads(data)) is None:
+def _read_object(name: str) -> Record:
+    if name == "-":
+        record = jsonl.loads(sys.stdin.buffer.read(files.MAX_BYTES))
+    else:
+        record = jsonl.loads(files.read(Path(name)).removeprefix(files.BOM))
+    if record is None:
         raise LoopError(f"{name}: missing, or not a JSON object; check its path, commas and quotes")
-    return given
+    return record

@@ -18,8 +18,8 @@ from ..extraction import (
     gates,
     memories,
     outcomes,
-    proven,
     recorder,
+    shared_lessons,
     triggers,
 )
 from ..redaction import clean
@@ -48,7 +48,7 @@ def arguments(parser: ArgumentParser) -> None:
     lost.add_argument(
         "--output", metavar="FILE", type=Path, help="also save the report, in a new file"
     )
-    learnt = sources.add_parser("lessons", help="lessons that keep helping or relapsing")
+    learnt = sources.add_parser("lessons", help="lessons that several skills share")
     options.add_paths(learnt, "*")
     left = sources.add_parser("artifacts", help="a brief of one Oh-My-Link session")
     left.add_argument("slug", metavar="SLUG", nargs="?", help="default: the latest session")
@@ -115,14 +115,14 @@ def _failures(args: Namespace, problems: list[Finding]) -> Result:
         args.skills, problems, args.path and (paths.root_of(args.path) or args.path)
     )
     found = failures.propose(known, cards)
-    themes = proven.propose(proven.gather(catalog.skills(cards), date.today(), problems))
-    text = mine_text.failures(found, len(known), themes)
+    moves = shared_lessons.propose(shared_lessons.gather(catalog.skills(cards), problems))
+    text = mine_text.failures(found, len(known), moves)
     if args.output:
         failures.save(args.output, text)
     report: dict[str, object] = {
         "memories": len(known),
         "proposals": [cause._asdict() for cause in found],
-        "from_lessons": [theme._asdict() for theme in themes],
+        "from_lessons": [move._asdict() for move in moves],
     }
     return report, text
 
@@ -131,9 +131,9 @@ def _lessons(args: Namespace, problems: list[Finding]) -> Result:
     skills = (
         discovery.find(args.paths) if args.paths else catalog.skills(catalog.load([], problems))
     )
-    held = proven.gather(skills, date.today(), problems)
-    found = proven.propose(held)
-    report = {"lessons": len(held), "proposals": [theme._asdict() for theme in found]}
+    held = shared_lessons.gather(skills, problems)
+    found = shared_lessons.propose(held)
+    report = {"lessons": len(held), "proposals": [move._asdict() for move in found]}
     return report, mine_text.lessons(found, len(held))
 
 

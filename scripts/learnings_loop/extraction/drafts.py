@@ -1,149 +1,172 @@
-"""From a proposal, a ledger entry or an agent's JSON to a decision about a new skill."""
+"""Collect the fields of a new skill, and decide whether it should be created."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..base import files
 from ..base.errors import LoopError, Refusal
-from ..base.jsonl import Record, field
+from ..base.jsonl import Record, field, objects
+from ..base.text import visible
 from ..matching.lexicon import NUMBER_WORDS
-from ..redaction import clean
 from ..skills import names
 from . import catalog, gates, ledger
 from .catalog import Card
+from .local_paths import portable, without_citation
 
 LONGEST_DESCRIPTION = 1024
-LISTS = (
-    "triggers",
-    "when",
-    "inputs",
-    "preconditions",
-    "steps",
-    "output",
-    "verification",
-    "failure_handling",
-    "anti_patterns",
-    "evidence",
-)
+_LISTS = """triggers when inputs preconditions steps output verification failure_handling
+    anti_patterns evidence""".split()
 
 
 class Draft(NamedTuple):
-    """Every text is redacted and, but for the example, one line."""
+    """Every text is redacted and has no local path. All but the example are one line."""
 
     name: str
     description: str
     purpose: str
     example: str
     lists: dict[str, list[str]]
-    seen: int
-    answers: list[gates.Answer]
+    seen: int | None  # how often the pattern occurred
+    answers: dict[str, gates.Answer]
+
+    @property
+    def weakest_answer(self) -> gates.Answer:
+        return min(self.answers.values(), key=lambda answer: answer.score)
 
 
 def merge(idea: str | None, given: Iterable[Record], proposal: str | None, flags: Record) -> Record:
-    """The ledger's entry, then each JSON object, then the flags. The later one wins."""
+    """The fields of the ledger's `idea`, then each JSON object, then the flags. The later wins."""
     fields: Record = {}
     if idea:
         path = ledger.locate()
         fields |= _from_ledger(ledger.find(path, files.read(path), idea))
-    for one in given:
-        fields |= _from_report(one, proposal) if "proposals" in one else one
+    for record in given:
+        fields |= _from_report(record, proposal) if "proposals" in record else record
     return fields | flags | {"gates": field(fields, "gates") | field(flags, "gates")}
 
 
 def _from_report(report: Record, name: str | None) -> Record:
     """One proposal out of what `learnings mine ... --json` printed."""
-    offered = (
-        [one for one in report["proposals"] if isinstance(one, dict)]
-        if isinstance(report["proposals"], list)
-        else []
-    )
-    chosen = [one for one in offered if name in (None, one.get("name"))]
+    offered = objects(report["proposals"])
+    chosen = [proposal for proposal in offered if name in (None, proposal.get("name"))]
     if len(chosen) != 1:
-        known = ", ".join(str(one.get("name")) for one in offered) or "none"
+        known = ", ".join(str(proposal.get("name")) for proposal in offered) or "none"
         raise LoopError(f"pick one proposal with --proposal NAME; there are: {known}")
     return chosen[0]
 
 
 def _from_ledger(idea: ledger.Idea) -> Record:
     values = idea.values
-    # An entry written by hand has no count, but its evidence often opens with one.
-    counted = re.findall(
-        r"(?<![\w./#-])[a-z]+|(?<![\w./#-])\d{1,3}(?![\d./-])",
-        f"{values.get('seen', '')} {values.get('evidence', '')}".lower(),
-    )
-    counts = [int(word) if word.isdigit() else NUMBER_WORDS.get(word, 0) for word in counted]
-    fields = {
+    return {
         "name": idea.name,
         "description": values.get("lesson"),
         "when": values.get("context"),
-        "evidence": [values[key] for key in ("outcome", "evidence") if values.get(key)],
-        "seen": next(filter(None, counts), 1),
+        "evidence": [values.get("outcome"), values.get("evidence")],
+        # An entry written by hand has no count, but its evidence often opens with one.
+        "seen": _first_count(f"{values.get('seen', '')} {values.get('evidence', '')}") or 1,
     }
-    return {key: value for key, value in fields.items() if value}
 
 
-def build(fields: Record) -> Draft:
-    name = names.slug(_line(fields, "name"))
-    if not name or names.is_vague(name):
-        raise Refusal(f"'{name}' does not name a job; pass a --name such as csv-import")
-    seen = fields.get("seen", fields.get("successes", 1))
-    if type(seen) is not int:
+def _first_count(text: str) -> int | None:
+    """The first number in `text`, in digits or words, that is no part of a date, path or id."""
+    for word in re.findall(r"(?<![\w./#-])(?:[a-z]+|\d{1,3}(?![\d./-]))", text.lower()):
+        if count := int(word) if word.isdigit() else NUMBER_WORDS.get(word):
+            return count
+    return None
+
+
+def build(fields: Record, root: Path) -> Draft:
+    """The draft that `fields` give, for the project at `root`. It may still lack some."""
+
+    def line(key: str, value: object) -> str:
+        if value and not isinstance(value, str):
+            raise LoopError(f"`{key}` must be text")
+        return " ".join(visible(portable(str(value or ""), root)).split())
+
+    lists = {}
+    for key in _LISTS:
+        given = fields.get(key)
+        items = given if isinstance(given, list) else [given]
+        if key == "evidence":
+            items = [without_citation(item) if isinstance(item, str) else item for item in items]
+        lists[key] = [text for item in items if (text := line(key, item))]
+    seen = fields.get("seen", fields.get("successes"))
+    if seen is not None and type(seen) is not int:
         raise LoopError("`seen` must be the number of times that the pattern occurred")
-    lists = {key: _lines(fields, key) for key in LISTS}
-    description = _line(fields, "description")
-    if len(description) > LONGEST_DESCRIPTION:
-        raise Refusal(
-            f"the description has {len(description)} characters; the standard allows "
-            f"{LONGEST_DESCRIPTION}"
-        )
-    example = "".join(
-        c for c in clean(str(fields.get("example") or "")) if c.isprintable() or c in "\n\t"
-    )
-    purpose = _line(fields, "purpose") or description
+    description = line("description", fields.get("description"))
+    example = portable(str(fields.get("example") or "").replace("\r\n", "\n"), root)
     return Draft(
-        name,
-        description,
-        purpose,
-        example.strip("\n"),
-        lists,
-        seen,
-        gates.read(fields.get("gates")),
+        name=names.slug(line("name", fields.get("name"))),
+        description=description,
+        purpose=line("purpose", fields.get("purpose")) or description,
+        example=visible(example, keep="\n\t").strip("\n"),
+        lists=lists,
+        seen=seen,
+        answers=gates.read(field(fields, "gates")),
     )
 
 
-def reason_to_stop(draft: Draft, cards: Sequence[Card], *, allow_overlap: bool) -> str | None:
-    """Why no skill should be created. Any such ending is a success."""
-    weakest = draft.answers[0]
+def reason_to_stop(draft: Draft, cards: Sequence[Card]) -> str | None:
+    """Why no skill should be created, which is a success. `cards` are those that may cover it.
+
+    A draft that is turned down need not be complete. For any other, one error names all
+    that it lacks.
+    """
+    missing = _missing(draft)
+    reason = None
+    if not names.is_vague(draft.name) and len(draft.answers) == len(gates.QUESTIONS):
+        reason = _objection(draft, cards)
+    if reason:
+        return f"{reason}. It would also need {'; '.join(missing)}" if missing else reason
+    if missing:
+        is_declined = names.is_vague(draft.name) or len(draft.description) > LONGEST_DESCRIPTION
+        error = Refusal if is_declined else LoopError
+        raise error("\n".join(["this draft still needs:", *missing]))
+    return None
+
+
+def _objection(draft: Draft, cards: Sequence[Card]) -> str | None:
+    weakest = draft.weakest_answer
     if weakest.score < gates.PASS:
         return f"it fails the gate '{weakest.gate}': {weakest.reason}"
-    if draft.seen < 2:
+    if draft.seen is None and _missing(draft):
+        return None  # the error asks for the count, with the rest
+    if (draft.seen or 1) < 2:
         return (
             "held: it was seen only once. Keep it in the ledger, and pass --seen N here or to "
             "`learnings ledger mark` when it recurs"
         )
-    if not allow_overlap and (owner := catalog.owner(draft.name, draft.description, cards)):
+    if owner := catalog.owner(draft.name, draft.description, cards):
         return (
             f"{owner.location} covers this. Add the lesson to it with `learnings append`, or pass "
             "--allow-overlap if the procedure stands alone"
         )
-    if not draft.description or not draft.lists["steps"]:
-        raise LoopError(
-            "a skill needs a --description that says when to use it, and at least one --step"
-        )
     return None
 
 
-def _line(fields: Record, key: str) -> str:
-    value = fields.get(key) or ""
-    if not isinstance(value, str):
-        raise LoopError(f"`{key}` must be text")
-    return " ".join("".join(c if c.isprintable() else " " for c in clean(value)).split())
-
-
-def _lines(fields: Record, key: str) -> list[str]:
-    value = fields.get(key) or []
-    items = value if isinstance(value, list) else [value]
-    return [line for item in items if (line := _line({key: item}, key))]
+def _missing(draft: Draft) -> list[str]:
+    """What the draft lacks, each with the flag that gives it."""
+    missing = []
+    if not draft.name:
+        missing.append("a --name, such as csv-import")
+    elif names.is_vague(draft.name):
+        missing.append(f"a --name such as csv-import: '{draft.name}' does not name a job")
+    if not draft.description:
+        missing.append("a --description that says when to use it")
+    elif (length := len(draft.description)) > LONGEST_DESCRIPTION:
+        missing.append(f"a --description within {LONGEST_DESCRIPTION} characters; it has {length}")
+    if not draft.lists["steps"]:
+        missing.append("at least one --step")
+    for gate, question in gates.QUESTIONS.items():
+        if gate not in draft.answers:
+            flag = f"--gate '{gate}=4:REASON'"
+            missing.append(
+                f"an answer to the gate '{gate}', from 1 (no) to 5, as {flag}. {question}"
+            )
+    if missing and draft.seen is None:  # left out alone, it means once
+        missing.append("--seen N, the number of times that the pattern occurred (2 or more)")
+    return missing

@@ -1,8 +1,7 @@
-"""The three questions that a pattern must pass to become a skill."""
+"""The gates: three questions that a pattern must pass to become a skill."""
 
 from typing import NamedTuple
 
-from ..base.errors import LoopError
 from ..base.jsonl import Record, field, string
 from ..redaction import clean
 
@@ -30,21 +29,13 @@ def from_flags(flags: list[str]) -> Record:
     return answers
 
 
-def read(given: object) -> list[Answer]:
-    """Every gate's answer, weakest first."""
-    answers = (
-        {str(k).lower().replace("_", "-"): v for k, v in given.items()}
-        if isinstance(given, dict)
-        else {}
-    )
-    found = []
-    for gate, question in QUESTIONS.items():
-        answer = field(answers, gate)
+def read(given: Record) -> dict[str, Answer]:
+    """The answers that have a score from 1 to 5 and a reason, by their gate."""
+    given = {gate.lower().replace("_", "-"): answer for gate, answer in given.items()}
+    answers = {}
+    for gate in QUESTIONS:
+        answer = field(given, gate)
         score, reason = answer.get("score"), string(answer, "reason")
-        if type(score) is not int or not 1 <= score <= 5 or not reason.strip():
-            raise LoopError(
-                f"the gate '{gate}' has no full answer. {question} Give a score from 1 (no) to 5 "
-                f"(surely) and a reason: --gate '{gate}=4:REASON'"
-            )
-        found.append(Answer(gate, score, " ".join(clean(reason).split())))
-    return sorted(found, key=lambda answer: answer.score)
+        if type(score) is int and 1 <= score <= 5 and reason.strip():
+            answers[gate] = Answer(gate, score, " ".join(clean(reason).split()))
+    return answers

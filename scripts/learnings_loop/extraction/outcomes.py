@@ -1,7 +1,8 @@
-"""Patterns of success: an agent type and a skill that work, again and again, on different tasks."""
+"""Propose a skill where one agent type and skill keep succeeding, on different tasks."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,9 +14,14 @@ from .catalog import Card
 from .recorder import Outcome
 
 THRESHOLD = 3
-LEAST_RATE = 0.8
-_LEVELS = (("high", 10, 0.9), ("medium", 6, 0.85), ("low", 0, 0.0))
-_SAMPLES = 30  # distinct descriptions kept for each group
+_LEAST_RATE = 0.8
+_CONFIDENCES = ("high", "medium", "low")
+_MOST_TASKS = 30  # kept for each group
+# These come with Claude Code or Codex and take any task, so their use shows no pattern.
+_BUILT_IN_AGENTS = frozenset(
+    """general-purpose explore plan bash claude fork claude-code-guide statusline-setup
+    output-style-setup default explorer worker""".split()
+)
 
 
 class Success(NamedTuple):
@@ -29,67 +35,87 @@ class Success(NamedTuple):
     rate: float
     confidence: str
     action: str  # create or strengthen
-    owner: str | None
+    owner: str | None  # the skill to strengthen
     overlap: list[str]
     keywords: list[str]
     evidence: list[str]
 
 
 class _Tally:
-    __slots__ = ("failures", "samples", "successes")
+    """The outcomes of one agent type with one skill."""
 
     def __init__(self) -> None:
-        self.successes = self.failures = 0
-        self.samples: dict[str, Outcome] = {}
+        self.successes = 0
+        self.judged_successes = 0  # leaves out the sub-agents that merely finished
+        self.failures = 0
+        self.tasks: dict[str, Outcome] = {}  # a success for each distinct description
+
+    def add(self, outcome: Outcome) -> None:
+        if not outcome.succeeded:
+            self.failures += 1
+            return
+        self.successes += 1
+        if outcome.is_judged:
+            self.judged_successes += 1
+        if outcome.description and len(self.tasks) < _MOST_TASKS:
+            task = " ".join(outcome.description.lower().split()).rstrip(".")
+            self.tasks.setdefault(task, outcome)
+
+    @property
+    def rate(self) -> float:
+        return self.successes / (self.successes + self.failures)
+
+    @property
+    def confidence(self) -> str:
+        if self.judged_successes >= 10 and self.rate >= 0.9:
+            return "high"
+        if self.judged_successes >= 6 and self.rate >= 0.85:
+            return "medium"
+        return "low"
 
 
 def propose(
     outcomes: Iterable[Outcome], cards: Sequence[Card], threshold: int = THRESHOLD
 ) -> list[Success]:
-    tallies: dict[tuple[str, str], _Tally] = {}
+    """The groups with `threshold` successes or more, the surest first."""
+    tallies: dict[tuple[str, str], _Tally] = defaultdict(_Tally)
     for outcome in outcomes:
-        key = outcome.agent_type.lower(), outcome.skill.lower()
-        tally = tallies.get(key) or tallies.setdefault(key, _Tally())
-        tally.successes += outcome.succeeded
-        tally.failures += not outcome.succeeded
-        if outcome.succeeded and outcome.description and len(tally.samples) < _SAMPLES:
-            tally.samples.setdefault(
-                " ".join(outcome.description.lower().split()).rstrip("."), outcome
-            )
+        agent, skill = outcome.agent_type.lower(), outcome.skill.lower()
+        if skill or agent not in _BUILT_IN_AGENTS:
+            tallies[agent, skill].add(outcome)
     found = [
         _success(tally, cards)
         for tally in tallies.values()
-        if tally.successes >= threshold and len(tally.samples) > 1
-        if tally.successes / (tally.successes + tally.failures) >= LEAST_RATE
+        if tally.successes >= threshold and len(tally.tasks) > 1 and tally.rate >= _LEAST_RATE
     ]
-    order = [level for level, _, _ in _LEVELS]
-    return sorted(found, key=lambda p: (order.index(p.confidence), -p.successes, -p.rate, p.name))
+    return sorted(found, key=_rank)
+
+
+def _rank(success: Success) -> tuple[int, int, float, str]:
+    return _CONFIDENCES.index(success.confidence), -success.successes, -success.rate, success.name
 
 
 def _success(tally: _Tally, cards: Sequence[Card]) -> Success:
-    samples = list(tally.samples.values())
-    agent, skill = clean(samples[0].agent_type), clean(samples[0].skill)
-    descriptions = [" ".join(clean(sample.description[:2000]).split())[:200] for sample in samples]
-    shared = subjects.common_words(descriptions) or subjects.common_words(descriptions, 1)
+    tasks = list(tally.tasks.values())
+    agent, skill = clean(tasks[0].agent_type), clean(tasks[0].skill)
+    descriptions = [" ".join(clean(task.description[:2000]).split())[:200] for task in tasks]
+    shared = subjects.common_words(descriptions) or subjects.common_words(descriptions, least=1)
     words = list(dict.fromkeys(content_words(skill) + shared))
     overlap = catalog.overlapping(words, cards)
     named = [card for card in cards if card.name.lower() == skill.rpartition(":")[2].lower()]
     owner = next(iter(named + overlap), None)
-    rate = tally.successes / (tally.successes + tally.failures)
-    coined = names.slug(skill) or names.slug(" ".join(shared[:3]) or agent)
+    new_name = names.slug(skill) or names.slug(" ".join(shared[:3]) or agent)
     return Success(
-        name=owner.name if owner else coined,
+        name=owner.name if owner else new_name,
         agent_type=agent,
         skill=skill,
         successes=tally.successes,
         failures=tally.failures,
-        rate=round(rate, 3),
-        confidence=next(
-            level for level, count, least in _LEVELS if tally.successes >= count and rate >= least
-        ),
+        rate=round(tally.rate, 3),
+        confidence=tally.confidence,
         action="strengthen" if owner else "create",
         owner=str(owner.location) if owner else None,
         overlap=[card.name for card in overlap],
         keywords=words,
-        evidence=[f"{text} ({s.source})" for text, s in zip(descriptions[:5], samples)],
+        evidence=[f"{text} ({task.source})" for text, task in zip(descriptions[:5], tasks)],
     )

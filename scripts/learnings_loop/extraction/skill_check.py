@@ -13,7 +13,7 @@ from ..skills import names
 from . import yaml_check
 from .catalog import Card
 from .drafts import LONGEST_DESCRIPTION
-from .layouts import FLAT, FULL, REQUIRED, STANDARD
+from .layouts import FLAT, FULL, REQUIRED_SECTIONS, STANDARD
 
 _LONGEST = {"description": LONGEST_DESCRIPTION, "compatibility": 500}
 # A line that is a placeholder, not one that speaks of placeholders.
@@ -69,7 +69,7 @@ def _findings(card: Card) -> Iterator[Finding]:
                 yield Finding(card.path, 1, "frontmatter", message)
     if names.is_vague(card.name):
         yield Finding(card.path, 1, "name", f"'{card.name}' does not describe a job; rename it")
-    for title in REQUIRED[layout]:
+    for title in REQUIRED_SECTIONS[layout]:
         stated = title == "Version" and _version(card)
         if not stated and not any(one.startswith(title.lower()) for one in titles):
             yield Finding(card.path, 1, "section", f"the {layout} layout needs a '{title}' section")

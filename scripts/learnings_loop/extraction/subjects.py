@@ -1,4 +1,4 @@
-"""What several texts have in common."""
+"""Group texts that are alike, and find the words that a group has in common."""
 
 from __future__ import annotations
 
@@ -15,25 +15,34 @@ _SAMPLE = 10  # of a group's members, for its mean score
 
 
 def groups(
-    texts: Sequence[str], alike: float, apart: Callable[[str, str], bool] | None = None
+    texts: Sequence[str], least_score: float, conflict: Callable[[str, str], bool] | None = None
 ) -> list[list[int]]:
-    """Join the closest pairs first, while whole groups stay `alike`, so that none is a chain."""
+    """The positions of `texts`, in groups. No group holds two texts that `conflict`.
+
+    The closest pairs are joined first. Two groups join only if their mean score reaches
+    `least_score` too, so that a chain of neighbours does not become one group.
+    """
     index = Index(texts)
-    close = enumerate(index.earlier_neighbours(_NEIGHBOURS))
-    pairs = [(score, a, b) for a, found in close for score, b in found if score >= alike]
-    of = [[at] for at in range(len(texts))]
-    for _, a, b in sorted(pairs, reverse=True):
-        small, large = sorted((of[a], of[b]), key=len)
+    pairs = [
+        (score, later, earlier)
+        for later, neighbours in enumerate(index.earlier_neighbours(_NEIGHBOURS))
+        for score, earlier in neighbours
+        if score >= least_score
+    ]
+    group_of = [[position] for position in range(len(texts))]
+    for _, later, earlier in sorted(pairs, reverse=True):
+        small, large = sorted((group_of[later], group_of[earlier]), key=len)
         if small is large:
             continue
-        across = [(x, y) for x in small[:_SAMPLE] for y in large[:_SAMPLE]]
-        if sum(index.score(x, y) for x, y in across) < alike * len(across):
+        across = [(a, b) for a in small[:_SAMPLE] for b in large[:_SAMPLE]]
+        if sum(index.score(a, b) for a, b in across) < least_score * len(across):
             continue
-        if not (apart and any(apart(texts[x], texts[y]) for x, y in across)):
-            large += small
-            for at in small:
-                of[at] = large
-    return sorted(sorted(members) for at, members in enumerate(of) if at == members[0])
+        if conflict and any(conflict(texts[a], texts[b]) for a, b in across):
+            continue
+        large += small
+        for position in small:
+            group_of[position] = large
+    return sorted(sorted(group) for position, group in enumerate(group_of) if position == group[0])
 
 
 def common_words(texts: Sequence[str], least: int = 2) -> list[str]:
@@ -42,7 +51,7 @@ def common_words(texts: Sequence[str], least: int = 2) -> list[str]:
     counts: Counter[str] = Counter()
     for text in texts:
         words = content_words(re.sub(r"\[REDACTED-[A-Z-]+\]", " ", text))
-        stems = {stem(word): word for word in words if len(word) > 1 and not word.isdigit()}
-        counts.update(stems.keys())
-        spellings = stems | spellings
-    return [spellings[one] for one, count in counts.most_common(_MOST_KEYWORDS) if count >= least]
+        by_stem = {stem(word): word for word in words if len(word) > 1 and not word.isdigit()}
+        counts.update(by_stem.keys())
+        spellings = by_stem | spellings
+    return [spellings[root] for root, count in counts.most_common(_MOST_KEYWORDS) if count >= least]

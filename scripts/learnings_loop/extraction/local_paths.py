@@ -1,0 +1,48 @@
+"""Keep this machine's paths out of a drafted skill, which other people will read and run."""
+
+import os
+import re
+from pathlib import Path
+
+from ..base import locations
+from ..redaction import clean
+
+_PATH_START = r"(?<![\w./\\~})])"
+_REST_OF_PATH = r"[^\s\"'`()<>,;]*"
+_ANY_HOME = r"(?:[A-Za-z]:)?[\w/\\]*[/\\](?i:home|users)[/\\]+\[REDACTED-USER\]"
+_SYSTEM_FOLDER = r"/(?:bin|dev|etc|lib|lib64|opt|proc|run|sbin|sys|usr|var(?!/folders))/"
+# `mine` ends a piece of evidence with the file that it came from, in brackets.
+_CITATION = r" \((?:(?:[/~]|[A-Za-z]:\\)(?:[^()]|\([^()]*\))*|[^()]*(?:\.md|\.jsonl|[^\s]:\d+))\)$"
+
+
+def portable(text: str, root: Path) -> str:
+    """`text` redacted, with its paths spelled so that they hold on another machine.
+
+    A path in the project at `root` becomes relative, and one in a home folder starts with `~`.
+    Any other path of this machine keeps only its last name, unless every system has it.
+    """
+    home = locations.home()
+    if root not in (home, *home.parents):
+        for spelled in (str(root), clean(str(root))):  # a ledger's text is redacted already
+            text = re.sub(rf"(?:file://|{_PATH_START}){re.escape(spelled)}[/\\](?=[\w.])", "", text)
+            text = _replace_folder(text, spelled, ".")
+    text = clean(_replace_folder(text, str(home), "~"))
+    text = re.sub(_PATH_START + _ANY_HOME, "~", text)
+    return re.sub(
+        rf"{_PATH_START}((?:[A-Za-z]:\\|/)[\w.-]+[/\\][\w.-]+){_REST_OF_PATH}", _name, text
+    )
+
+
+def without_citation(evidence: str) -> str:
+    return re.sub(_CITATION, "", evidence)
+
+
+def _replace_folder(text: str, folder: str, replacement: str) -> str:
+    return re.sub(rf"{_PATH_START}{re.escape(folder)}(?![\w-]|\.\w)", replacement, text)
+
+
+def _name(path: re.Match[str]) -> str:
+    """A path's last name, if its first two exist here. `/api/v1/users` is no path, and stays."""
+    if re.match(_SYSTEM_FOLDER, path[0]) or not os.path.exists(path[1]):
+        return path[0]
+    return re.split(r"[/\\]", path[0].rstrip("/\\"))[-1]
