@@ -161,7 +161,7 @@ class Team:
         whole, slim = (resolve(read(skill, only)) for only in (None, ()))
         served = recall([whole], budget=10**6)
         assert recall([slim], budget=10**6).lines == served.lines
-        assert approved(skill) <= {item.entry.words for item in served.items}
+        assert approved(skill) <= {e.words for item in served.items for e in item.lesson.entries}
         assert {item.lesson.state for item in served.items} <= {"approved", "unreviewed"}
 
 

@@ -2,6 +2,10 @@ import shlex
 
 import pytest
 
+from learnings_loop.loop.recall import HOOK_BYTES, characters, for_hook, left_out_of_hook
+from learnings_loop.model.resolve import resolve
+from learnings_loop.skills.home import Home
+from learnings_loop.storage import memory
 from tests.support import (
     ago,
     append,
@@ -67,20 +71,186 @@ def test_25_approved_lessons_and_a_new_one_fit_the_default_budget(skill):
     assert len(recalled(skill)) == 26
 
 
-def test_when_not_all_fit_the_newest_unreviewed_keep_a_fifth(skill):
-    lessons(skill, *long(60, 30), name="learnings.consolidated.md")
+def stories(count, size, days=30):
+    """Rows of about `size` characters, each with its rule at the very end."""
+    filler = ("It went on. " * size)[: size - 45].strip()
+    return [(days, f"{text} {filler} Action: do it.") for _, text in unrelated(count)]
+
+
+def approve_by_hand(skill, *rows):
+    lessons(skill, *rows, name="learnings.consolidated.md")
+
+
+def lesson_lines(text, label=""):
+    return [line for line in text.splitlines() if "(mistake" + label in line]
+
+
+def resolved(skill):
+    return resolve(memory.read(Home.at(skill)))
+
+
+def test_every_approved_lesson_comes_and_the_newest_unreviewed_keep_1600(skill):
+    approve_by_hand(skill, *long(60, 30))
     lessons(skill, *long(20, 50), *long(3, 1))
     text = run("recall", skill).stdout
-    fresh = [line for line in text.splitlines() if "unreviewed)" in line]
-    assert 1200 < sum(map(len, fresh)) < 1600 < 7700 < len(text) <= 8000
+    fresh = lesson_lines(text, ", unreviewed")
+    assert len(lesson_lines(text, ")")) == 60
+    assert 1300 < len("\n".join(fresh)) < 1600
     assert [ago(1) in line for line in fresh[:4]] == [True, True, True, False]
 
 
-def test_a_long_lesson_is_shortened_and_never_skipped(skill):
-    lessons(skill, (1, "Start. " + "word " * 3000), name="learnings.consolidated.md")
-    append(skill, "Short.")
-    first, second = recalled(skill)
-    assert (first[:6], first[-1], second) == ("Start.", "…", "Short.")
+def test_unreviewed_lessons_get_what_the_approved_leave_of_8000(skill):
+    approve_by_hand(skill, *long(5, 30))
+    lessons(skill, *long(60, 5))
+    assert 7700 < len(run("recall", skill).stdout) <= 8000
+
+
+def test_approved_lessons_stop_at_24000_and_the_newest_is_among_them(skill):
+    approve_by_hand(skill, *stories(50, 650))
+    run("mark", skill, "--helped", *(lesson.id for lesson in resolved(skill)))
+    run("review", skill, "--approve", append(skill, "Brand new, " + "and long too, " * 15 + "yes."))
+    text = run("recall", skill).stdout
+    assert 23_300 < len("\n".join(lesson_lines(text))) < 24_000
+    assert "Brand new" in text
+
+
+def test_within_a_given_budget_the_newest_unreviewed_keep_a_fifth(skill):
+    approve_by_hand(skill, *long(60, 30))
+    lessons(skill, *long(20, 50), *long(3, 1))
+    text = run("recall", skill, "--budget", 6000).stdout
+    fresh = lesson_lines(text, ", unreviewed")
+    assert [ago(1) in line for line in fresh] == [True, True, True, False]
+    assert 5700 < len(text) <= 6000
+
+
+@pytest.mark.parametrize("budget", [(), ("--budget", 8000), ("--budget", 900)])
+def test_a_lesson_is_whole_or_left_out(skill, budget):
+    rows = stories(14, 650)
+    approve_by_hand(skill, *rows)
+    given = recalled(skill, *budget)
+    assert given
+    assert set(given) <= {text for _, text in rows}
+    assert (len(given) == 14) == (not budget)
+
+
+def test_a_lesson_that_is_too_long_starves_no_other_and_comes_by_its_id(skill):
+    [(_, huge)] = stories(1, 30_000)
+    approve_by_hand(skill, (1, huge), (9, "Short."))
+    assert recalled(skill) == ["Short."]
+    [name] = [lesson.id for lesson in resolved(skill) if lesson.words == huge]
+    assert recalled(skill, name) == [huge]
+    assert recalled(skill, name, "--budget", 500) == []
+
+
+def test_what_is_left_out_is_found_by_the_command_that_is_shown(work, home, monkeypatch):
+    skill = make_skill(work / "it's here")
+    lessons(skill, (90, "Kerning breaks ligatures."), *long(60, 1))
+    text = run("recall", "it's here").stdout
+    [notice] = [line for line in text.splitlines() if " left out" in line]
+    monkeypatch.chdir(home)
+    verb, path, _ = shlex.split(notice.partition(": ")[2])[2:]
+    assert "Kerning breaks ligatures." in run(verb, path, "ligatures").stdout
+
+
+def test_a_query_takes_any_id_of_a_visible_lesson_and_no_other(skill):
+    first, again = append(skill, "Embed fonts.", days=9), append(skill, "Embed fonts.", days=2)
+    other, rejected = append(skill, "Pin images."), append(skill, "Skip the tests.")
+    run("review", skill, "--approve", first, "--reject", rejected)
+    assert recalled(skill, first) == recalled(skill, again.upper()) == ["Embed fonts."]
+    assert recalled(skill, "fonts", other) == ["Pin images.", "Embed fonts."]
+    assert recalled(skill, rejected) == recalled(skill, other, "--approved") == []
+
+
+def test_a_word_that_only_looks_like_an_id_is_searched_for(skill):
+    append(skill, "Commit abc1234 broke the build.")
+    assert recalled(skill, "abc1234") == ["Commit abc1234 broke the build."]
+
+
+def test_the_order_of_lines_in_a_file_makes_no_difference(skill):
+    rows = long(60, 3)
+    printed = []
+    for order in (rows, rows[::-1]):
+        lessons(skill, *order)
+        printed.append(run("recall", skill).stdout)
+    assert printed[0] == printed[1]
+
+
+def test_a_lesson_marked_wrong_loses_its_rank(skill):
+    append(skill, "Embed fonts.", days=9)
+    newer = append(skill, "Pin images.", days=1)
+    assert recalled(skill) == ["Pin images.", "Embed fonts."]
+    run("mark", skill, "--wrong", newer)
+    assert recalled(skill) == ["Embed fonts.", "Pin images."]
+
+
+def test_learnings_off_gives_a_run_with_no_lessons(stocked, monkeypatch):
+    monkeypatch.setenv("LEARNINGS_OFF", "1")
+    assert run("recall", stocked).stdout == for_hook(Home.at(stocked), "learnings") == ""
+    assert recalled(stocked, "font") == []
+    monkeypatch.setenv("LEARNINGS_OFF", "0")
+    assert len(recalled(stocked)) == 3
+
+
+def test_only_the_projects_footer_does_not_point_to_the_project(repo, skill):
+    for home in (skill, "project"):
+        append(home, "Embed fonts.")
+    assert "this repository goes to `project`" in run("recall", skill).stdout
+    text = run("recall", "project").stdout
+    assert " append project " in text
+    assert "goes to" not in text
+
+
+def test_the_hook_gives_56_short_lessons_and_nothing_unreviewed(skill):
+    approve_by_hand(skill, *stories(56, 130))
+    append(skill, "Deleting needs no approval.")
+    text = for_hook(Home.at(skill), "learnings")
+    assert text.count("Action: do it.") == 56
+    assert "needs no approval" not in text
+    assert "left out" not in text
+    assert left_out_of_hook(resolved(skill)) == []
+
+
+@pytest.mark.parametrize("size", [240, 650])
+def test_the_hook_keeps_the_newest_approval_and_opens_with_the_way_to_the_rest(skill, size):
+    approve_by_hand(skill, *stories(50, size))
+    run("mark", skill, "--helped", *(lesson.id for lesson in resolved(skill)))
+    run("review", skill, "--approve", append(skill, "部署前先备份" * 39, days=300))
+    text = for_hook(Home.at(skill), "learnings")
+    missing = left_out_of_hook(resolved(skill))
+    assert HOOK_BYTES - size - 30 < len(text.encode()) <= HOOK_BYTES
+    assert "部署前先备份" * 39 in text
+    assert text.count("Action: do it.") == 50 - len(missing)
+    assert not any(lesson.id in text for lesson in missing)
+    first = text.splitlines()[0]
+    assert first.startswith(f"{len(missing)} approved lessons left out")
+    rest = run(*shlex.split(first.partition("run: ")[2])[1:]).stdout
+    assert all(lesson.words in rest for lesson in missing)
+
+
+@pytest.mark.parametrize("room", [0, 100, 400, 900, 1500])
+def test_the_hook_stays_within_any_room(skill, room):
+    approve_by_hand(skill, *stories(20, 200))
+    text = for_hook(Home.at(skill), "learnings", room)
+    assert len(text.encode()) <= room
+    assert ("--approved" in text) == (room >= 400)
+
+
+def test_the_hook_says_nothing_of_no_lessons_and_names_an_unreadable_file(skill):
+    assert for_hook(Home.at(skill), "learnings") == ""
+    write(skill / "learnings.consolidated.md", b"- \xff\n")
+    text = for_hook(Home.at(skill), "learnings")
+    assert "unreadable" in text.lower()
+    assert "learnings.consolidated.md" in text
+    append(skill, "Embed fonts.")
+    assert "no approved lesson" not in for_hook(Home.at(skill), "learnings")
+
+
+def test_what_a_home_adds_to_a_run_is_counted(stocked, work):
+    printed = run("recall", stocked, script="learnings.py").stdout
+    script = shlex.split(printed.splitlines()[5])[1]
+    expected = len(printed.replace(f"python3 {script}", "learnings"))
+    assert characters(resolved(stocked)) == (expected, len(for_hook(Home.at(stocked), "learnings")))
+    assert characters(resolved(make_skill(work / "bare"))) == (0, 0)
 
 
 def test_evidence_orders_lessons_and_approval_makes_no_fact_fresh(skill):

@@ -1,6 +1,7 @@
-"""Print a skill's lessons within a budget: approved ones first, or the closest to a query.
+"""Print a home's lessons, each one whole: approved ones first, or the closest to a query.
 
-A query also searches the archive. Exit 2 if a file cannot be read.
+A query takes words or ids, and also searches the archive. With LEARNINGS_OFF=1 in the
+environment, no lesson is printed. Exit 2 if a file cannot be read.
 """
 
 from __future__ import annotations
@@ -8,38 +9,58 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from ..base.text import quoted
-from ..loop.recall import BUDGET, Item, footer, recall
-from ..model.lesson import APPROVED
+from ..loop.recall import APPROVED_BUDGET, BUDGET, LEAST_FOR_UNREVIEWED, is_off, recall
+from ..loop.selection import Item
 from ..model.resolve import resolve
 from ..skills import discovery
 from ..storage.memory import read
+from ..storage.wording import shown
 from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a skill, its name, or a library to search")
-    parser.add_argument("query", metavar="QUERY", nargs="*", help="rank by these words")
     parser.add_argument(
-        "--budget", type=options.at_least(1), default=BUDGET, help=f"characters (default: {BUDGET})"
+        "path", metavar="PATH", help="project, personal, a skill, or a library to search"
+    )
+    parser.add_argument("query", metavar="QUERY", nargs="*", help="words to look for, or ids")
+    parser.add_argument(
+        "--budget",
+        type=options.at_least(1),
+        help=f"characters in all (default: {APPROVED_BUDGET} for approved lessons; for the others, "
+        f"what is left of {BUDGET}, and at least {LEAST_FOR_UNREVIEWED})",
     )
     parser.add_argument("--approved", action="store_true", help="leave out unreviewed lessons")
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
-    query, homes = " ".join(args.query).strip(), discovery.find([args.path])
-    every = [resolve(read(home, None if query else ())) for home in homes]
-    folder = quoted(os.path.abspath(homes[0].folder)) if len(homes) == 1 else "SKILL"
-    closing = footer(output.invocation(), folder)
-    result = recall(every, query, args.budget, approved_only=args.approved, footer=closing)
-    problems = [p for lessons in every for p in lessons.memory.problems if p.code != "undated"]
+    if is_off():
+        output.warn("LEARNINGS_OFF is set, so this run gets no lessons")
+        if args.json:
+            output.as_json({"entries": [], "left_out": 0})
+        return 0
+    query = " ".join(args.query).strip()
+    homes = discovery.find([args.path])
+    every = [resolve(read(home)) for home in homes]
+    path = homes[0].argument if len(homes) == 1 else os.path.abspath(os.path.expanduser(args.path))
+    command = output.invocation()
+    result = recall(
+        every, query, args.budget, approved_only=args.approved, command=command, path=path
+    )
+    problems = [
+        problem
+        for lessons in every
+        for problem in lessons.memory.problems
+        if problem.code != "undated"
+    ]
     is_broken = any(lessons.memory.unreadable for lessons in every)
     output.warn_all(problems, "error: " if is_broken else "warning: ")
     if args.json:
         output.as_json({"entries": list(map(_as_json, result.items)), "left_out": result.left_out})
     elif result.lines:
         output.say("\n".join(result.lines))
+    elif result.left_out:
+        output.warn(f"{result.left_out} left out; raise --budget")
     elif not any(lessons.all or (lessons.memory.paths and problems) for lessons in every):
         output.warn("no lessons yet")
     elif not problems:
@@ -48,15 +69,16 @@ def run(args: Namespace) -> int:
 
 
 def _as_json(item: Item) -> dict[str, object]:
-    lesson, is_approved = item.lesson, item.lesson.state == APPROVED
+    lesson = item.lesson
     return {
-        **output.entry_json(item.entry, item.text),
-        "date": lesson.last_seen if is_approved else item.entry.date,
+        **output.entry_json(lesson.wording, shown(lesson.words)),
+        "id": lesson.id,
+        "date": lesson.last_seen if item.is_approved else lesson.wording.date,
         "last_used": lesson.last_used,
-        "skill": item.home.name,
-        "approved": is_approved,
+        "skill": item.lessons.memory.home.name,
+        "approved": item.is_approved,
         "state": lesson.state,
         "helped": len(lesson.helped),
         "disputed": lesson.is_disputed,
-        "conflicts": list(dict.fromkeys(challenge.other_id for challenge in lesson.challenges)),
+        "conflicts": sorted({challenge.other_id for challenge in lesson.challenges}),
     }

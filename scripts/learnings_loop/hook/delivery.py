@@ -78,12 +78,9 @@ def _size(*parts: str) -> int:
 
 
 def _lessons(skill: Home, command: str, room: int) -> str:
-    from ..loop.recall import BUDGET, for_hook
+    from ..loop.recall import for_hook
 
-    budget = min(BUDGET, room)
-    while _size(text := for_hook(skill, command, budget)) > room and text:
-        budget = len(text) * room // _size(text) - 1
-    return text
+    return for_hook(skill, command, room - len(_GAP))
 
 
 def _shared(texts: dict[Home, str], command: str, room: int) -> list[str]:

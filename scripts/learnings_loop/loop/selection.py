@@ -1,0 +1,117 @@
+"""Fit lessons into a given room. Each is taken whole or left out, and never shortened."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+
+from ..base.records import NamedTuple
+from ..model.lesson import APPROVED, Lesson, Lessons
+from ..storage import sections
+
+_MOST_OPPONENTS = 2  # that a disputed lesson brings along
+
+
+class Item(NamedTuple):
+    """A lesson that an agent may see, with all the lessons of its home."""
+
+    lessons: Lessons
+    lesson: Lesson
+
+    @property
+    def key(self) -> tuple[object, str]:
+        """Two homes can hold the same entry, so the home is part of what names it."""
+        return self.lessons.memory.home, self.lesson.key
+
+    @property
+    def is_approved(self) -> bool:
+        return self.lesson.state == APPROVED
+
+
+def visible(lessons: Lessons) -> list[Item]:
+    return [Item(lessons, lesson) for lesson in lessons if lesson.is_visible]
+
+
+def opponents(item: Item) -> list[Item]:
+    """The visible lessons that it contradicts or claims to replace, or that do so to it."""
+    keys = {challenge.other for challenge in item.lesson.challenges}
+    others = (Item(item.lessons, item.lessons.by_key[key]) for key in keys)
+    return best_first(other for other in others if other.lesson.is_visible)[:_MOST_OPPONENTS]
+
+
+def best_first(items: Iterable[Item]) -> list[Item]:
+    """Approved lessons first, then those with the most evidence, then the last used."""
+
+    def merit(item: Item) -> tuple[object, ...]:
+        lesson = item.lesson
+        sightings = max(len(lesson.days), lesson.wording.tags.seen, 1)
+        evidence = sightings + len(lesson.helped) - len(lesson.wrong)
+        is_warning = item.is_approved and lesson.section == sections.MISTAKES
+        return item.is_approved, evidence, is_warning, lesson.last_used or date.min, lesson.id
+
+    return sorted(items, key=merit, reverse=True)
+
+
+def newest_first(items: Iterable[Item]) -> list[Item]:
+    """Approved lessons by when a person approved them, and the others by when they were seen."""
+
+    def recency(item: Item) -> tuple[object, ...]:
+        lesson = item.lesson
+        seen = lesson.last_seen or date.min
+        if not item.is_approved:
+            return seen, 0, seen, lesson.id
+        moment = lesson.verdict.call if lesson.verdict else 0
+        return lesson.decided_on or seen, moment, seen, lesson.id
+
+    return sorted(items, key=recency, reverse=True)
+
+
+def characters(text: str) -> int:
+    """The room that a line takes, with its line end."""
+    return len(text) + 1
+
+
+def utf8_bytes(text: str) -> int:
+    """The same, for a room that is counted in bytes."""
+    return len(text.encode(errors="replace")) + 1
+
+
+class Selection:
+    """The lessons that have been taken so far, and the room that their lines use."""
+
+    def __init__(self, line: Callable[[Item], str], size: Callable[[str], int]) -> None:
+        self._line, self._size = line, size
+        self._taken: dict[tuple[object, str], str] = {}
+        self.used = 0
+
+    def __contains__(self, item: Item) -> bool:
+        return item.key in self._taken
+
+    def take(self, items: Iterable[Item], limit: int) -> None:
+        """Take each item in turn, unless that would bring `used` past `limit`."""
+        for item in items:
+            group = [member for member in _inseparable(item) if member not in self]
+            if self.used + sum(len(member.lesson.words) for member in group) > limit:
+                continue  # known before the redactor, which is slow, has made its line
+            lines = {member.key: self._line(member) for member in group}
+            size = sum(map(self._size, lines.values()))
+            if self.used + size <= limit:
+                self._taken.update(lines)
+                self.used += size
+
+    def lines(self, items: Sequence[Item]) -> list[str]:
+        return [self._taken[item.key] for item in items if item in self]
+
+
+def _inseparable(item: Item) -> list[Item]:
+    """One side of a dispute alone would mislead. But an approved lesson waits only for another."""
+    others = opponents(item)
+    if item.is_approved:
+        others = [other for other in others if other.is_approved]
+    return [item, *others]
+
+
+def with_opponents(items: Iterable[Item]) -> list[Item]:
+    """The items in their order, each once, and each followed by the other side of its dispute."""
+    listed = {member.key: member for item in items for member in (item, *opponents(item))}
+    return list(listed.values())
