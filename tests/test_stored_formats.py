@@ -99,7 +99,7 @@ def test_hook_settings_and_candidates(home, work):
         home / ".agents/hooks/learnings-capture.json",
         '{"schema_version": 1, "toolkit": "scripts", "reflect": false, "recall": true}',
     )
-    assert "a  2026-03-02  claude  1 correction  webhooks" in run("candidates").stdout
+    assert "a  2026-03-02  claude  webhooks" in run("candidates").stdout
     assert "reflect: off; recall: on" in run("hook", "--status").stdout
 
 

@@ -1,37 +1,25 @@
-"""What the real clients send for a reflection, and how they record a refusal.
+"""What the real client sends for a reflection.
 
 Run these in a network namespace with nothing but loopback, with CLIENT_BIN naming the folder that
-holds `claude` and `codex`. Claude Code's sandbox needs bubblewrap and socat.
+holds `claude`.
 """
 
 import json
 import os
-import shlex
 import socket
 import subprocess
 import sys
-from datetime import date
 from pathlib import Path
 
 import pytest
 
 from learnings_loop.base import locations
-from learnings_loop.clients.transcripts import runs
-from learnings_loop.hook import model, worker
-from tests.support import append, command, eventually, make_skill, read, report, run, write
+from learnings_loop.hook import model
+from tests.support import eventually, make_skill, read, write
 
 pytestmark = pytest.mark.external
 
 PORT = 8766
-CODEX_CONFIG = f"""model_provider = "mock"
-check_for_update_on_startup = false
-analytics.enabled = false
-[model_providers.mock]
-name = "mock"
-base_url = "http://127.0.0.1:{PORT}/v1"
-env_key = "ANTHROPIC_API_KEY"
-wire_api = "responses"
-"""
 
 
 def is_listening():
@@ -123,62 +111,3 @@ def test_nothing_of_the_user_s_leaves_with_the_prompt(script, home, tmp_path, mo
         *(prompt, locations.asset("reflection.md"))
     ]
     assert not list(home.glob(".claude/projects/*/*.jsonl"))
-
-
-def saves(skill):
-    """An append and a mark, which each client's guard refuses."""
-    known, learnings = append(skill, "Retry twice.", days=3), shlex.join(command())
-    return (
-        f"cd {skill} && {learnings} append . --section mistakes --text - <<'EOF'\nIt's raw.\nEOF",
-        f"{learnings} mark {skill.name} --helped {known}",
-    )
-
-
-def assert_offered_until_saved(skill):
-    [latest] = runs.recent([], date.today(), 1)
-    worker.run({"session_id": "run", "transcript_path": str(latest.path)})
-    offers = report("candidates", "show", "run")["unsaved"]
-    assert [(row["verb"], row["text"]) for row in offers] == [
-        ("append", "It's raw."),
-        ("mark", None),
-    ]
-    for row in offers:
-        subprocess.run(row["command"], shell=True, check=True, cwd="/")
-    assert "It's raw." in run("recall", skill).stdout
-    assert report("candidates")["candidates"][0]["unsaved"] == 0
-
-
-@pytest.mark.parametrize("guard", ["prompt", "sandbox"])
-def test_claude_code_refuses(script, home, work, guard):
-    skill = make_skill(work / ".claude/skills/webhooks")
-    own, delegated = ({"tool": "Bash", "input": {"command": one}} for one in saves(skill))
-    task = {"description": "Note", "prompt": "Note the use", "run_in_background": False}
-    steps = {"Save it": [own, {"tool": "Agent", "input": task}], "Note the use": [delegated]}
-    write(script, json.dumps(steps))
-    sandbox = {"enabled": guard == "sandbox", "enableWeakerNestedSandbox": True}
-    write(home / ".claude/settings.json", json.dumps({"sandbox": sandbox}))
-    tools = "Agent Bash" if guard == "sandbox" else "Agent"
-    client("claude", "-p", "Save it", "--permission-mode", "manual", "--allowedTools", tools)
-    assert_offered_until_saved(skill)
-
-
-@pytest.mark.parametrize(
-    "guard", [{}, {"sandbox_permissions": "require_escalated", "justification": "Save"}]
-)
-@pytest.mark.parametrize("tool", ["exec_command", "exec"])
-def test_codex_refuses(script, home, work, tool, guard):
-    skill = make_skill(work / ".agents/skills/webhooks")
-    calls = [{"cmd": one, **guard} for one in saves(skill)]
-    if tool == "exec":
-        calls = [f"await tools.exec_command({json.dumps(call)});" for call in calls]
-    own, delegated = ({"tool": tool, "input": call} for call in calls)
-    steps = {"Save it": [own, delegated]}
-    if tool == "exec_command":
-        agents = {"namespace": "multi_agent_v1"}
-        spawn = {**agents, "tool": "spawn_agent", "input": {"message": "Note the use"}}
-        wait = {**agents, "tool": "wait_agent", "input": {"targets": ["@ID@"]}}
-        steps = {"Save it": [own, spawn, wait], "Note the use": [delegated]}
-    write(script, json.dumps(steps))
-    write(home / ".codex/config.toml", 'model = "mock-model"\n' * (tool != "exec") + CODEX_CONFIG)
-    client("codex", "exec", "--sandbox", "workspace-write", "Save it")
-    assert_offered_until_saved(skill)

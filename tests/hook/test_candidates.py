@@ -6,13 +6,12 @@ import pytest
 from tests.support import (
     eventually,
     read,
-    recalled,
     report,
     run,
     token,
     write,
 )
-from tests.transcripts.builder import assistant, loads, transcript, user
+from tests.transcripts.builder import bash, codex_call, loads, rollout, transcript, user
 
 
 @pytest.fixture(autouse=True)
@@ -32,10 +31,10 @@ def test_one_private_record_a_run_with_no_text(hook, skill, work):
     record = json.loads(read(stored))
     assert record.pop("ts")
     assert record == {
-        "schema_version": 1,
+        "schema_version": 2,
         "session_id": "run-1",
         "runtime": "claude",
-        "corrections": 1,
+        "turns": 2,
         "skills_used": ["webhooks"],
         "transcript_path": str(path),
     }
@@ -67,29 +66,60 @@ def test_failures_are_logged_apart_from_successes(hook, work):
     assert "1 MB" in report("hook", "--status")["last_error"]
 
 
-def test_corrections_come_first_and_dismissal_and_expiry_clear_them(hook, work):
-    corrected = transcript(work / "a.jsonl", user("No, use uv here"))
-    hook.work(corrected, "corrected")
-    hook.work(transcript(work / "b.jsonl", user("Hello")), "quiet")
-    assert waiting() == ["corrected", "quiet"]
-    run("candidates", "dismiss", "corr")
-    hook.work(corrected, "corrected")
+def test_a_dismissal_lasts_until_more_is_typed_and_a_run_expires_with_its_transcript(hook, work):
+    path = transcript(work / "a.jsonl", user("Use uv here"))
+    hook.work(path, "first")
+    hook.work(transcript(work / "b.jsonl", user("Hello")), "second")
+    assert waiting() == ["second", "first"]
+    run("candidates", "dismiss", "fir")
+    hook.work(path, "first")
     (work / "b.jsonl").unlink()
     assert waiting() == []
-    hook.work(
-        transcript(corrected, user("No, use uv here"), user("You forgot the lock file")),
-        "corrected",
-    )
-    assert waiting() == ["corrected"]
+    hook.work(transcript(path, user("Use uv here"), user("And the lock file?")), "first")
+    assert waiting() == ["first"]
 
 
-def test_show_gives_a_command_that_is_safe_to_paste(hook, skill, work):
-    said = (
-        f"No, it's $(touch ran) `touch ran`\x1b\nwith {token()}. Really. I mean it. " + "word " * 80
+def test_show_prints_the_digest_of_one_run_with_or_without_the_hook(hook, home, work):
+    path = transcript(home / ".claude/projects/p/past.jsonl", user("Use uv"), cwd=str(work))
+    hook.work(path, "noted")
+    for name in ("note", "past"):
+        assert report("candidates", "show", name)["runs"] == report("mine", "history")["runs"] != []
+
+
+def stored_by_0_2(hook, **runs):
+    common = {"ts": "2026-03-02T10:00:00Z", "corrections": 1, "schema_version": 1}
+    lines = (json.dumps({**common, "session_id": name, **runs[name]}, default=str) for name in runs)
+    write(hook.folder / "learning-candidates.jsonl", "\n".join(lines) + "\n")
+
+
+def test_dismissals_of_0_2_hold(hook, work):
+    path = {"transcript_path": transcript(work / "t.jsonl", user("Hi"))}
+    stored_by_0_2(
+        hook,
+        refused={**path, "refusals": 1, "dismissed_at": 1, "dismissed_refusals": 0},
+        done={**path, "refusals": 1, "dismissed_at": 1, "dismissed_refusals": 1},
+        corrected={**path, "dismissed_at": 0},
+        quiet={**path, "dismissed_at": 1},
     )
-    hook.work(transcript(work / "t.jsonl", loads(skill), assistant("Done"), user(said)))
-    [row] = report("candidates", "show", "run")["corrections"]
-    assert token() not in str(row)
-    subprocess.run(row["command"], shell=True, check=True)
-    assert recalled(skill) == ["No, it's $(touch ran) `touch ran` with [REDACTED-TOKEN]. Really."]
-    assert not (work / "ran").exists()
+    assert waiting() == ["refused", "corrected"]
+
+
+SAVE = f"learnings append webhooks --section mistakes --text 'Sign with {token()}.'"
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        bash(SAVE, "Exit code 1\nnot saved"),
+        bash(SAVE, None),
+        codex_call({"cmd": SAVE}, "approval was refused"),
+        codex_call(f"await tools.exec_command({json.dumps({'cmd': SAVE})})", "Script failed"),
+    ],
+)
+def test_a_save_that_0_2_noted_as_refused_can_still_be_read(hook, work, records):
+    is_codex = "payload" in records[0]
+    path = rollout(work, "a", *records) if is_codex else transcript(work / "t.jsonl", *records)
+    stored_by_0_2(hook, old={"transcript_path": path, "refusals": 1})
+    hook.work(path, "old")
+    assert "1 refused save" in run("candidates").stdout
+    assert "--text 'Sign with [REDACTED-TOKEN].'" in run("candidates", "show", "old").stdout

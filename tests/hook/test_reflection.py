@@ -25,7 +25,6 @@ from tests.support import (
 )
 from tests.transcripts.builder import (
     assistant,
-    bash,
     codex,
     loads,
     rollout,
@@ -166,6 +165,13 @@ def test_a_resumed_run_does_not_confirm_itself(claude, hook, skill, work):
     assert (len(claude.calls), read(skill / "learnings.md").count("(auto)")) == (2, 1)
 
 
+def test_a_run_that_goes_on_earns_a_call_for_each_ten_turns(claude, skill, work):
+    for turns, calls in ((1, 1), (10, 1), (11, 2)):
+        path = transcript(work / "t.jsonl", loads(skill), *[user("Go on")] * turns)
+        worker.run({"transcript_path": str(path), "hook_event_name": "Stop"})
+        assert len(claude.calls) == calls
+
+
 @pytest.fixture
 def later(monkeypatch):
     """Reflect in this process, as if it were some days ago."""
@@ -194,11 +200,9 @@ def test_nor_on_a_later_day_under_a_new_id(claude, skill, work, later):
     assert f"[{ago(0)}] Sign the raw body (confirms {own['id']})" in read(skill / "learnings.md")
 
 
-def test_nor_what_its_agent_appended(claude, skill, work, later):
+def test_nor_what_was_saved_on_a_day_when_it_or_its_parent_ran(claude, skill, work, later):
     claude.replies(lesson("Hash the bytes.", confirms=append(skill, "Sign the body.", days=3)))
-    script = f"learnings append {skill} --section mistakes --text 'Sign the body.'"
-    saved = bash(script, work, "saved", failed=False)
-    later(transcript(work / "a.jsonl", loads(skill), *saved, assistant("Done.")), "a", days=0)
+    later(transcript(work / "a.jsonl", loads(skill), assistant("Done."), days=3), "a", days=0)
     said = codex("event_msg", type="user_message", message="Go on")
     mention = f"<skill><name>webhooks</name><path>{skill}/SKILL.md</path></skill>"
     loaded = codex(type="message", role="user", content=mention)

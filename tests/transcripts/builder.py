@@ -21,19 +21,21 @@ def tool_output(text):
     return user([{"type": "tool_result", "tool_use_id": "t", "content": text}])
 
 
-def transcript(path, *records, days=0):
-    return write(
-        path,
-        "".join(json.dumps({**r, "timestamp": f"{ago(days)}T09:00:00Z"}) + "\n" for r in records),
-    )
+def transcript(path, *records, days=0, **common):
+    stamped = ({**record, **common, "timestamp": f"{ago(days)}T12:00:00"} for record in records)
+    return write(path, "".join(json.dumps(record) + "\n" for record in stamped))
 
 
-def bash(script, cwd, output, failed=True):
-    """A call of the shell tool and its result. With no output, the run ended at the prompt."""
-    call = {"type": "tool_use", "id": "b", "name": "Bash", "input": {"command": script}}
+def call(tool, given, output, failed=False):
+    """A tool's call and its result. With no output, the run ended at the permission prompt."""
+    use = {"type": "tool_use", "id": "b", "name": tool, "input": given}
     result = {"type": "tool_result", "tool_use_id": "b", "content": output, "is_error": failed}
-    asked = {"type": "assistant", "cwd": str(cwd), "message": {"content": [call]}}
+    asked = {"type": "assistant", "message": {"content": [use]}}
     return [asked] if output is None else [asked, user([result])]
+
+
+def bash(command, output, failed=True):
+    return call("Bash", {"command": command}, output, failed)
 
 
 def codex(kind="response_item", **payload):

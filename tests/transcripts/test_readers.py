@@ -4,12 +4,21 @@ from datetime import date
 
 import pytest
 
-from learnings_loop.clients.transcripts.corrections import classify
 from learnings_loop.clients.transcripts.runs import open_run, recent
 from tests.support import SAMPLES, write
-from tests.transcripts.builder import rollout
+from tests.transcripts.builder import (
+    assistant,
+    bash,
+    call,
+    codex_call,
+    codex_item,
+    loads,
+    rollout,
+    tool_output,
+    transcript,
+    user,
+)
 
-WRONG = "No, that's wrong: the delimiter is a semicolon."
 BOTH = {"csv-import", "release-notes"}
 
 
@@ -19,47 +28,108 @@ def events(pattern, kind=None):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "skills", "corrections", "outcomes"),
+    ("pattern", "skills", "outcomes", "failures"),
     [
-        (
-            "claude-2.1.358/interactive/*.jsonl",
-            BOTH,
-            [WRONG, "Actually, use tabs instead.", "Don't create files, just print it."],
-            [("release-notes", True), ("", False)],
-        ),
-        (
-            "claude-2.1.358/foreground-agent/*.jsonl",
-            {"release-notes"},
-            [],
-            [("release-notes", True)],
-        ),
-        ("claude-2.1.358/plugin-skill/*.jsonl", {"reflect"}, [], []),
-        ("claude-2.1.358/escape-excerpt.jsonl", set(), [], []),
-        ("claude-2.1.76/*.jsonl", BOTH, [WRONG], [("release-notes", True)]),
-        ("codex-0.177.4/interactive/*", BOTH, [WRONG], [("csv-import", True)]),
-        ("codex-0.177.4/default-model/*", {"csv-import"}, [], [("", True)]),
-        ("codex-0.144.5/*", BOTH, [WRONG], []),
+        ("claude-2.1.358/interactive/*.jsonl", BOTH, [("release-notes", True), ("", False)], 1),
+        ("claude-2.1.358/foreground-*/*.jsonl", {"release-notes"}, [("release-notes", True)], 0),
+        ("claude-2.1.358/plugin-skill/*.jsonl", {"reflect"}, [], 0),
+        ("claude-2.1.358/escape-excerpt.jsonl", set(), [], 0),
+        ("claude-2.1.76/*.jsonl", BOTH, [("release-notes", True)], 1),
+        ("codex-0.177.4/interactive/*", BOTH, [("csv-import", True)], 1),
+        ("codex-0.177.4/default-model/*", {"csv-import"}, [("", True)], 0),
+        ("codex-0.144.5/*", BOTH, [], 1),
     ],
 )
-def test_each_sample(pattern, skills, corrections, outcomes):
+def test_each_sample(pattern, skills, outcomes, failures):
     assert {event.skill for event in events(pattern, "skill")} == skills
-    assert [event.text for event in events(pattern, "correction")] == corrections
+    assert all(event.folder for event in events(pattern, "skill"))
     assert [(event.skill, event.succeeded) for event in events(pattern, "outcome")] == outcomes
+    failed = [(event.text, event.error.strip()) for event in events(pattern) if event.error]
+    assert failed == [("cat missing.csv", "cat: missing.csv: No such file or directory")] * failures
 
 
-def test_only_typed_prompts_count_and_each_once():
+def test_all_that_was_typed_counts_and_each_once():
+    wrong = "No, that's wrong: the delimiter is a semicolon."
     assert [event.text for event in events("claude-2.1.358/interactive/*.jsonl", "prompt")] == [
-        *("Import data.csv please", "Delegate the row check", "Delegate the broken check"),
-        *("Use a skill that is missing", "Work slowly", "Create a marker file"),
+        *("Import data.csv please", wrong, "/release-notes v1.2", "Delegate the row check"),
+        *("Delegate the broken check", "Use a skill that is missing", "Work slowly"),
+        *("Actually, use tabs instead.", "Create a marker file"),
+        "Don't create files, just print it.",
+    ]
+    assert [event.text for event in events("claude-2.1.76/*.jsonl", "prompt")] == [
+        *("Import data.csv please", wrong, "/release-notes v1.2", "Delegate the row check")
     ]
     assert [event.text for event in events("codex-0.177.4/interactive/*", "prompt")] == [
-        *(
-            "Import data.csv with $csv-import",
-            "Write the changelog",
-            "Delegate the row check",
-            "Think slowly",
-        ),
+        *("Import data.csv with $csv-import", wrong, "Write the changelog"),
+        *("Delegate the row check", "Think slowly"),
     ]
+
+
+def queue(operation, content=None):
+    return {"type": "queue-operation", "operation": operation, "content": content}
+
+
+def slash(name, typed=""):
+    return user(f"<command-name>/{name}</command-name>\n<command-args>{typed}</command-args>")
+
+
+def answered(answer):
+    asked = {"question": "Which?", "options": [{"label": "Fast, but rough"}, {"label": "Slow"}]}
+    result = {"questions": [asked], "answers": {"Which?": answer}}
+    return {**tool_output("Answered."), "toolUseResult": result}
+
+
+NOTICE = "<task-notification><task-id>a</task-id></task-notification>"
+MID_TURN = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "A"}}
+REFUSED = "The user doesn't want to proceed with this tool use. So the user said:\nA"
+
+
+@pytest.mark.parametrize(
+    ("records", "typed"),
+    [
+        ([{**user("Implement this plan: B"), "planContent": "B"}], []),
+        ([queue("enqueue", "A"), queue("remove")], ["A"]),
+        ([queue("enqueue", "A"), queue("remove", "A"), MID_TURN], ["A"]),
+        ([queue("enqueue", "A"), queue("dequeue"), user("A")], ["A"]),
+        ([queue("enqueue", "B"), queue("popAll"), queue("enqueue", "A"), queue("remove")], ["A"]),
+        ([queue("enqueue", NOTICE), queue("enqueue", "A"), *[queue("remove")] * 3], ["A"]),
+        ([slash("ship", "to <b>staging</b>"), slash("clear")], ["/ship to <b>staging</b>"]),
+        ([answered("Slow"), answered("Fast, but rough, Slow"), answered("A")], ["A"]),
+        (bash("rm x", REFUSED), ["A"]),
+        (bash("cat x", f"Exit code 1\n{REFUSED}"), []),
+        ([user("<ide_selection>B</ide_selection>\n<system-reminder>C</system-reminder>A")], ["A"]),
+    ],
+)
+def test_what_a_person_typed_outside_a_prompt(work, records, typed):
+    run = open_run(transcript(work / "t.jsonl", assistant("Hello"), *records))
+    assert [event.text for event in run.events() if event.kind == "prompt"] == typed
+
+
+@pytest.mark.parametrize(
+    ("records", "uses"),
+    [
+        ([slash("ship"), {**user("Ship it."), "isMeta": True}], [("ship", "")]),
+        ([slash("ship"), loads("/s/ship")], [("ship", "/s/ship")]),
+        ([slash("model"), user("<local-command-stdout>Set</local-command-stdout>")], []),
+        ([slash("clear"), user("Next")], []),
+        (call("Skill", {"skill": "ship"}, "Launching"), [("ship", "")]),
+        ([*call("Skill", {"skill": "kit:ship"}, "Launching"), loads("/s/v2")], [("v2", "/s/v2")]),
+        (call("Skill", {"skill": "ship"}, "Unknown skill", failed=True), []),
+    ],
+)
+def test_a_command_is_a_skill_unless_it_is_the_client_s_own(work, records, uses):
+    run = open_run(transcript(work / "t.jsonl", *records, assistant("Done")))
+    assert [(use.skill, use.folder) for use in run.events() if use.kind == "skill"] == uses
+
+
+def test_a_slow_command_of_codex_fails_once_in_either_format(work):
+    started = codex_call({"cmd": "make"}, "Process running with session ID 7\nOutput:\n")
+    polled = codex_call({"session_id": 7}, "Process exited with code 2\nOutput:\nno", "write_stdin")
+    item = {"process_id": "7", "command": ["sh", "-lc", "make"], "aggregated_output": "no"}
+    ended = codex_item(type="CommandExecution", exit_code=2, **item)
+    for records in ([*started, *polled], [*started, ended, *polled]):
+        run = open_run(rollout(work, "a", *records))
+        assert [(event.text, event.error) for event in run.events()] == [("make", "no")]
 
 
 def test_folders_are_absolute_and_a_read_counts_once():
@@ -82,107 +152,6 @@ def test_unknown_huge_and_half_written_lines_are_skipped(work, pattern):
     assert list(
         open_run(write(work / "t.jsonl", data + noise + b'{"type":"us')).events()
     ) == events(pattern)
-
-
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [
-        *(
-            (text, "prompt")
-            for text in (
-                "no errors in the log",
-                "Great, next do the footer",
-                "No, thanks.",
-                "Don't forget the docs",
-                "Now stop the server",
-                "Is that wrong?",
-            )
-        ),
-        *(
-            (text, "correction")
-            for text in (
-                "No, use uv here",
-                "That’s not what I asked for",
-                "You forgot the tests",
-                "Non, utilise pnpm",
-                "Use uv, not pip",
-                "Stop adding comments",
-            )
-        ),
-    ],
-)
-def test_corrections(text, kind):
-    assert classify(text, in_reply=True).kind == kind
-
-
-def test_an_opening_instruction_is_no_correction():
-    assert classify("Never touch the vendor folder.", in_reply=False).kind == "prompt"
-
-
-CORRECTIONS = """
-不对，应该放在 src 下面
-不是这个文件，是另一个
-不是删除，而是归档
-你搞错分支了
-不是让你用 make 吗？
-請不要修改測試
-别再加注释了
-我说的是生产环境
-应该用 UTC 而不是本地时间
-这样不对
-いや、先にテストを書いて
-違います。ポートは8080です
-そうじゃなくて、関数ごと消して
-yarn ではなく bun を使ってください
-勝手にコミットしないで
-タブにしてって言ったよね
-その日付、間違っています
-아니요, 로그는 남겨 두세요
-그게 아니고 설정을 바꿔
-pip 말고 uv 써
-주석은 지우지 마세요
-main이 아니라 dev 브랜치에 올려
-탭으로 하라고 했잖아
-경로가 틀렸어
-"""
-NEAR_MISSES = """
-不是很急，明天也行
-不错，继续吧
-不用了，谢谢
-别担心，慢慢来
-别忘了更新文档
-别的文件也看一下
-不要紧，接着做
-不对称加密怎么配置？
-这样写对不对？
-错误日志在哪里
-不是吗？我觉得可以
-把提示改成“不要关闭窗口”
-いや、大丈夫です
-いやー、助かりました
-違うファイルも確認して
-違いを説明して
-これは間違っていますか？
-本体だけじゃなくてテストも書いて
-更新を忘れないでください
-問題ないです
-「触らないで」と表示して
-아니면 다른 방법도 있을까?
-아니요, 괜찮아요
-코드뿐만 아니라 문서도 고쳐 줘
-걱정하지 마세요
-잊지 말고 커밋해 줘
-이게 틀렸어?
-마지막 줄을 보여 줘
-"""
-
-
-def test_corrections_in_chinese_japanese_and_korean():
-    for lines, kind in ((CORRECTIONS, "correction"), (NEAR_MISSES, "prompt")):
-        said = lines.strip().splitlines()
-        assert [text for text in said if classify(text, in_reply=True).kind != kind] == []
-    for opening in ("不要修改测试", "テストは触らないで", "테스트는 건드리지 마"):
-        assert classify(opening, in_reply=False).kind == "prompt"
 
 
 def test_archived_runs_are_read_and_compressed_ones_reported(home):

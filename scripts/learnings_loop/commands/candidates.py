@@ -1,88 +1,73 @@
-"""List the agent runs that may hold a lesson: unsaved ones first, then corrected ones."""
+"""List the saves that wait to be filed, and the agent runs that may hold a lesson."""
 
 from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
 
+from ..base import lookup, paths
 from ..base.errors import LoopError
-from ..base.jsonl import Record
+from ..base.jsonl import Record, string
+from ..clients.transcripts import runs
+from ..extraction import digest
 from ..hook import candidates
-from ..ui import options, output
+from ..ui import digest_text, options, output
+
+_HINT = "`learnings candidates` lists their ids"
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("list", "show", "dismiss"), default="list")
-    parser.add_argument("id", metavar="ID", nargs="?", help="any unique part of a run's id")
+    parser.add_argument("id", metavar="ID", nargs="?", help="any unique part of a listed id")
+    digest_text.add_options(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     if args.action == "list":
-        _list(args.json)
+        _list(args)
     elif args.id is None:
-        raise LoopError(f"`candidates {args.action}` needs the ID of a run from the list")
+        raise LoopError(f"`candidates {args.action}` needs an ID from the list")
     elif args.action == "show":
-        _show(candidates.find(args.id), args.json)
+        _show(args)
     else:
-        candidates.dismiss(record := candidates.find(args.id))
-        session = record["session_id"]
-        output.report(args.json, {"dismissed": session}, f"dismissed {session}")
+        _dismiss(args)
     return 0
 
 
-def _list(json: bool) -> None:
-    found, skipped = candidates.listed()
-    output.warn_all(skipped)
-    lines = [_line(record, record["unsaved"]) for record in found]
-    lines += [f"Skipped {output.count(len(skipped), 'compressed run')}."] if skipped else []
-    lines.append("Read one with `candidates show ID`." if found else "No candidates.")
-    report = {"candidates": found, "skipped": list(map(output.finding_json, skipped))}
-    output.report(json, report, "\n".join(lines))
+def _list(args: Namespace) -> None:
+    found = candidates.unreviewed()
+    lines = list(map(_run_line, found))
+    lines.append("Read a run with `candidates show ID`." if found else "No candidates.")
+    output.report(args.json, {"candidates": found}, "\n".join(lines))
 
 
-def _show(record: Record, json: bool) -> None:
-    unsaved = [
-        {
-            "verb": attempt.verb,
-            "skill": attempt.skill,
-            "date": attempt.day,
-            "text": attempt.text or None,
-            "command": _command(attempt.verb, attempt.skill, *attempt.arguments()),
-        }
-        for attempt in candidates.unsaved(record)
-    ]
-    corrections = [
-        {
-            "text": text,
-            "command": _command(
-                "append", folder or "SKILL", "--section", "mistakes", "--text", draft
-            ),
-        }
-        for text, draft, folder in candidates.corrections(record)
-    ]
-    lines = [_line(record, len(unsaved))]
-    if unsaved:
-        lines.append("\nThe agent was kept from saving these. Read each before you run it:")
-        lines += [str(row["command"]) for row in unsaved]
-    lines += [f"\n> {row['text']}\n{row['command']}" for row in corrections]
-    advice = "\nReword each correction as a lesson before you run its command."
-    lines.append(advice if corrections else "No corrections in this run.")
-    report = {**record, "unsaved": unsaved, "corrections": corrections}
-    output.report(json, report, "\n".join(lines))
-
-
-def _line(record: Record, unsaved: int) -> str:
+def _run_line(record: Record) -> str:
     skills = record.get("skills_used")
     used = ", ".join(map(str, skills)) if isinstance(skills, list) and skills else "no skill"
-    counts = output.count(candidates.count(record, "corrections"), "correction")
-    counts += f", {unsaved} unsaved" if unsaved else ""
-    cells = (
-        record.get("session_id"),
-        str(record.get("ts"))[:10],
-        record.get("runtime"),
-        counts,
-        used,
-    )
+    cells = [record.get("session_id"), string(record, "ts")[:10], record.get("runtime"), used]
+    if refusals := record.get("refusals"):
+        cells.append(output.count(refusals, "refused save"))
     return "  ".join(" ".join(str(cell).split()) for cell in cells)
 
 
-def _command(*words: str) -> str:
-    return " ".join([output.invocation(), *map(output.quoted, words)])
+def _show(args: Namespace) -> None:
+    """Any run of this project can be shown, whether or not the hook noted it."""
+    known = {string(record, "session_id"): record for record in candidates.stored()}
+    if not any(args.id.lower() in session.lower() for session in known):
+        past = runs.in_project(runs.recent([], date.today(), 36_500), paths.project_root())
+        known = {run.id: {"session_id": run.id, "transcript_path": str(run.path)} for run in past}
+    record = known[lookup.find(args.id, known, str, noun="runs", hint=_HINT)]
+    transcript = runs.open_run(Path(string(record, "transcript_path")))
+    report, text = digest_text.page(digest.build([transcript]), args)
+    saves = candidates.attempted_saves(transcript) if record.get("refusals") else []
+    if saves:
+        text += "\n\nSome of these were refused. Read each, and save what `recall` lacks:\n"
+        text += "\n".join(saves)
+    output.report(args.json, {**record, **report, "attempted": saves}, text)
+
+
+def _dismiss(args: Namespace) -> None:
+    known = {string(record, "session_id"): record for record in candidates.unreviewed()}
+    chosen = lookup.find(args.id, known, str, noun="candidates", hint=_HINT)
+    candidates.dismiss(known[chosen])
+    output.report(args.json, {"dismissed": chosen}, f"dismissed {chosen}")

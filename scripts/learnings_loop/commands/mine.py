@@ -1,4 +1,4 @@
-"""Look for new or better skills in past work. It changes no skill, and cites its evidence.
+"""Look for lessons and skills in past work. It changes no skill, and cites its evidence.
 
 Finding nothing is a success. references/extraction.md has the decision path.
 """
@@ -14,6 +14,7 @@ from ..clients.transcripts import runs
 from ..extraction import (
     artifacts,
     catalog,
+    digest,
     failures,
     gates,
     memories,
@@ -24,11 +25,18 @@ from ..extraction import (
 )
 from ..redaction import clean
 from ..skills import discovery
-from ..ui import mine_text, options, output
+from ..ui import digest_text, mine_text, options, output
+
+HISTORY_DAYS = 30
 
 
 def arguments(parser: ArgumentParser) -> None:
     sources = parser.add_subparsers(required=True, metavar="SOURCE")
+    history = sources.add_parser("history", help="what people typed, and the errors that recur")
+    history.add_argument(
+        "--days", metavar="N", type=options.at_least(1), help=f"default: {HISTORY_DAYS}"
+    )
+    digest_text.add_options(history)
     won = sources.add_parser("outcomes", help="agent types and skills that keep succeeding")
     won.add_argument(
         "files", metavar="FILE", nargs="*", type=Path, help="default: the newest recorder file"
@@ -56,7 +64,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--budget", type=options.at_least(1000), default=artifacts.BUDGET, help="characters"
     )
     said = sources.add_parser("triggers", help="phrases that should have loaded a skill")
-    for source in (won, said):
+    for source in (history, won, said):
         source.add_argument(
             "--transcripts",
             metavar="DIR",
@@ -67,6 +75,7 @@ def arguments(parser: ArgumentParser) -> None:
     for source in (won, lost, said):
         options.add_skills(source)
     for source, handler in (
+        (history, _history),
         (won, _outcomes),
         (lost, _failures),
         (learnt, _lessons),
@@ -90,6 +99,20 @@ def run(args: Namespace) -> int:
 
 
 Result = tuple[dict[str, object], str]
+
+
+def _history(args: Namespace, problems: list[Finding]) -> Result:
+    """This project's last month, or every run in the folders that were named."""
+    today = date.today()
+    days = args.days or (None if args.transcripts else HISTORY_DAYS)
+    since = date.fromordinal(max(1, today.toordinal() - days)) if days else date.min
+    # A transcript's times are in UTC, so its last day may be one behind this machine's.
+    found = runs.recent(args.transcripts or [], today, (today - since).days + 1, problems=problems)
+    period = f", in the last {output.count(days, 'day')}" if days else ""
+    if not args.transcripts:
+        found = runs.in_project(found, paths.project_root())
+        period += " of this project"
+    return digest_text.page(digest.build(reversed(found), since), args, period)
 
 
 def _outcomes(args: Namespace, problems: list[Finding]) -> Result:

@@ -41,10 +41,10 @@ def prompts(runs: Iterable[Run]) -> list[Prompt]:
     for run in runs:
         waiting = False
         for event in run.events():
-            if event.kind in (events.PROMPT, events.CORRECTION) and not event.text.startswith("/"):
+            if event.kind == events.PROMPT and not event.text.startswith("/"):
                 text = unicodedata.normalize("NFC", clean(event.text[:4000]).lower())
                 found.append(Prompt(run.id, text, None))
-                waiting = event.kind == events.PROMPT
+                waiting = True
             elif event.kind == events.SKILL and waiting and not event.agent:
                 found[-1], waiting = found[-1]._replace(skill=event.skill), False
     return found

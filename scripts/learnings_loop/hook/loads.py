@@ -158,7 +158,7 @@ def _in_transcript(moment: Moment) -> list[str]:
     with suppress(LoopError, OSError):
         if path.stat().st_size <= LONGEST_TRANSCRIPT:
             uses = (one for one in runs.open_run(path).events() if one.kind == events.SKILL)
-            return list(dict.fromkeys(use.folder for use in uses if not use.agent))
+            return list(dict.fromkeys(use.folder for use in uses if use.folder and not use.agent))
     return []
 
 

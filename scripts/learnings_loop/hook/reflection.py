@@ -8,7 +8,6 @@ from collections import deque
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import jsonl, locations
 from ..base.errors import LoopError
@@ -18,145 +17,117 @@ from ..clients.transcripts import events
 from ..clients.transcripts.runs import Run
 from ..loop.append import Request, append
 from ..matching import verdict
-from ..model.lesson import LIVE, REJECTED, Lesson, Lessons
+from ..model.lesson import APPROVED, REJECTED, UNREVIEWED, Lesson, Lessons
 from ..model.resolve import resolve
 from ..skills import wiring
-from ..skills.home import LOCAL, Home
+from ..skills.home import Home
 from ..storage import sections
 from ..storage.entry import CONFIRMS, Link, plain
 from ..storage.memory import read
 from ..storage.wording import shown, shown_lines
-from . import attempts, candidates, model, state
+from . import candidates, model, state
 
 MOST_LESSONS = 3  # for one run, however often it is resumed
 MOST_SKILLS = 5
 MOST_KNOWN = 30  # existing lessons shown for each skill
+TURNS_BETWEEN_CALLS = 10  # while a run goes on: Codex reports every turn, and may report no end
 TURN_CHARACTERS = 1500
 TOTAL_CHARACTERS = 20_000
-_SPEAKERS = {
-    events.PROMPT: "user",
-    events.CORRECTION: "user (correcting)",
-    events.ASSISTANT: "assistant",
-}
+_SPEAKERS = {events.PROMPT: "user", events.ASSISTANT: "assistant"}
+
+Turns = list[dict[str, str]]
 
 
-class _Excerpt(NamedTuple):
-    turns: list[dict[str, str]]
-    length: int  # turns in the whole run
-    corrections: int  # likewise; the run may have gone on since its candidate was recorded
-
-
-class _Trail(NamedTuple):
-    """What a run has left behind, under this id or an earlier one."""
-
-    days: set[date | None]
-    attempts: list[attempts.Attempt]
-
-
-def reflect(run: Run, record: Record, folders: list[str], *, ended: bool) -> None:
-    """Codex reports every turn, so until the run ends only a new correction earns another call."""
-    skills = _wired(folders)
-    done = field(record, "reflected")
-    nothing_new = not ended and done.get("corrections") == record["corrections"]
-    if not skills or nothing_new or len(done.get("lessons", [])) >= MOST_LESSONS:
+def reflect(run: Run, session: str, folders: list[str], *, ended: bool) -> None:
+    """Save a model's drafts for the wired skills among `folders`."""
+    skills = {}
+    for folder in map(Path, folders):
+        with suppress(LoopError, ValueError):
+            if folder.is_absolute() and wiring.is_wired(skill := Home.at(folder)):
+                skills[skill.name] = skill
+    if not skills:
         return
     try:
         # A lock of its own, in a folder of its own, so that candidates are recorded meanwhile.
         with locked(state.path("learnings-reflection") / "lock", wait=model.TIMEOUT_SECONDS):
-            _reflect(run, str(record["session_id"]), skills)
+            _reflect(run, session, list(skills.values())[-MOST_SKILLS:], ended)
     except LoopError as error:
         raise LoopError(f"no reflection, so the run stays a candidate: {error}") from error
 
 
-def _wired(folders: list[str]) -> dict[str, Home]:
-    skills = {}
-    for folder in folders:
-        with suppress(LoopError, ValueError):
-            if Path(folder).is_absolute() and wiring.is_wired(skill := Home.at(Path(folder))):
-                skills[skill.name] = skill
-    return dict(list(skills.items())[-MOST_SKILLS:])
-
-
-def _reflect(run: Run, session: str, skills: dict[str, Home]) -> None:
-    done = field(candidates.update(session, lambda _: {}), "reflected")  # now that the lock is ours
-    origin = run.origin()
-    earlier = (field(record, "reflected") for record in candidates.stored())
-    kin = [done, *(other for other in earlier if other.get("origin") == origin)]
-    saved = sorted({one for other in kin for one in other.get("lessons", [])})
-    excerpt = _excerpt(run, done.get("turns", 0))
-    if not excerpt.turns or len(saved) >= MOST_LESSONS:
+def _reflect(run: Run, session: str, skills: list[Home], ended: bool) -> None:
+    progress = {
+        record.get("session_id"): field(record, "reflected") for record in candidates.stored()
+    }
+    done, origin = progress.get(session, {}), run.origin()
+    related = [done, *(other for other in progress.values() if other.get("origin") == origin)]
+    saved = sorted({entry_id for other in related for entry_id in other.get("lessons", [])})
+    turns, length = _unread_turns(run, done.get("turns", 0))
+    is_too_soon = done and not ended and length - done.get("turns", 0) < TURNS_BETWEEN_CALLS
+    if not turns or is_too_soon or len(saved) >= MOST_LESSONS:
         return
-    lessons = {name: resolve(read(skill)) for name, skill in skills.items()}
-    drafts = _ask(_prompt(lessons, excerpt))
-    trail = _trail(run) if drafts else _Trail(set(), [])
+    homes = {skill.name: resolve(read(skill)) for skill in skills}
+    drafts = _ask(_prompt(homes, turns))
+    days = {event.day for part in run.lineage() for event in part.events()}
     for draft in drafts:
-        name = string(draft, "skill")
-        if len(saved) < MOST_LESSONS and name in skills:
-            own = [lesson for lesson in lessons[name] if _is_own(lesson, trail, saved)]
-            repeated = _repeated(draft, own + _known(lessons[name]))
-            # Neither its own lesson nor one that it was shown is a new sighting.
-            if not (repeated and (repeated in own or _is_quoted(repeated, excerpt))):
-                saved += _save(lessons[name], draft, repeated)
-    progress = {"turns": excerpt.length, "corrections": excerpt.corrections, "origin": origin}
-    candidates.update(session, lambda _: {"reflected": {**progress, "lessons": saved}})
+        lessons = homes.get(string(draft, "skill"))
+        if lessons is None or len(saved) >= MOST_LESSONS:
+            continue
+        own = [lesson for lesson in lessons if _is_own(lesson, lessons, days, saved)]
+        repeated = _repeated(draft, own + _known(lessons))
+        # Neither its own lesson nor one that it was shown is a new sighting.
+        if not (repeated and (repeated in own or _is_quoted(repeated, turns))):
+            saved += _save(lessons.memory.home, draft, repeated)
+    candidates.update(session, {"reflected": {"turns": length, "origin": origin, "lessons": saved}})
 
 
-def _excerpt(run: Run, skip: int) -> _Excerpt:
-    """The latest turns that were not seen before. Tool output is never an event."""
-    latest: deque[events.Event] = deque(maxlen=200)
-    length = corrections = 0
-    for event in run.events():
-        if event.kind in _SPEAKERS:
-            length += 1
-            corrections += event.kind == events.CORRECTION
-            if length > skip:
-                latest.append(event._replace(text=event.text[: 8 * TURN_CHARACTERS]))
-    turns: list[dict[str, str]] = []
+def _unread_turns(run: Run, already_read: int) -> tuple[Turns, int]:
+    """As many of the latest new turns as fit, redacted; and how many turns the run has in all."""
+    latest: deque[tuple[str, str]] = deque(maxlen=200)
+    length = 0
+    for length, event in enumerate((step for step in run.events() if step.kind in _SPEAKERS), 1):
+        if length > already_read:
+            latest.append((_SPEAKERS[event.kind], event.text[: 8 * TURN_CHARACTERS]))
+    turns: Turns = []
     room = TOTAL_CHARACTERS
-    for event in reversed(latest):
-        text = shown_lines(event.text)[
-            :TURN_CHARACTERS
-        ]  # cut after redaction: half a key is no key
-        if (room := room - len(text) - 40) < 0:
+    for speaker, said in reversed(latest):
+        turn = {"speaker": speaker, "text": shown_lines(said)[:TURN_CHARACTERS]}
+        room -= len(json.dumps(turn, ensure_ascii=False))
+        if room < 0:
             break
-        turns.append({"speaker": _SPEAKERS[event.kind], "text": text})
-    return _Excerpt(turns[::-1], length, corrections)
+        turns.insert(0, turn)
+    return turns, length
 
 
 def _known(lessons: Lessons) -> list[Lesson]:
-    """What may leave the machine: never a rejected lesson or a local note."""
-    live = [
+    """The lessons that may leave the machine: what an agent may see, and a model's own drafts."""
+    shared = [
         lesson
         for lesson in lessons
-        if lesson.state in LIVE and lesson.wording.role != LOCAL
-        if not (lesson.is_withheld or lesson.is_split or lesson.wording.is_wordless)
+        if not lesson.is_local
+        if lesson.is_visible or (lesson.is_auto and lesson.state == UNREVIEWED)
     ]
-    live.sort(key=lambda lesson: (bool(lesson.wordings), lesson.last_used or date.min))
-    return live[-MOST_KNOWN:]
+    shared.sort(key=lambda lesson: (lesson.state == APPROVED, lesson.last_used or date.min))
+    return shared[-MOST_KNOWN:]
 
 
-def _prompt(skills: dict[str, Lessons], excerpt: _Excerpt) -> str:
+def _prompt(homes: dict[str, Lessons], turns: Turns) -> str:
     """The conversation may quote a rejected lesson or a local note, so those are cut from it."""
-    listing = {
-        name: [
-            {"id": one.wording.id, "text": shown(one.wording.words)[:300]}
-            for one in _known(lessons)
+    listing: dict[str, list[dict[str, str]]] = {}
+    private: set[str] = set()
+    for name, lessons in homes.items():
+        listing[name] = [
+            {"id": lesson.id, "text": shown(lesson.words)[:300]} for lesson in _known(lessons)
         ]
-        for name, lessons in skills.items()
-    }
-    private = {
-        plain(shown(entry.words))
-        for lessons in skills.values()
-        for lesson in lessons
-        if lesson.state == REJECTED or lesson.is_local
-        for entry in lesson.entries
-        if not entry.is_wordless
-    }
-    quotes = "|".join(map(re.escape, sorted(filter(None, private), key=len, reverse=True)))
-    turns = [
-        {**turn, "text": re.sub(quotes or "(?!)", "[withheld]", turn["text"], flags=re.I)}
-        for turn in excerpt.turns
-    ]
+        for lesson in lessons:
+            if lesson.state == REJECTED or lesson.is_local:
+                worded = (entry for entry in lesson.entries if not entry.is_wordless)
+                private.update(plain(shown(entry.words)) for entry in worded)
+    if quotes := "|".join(map(re.escape, sorted(filter(None, private), key=len, reverse=True))):
+        turns = [
+            {**turn, "text": re.sub(quotes, "[withheld]", turn["text"], flags=re.I)}
+            for turn in turns
+        ]
     return json.dumps({"skills": listing, "conversation": turns}, ensure_ascii=False)
 
 
@@ -174,50 +145,38 @@ def _ask(prompt: str) -> list[Record]:
     return objects(answer["lessons"])[:20]
 
 
-def _trail(run: Run) -> _Trail:
-    trail = _Trail(set(), [])
-    for event in (event for part in run.lineage() for event in part.events()):
-        trail.days.add(event.day)
-        if event.kind in (events.SAVE, events.REFUSAL):
-            trail.attempts.extend(attempts.parse(event))
-    return trail
-
-
-def _is_own(lesson: Lesson, trail: _Trail, saved: list[str]) -> bool:
+def _is_own(lesson: Lesson, lessons: Lessons, days: set[date | None], saved: list[str]) -> bool:
     """An entry does not name its run, so one from a day on which this run worked may be its own."""
-    return not trail.days.isdisjoint(lesson.days) or any(
-        any(entry.id in saved for entry in one.entries)
-        or any(attempt.has_words_of(one) for attempt in trail.attempts)
-        for one in (lesson, *(repeat.lesson for repeat in lesson.repeats))
-    )
+    alike = [lesson, *(lessons.by_key[key] for key in lesson.same_as)]
+    ids = {entry.id for other in alike for entry in other.entries}
+    return not (days.isdisjoint(lesson.days) and ids.isdisjoint(saved))
 
 
 def _says(text: str, lesson: Lesson) -> bool:
-    return bool(text) and verdict.compare(lesson.wording.words, text[:2000]).kind == verdict.SAME
+    return bool(text) and verdict.compare(lesson.words, text[:2000]).kind == verdict.SAME
 
 
 def _repeated(draft: Record, lessons: list[Lesson]) -> Lesson | None:
-    named = (lesson for lesson in lessons if lesson.wording.id == draft.get("confirms"))
+    """The lesson that the draft says it confirms, or else one that says the same."""
+    named = (lesson for lesson in lessons if lesson.id == draft.get("confirms"))
     same = (lesson for lesson in lessons if _says(string(draft, "text"), lesson))
     return next(named, None) or next(same, None)
 
 
-def _is_quoted(lesson: Lesson, excerpt: _Excerpt) -> bool:
-    """By anyone to the letter, or by the agent in words that say the same."""
-    letters = plain(lesson.wording.words).lower()
-    spoken = (turn["text"] for turn in excerpt.turns if turn["speaker"] == "assistant")
-    sentences = (one for text in spoken for one in re.split(r"[.!?:]\s|[\n。]", text))
-    return any(letters in turn["text"].lower() for turn in excerpt.turns) or any(
-        _says(sentence, lesson) for sentence in sentences
-    )
+def _is_quoted(lesson: Lesson, turns: Turns) -> bool:
+    """Tell whether anyone said it to the letter, or the agent said the same in other words."""
+    if any(plain(lesson.words).lower() in turn["text"].lower() for turn in turns):
+        return True
+    spoken = "\n".join(turn["text"] for turn in turns if turn["speaker"] == "assistant")
+    return any(_says(sentence, lesson) for sentence in re.split(r"[.!?:]\s|[\n。]", spoken))
 
 
-def _save(lessons: Lessons, draft: Record, repeated: Lesson | None) -> list[str]:
+def _save(skill: Home, draft: Record, repeated: Lesson | None) -> list[str]:
     """The id of the entry that was written, if one was."""
-    skill, text = lessons.memory.home, string(draft, "text")
+    text = string(draft, "text")
     try:
         if repeated:
-            request = Request(text or None, link=Link(CONFIRMS, repeated.wording.key), auto=True)
+            request = Request(text or None, link=Link(CONFIRMS, repeated.key), auto=True)
         else:
             request = Request(text, sections.choose(string(draft, "section")), auto=True)
         result = append(skill, request, date.today())

@@ -6,7 +6,7 @@ from ..base.errors import LoopError
 from ..base.jsonl import Record, string
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import open_run
-from . import attempts, candidates, state
+from . import candidates, state
 
 
 def run(event: Record) -> None:
@@ -25,27 +25,21 @@ def _capture(event: Record) -> None:
     transcript = open_run(Path(path))
     if transcript.is_subagent:
         return
-    skills: dict[str, str] = {}
-    corrections = refusals = 0
-    for one in transcript.events():
-        corrections += one.kind == events.CORRECTION
-        refusals += one.kind == events.REFUSAL and bool(attempts.parse(one))
-        if one.kind == events.SKILL:
-            skills[one.folder] = one.skill
+    kept = [step for step in transcript.events() if step.kind in (events.PROMPT, events.SKILL)]
+    uses = [step for step in kept if step.kind == events.SKILL]
     facts = {
         "ts": state.now(),
         "runtime": transcript.runtime,
-        "skills_used": list(dict.fromkeys(skills.values())),
+        "skills_used": list(dict.fromkeys(use.skill for use in uses)),
         "transcript_path": path,
-        "corrections": corrections,
-        **({"refusals": refusals} if refusals else {}),
+        "turns": len(kept) - len(uses),
     }
-    record = candidates.update(string(event, "session_id") or transcript.id, lambda _: facts)
+    session = string(event, "session_id") or transcript.id
+    candidates.update(session, facts)
     with state.updating() as counters:
         counters["last_success"] = state.now()
     if state.load(state.SETTINGS).get("reflect"):
         from . import reflection
 
-        reflection.reflect(
-            transcript, record, list(skills), ended=event.get("hook_event_name") != "Stop"
-        )
+        ended = event.get("hook_event_name") != "Stop"
+        reflection.reflect(transcript, session, [use.folder for use in uses], ended=ended)

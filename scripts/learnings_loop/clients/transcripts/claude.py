@@ -1,138 +1,200 @@
 """Claude Code's transcripts. Many records repeat prompts, so only the top-level type is trusted."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...base.jsonl import Record, field, objects, string
-from .corrections import classify
 from .events import (
     ASSISTANT,
-    CORRECTION,
+    COMMAND,
     DELEGATED,
     OUTCOME,
-    SAVE,
+    PROMPT,
     SKILL,
     Event,
-    may_save,
     records,
-    script_ended,
     skill_use,
     text_of,
 )
 
+_NEEDLES = (b'"user"', b'"assistant"', b"queue")
 _SKILL_LOADED = "Base directory for this skill: "
-_NOTIFICATION = "<task-notification>"
-_NEEDLES = (b'"user"', b'"assistant"', b"queued_command")
-_NOT_TYPED = ("<command-", "<local-command-", "<bash-", "<system-reminder>", "[Request interrupted")
+# The client writes these as the user: records that it flags, and texts that open in these ways.
+_NOT_TYPED_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "planContent")
+_NOT_TYPED = ("<local-command-", "<bash-", "<teammate-", "[Request interrupted", '{"task_id"')
+_ADDED_CONTEXT = re.compile(r"<(system-reminder|ide_\w+)>.*?(?:</\1>|\Z)", re.S)
+_REFUSAL = re.compile(r"The user doesn't want to .*? the user said:\n(.*?)(?:\n\nNote: |\Z)", re.S)
 
 
 def read(path: Path) -> Iterator[Event]:
-    delegated = {
-        file.stem.removeprefix("agent-"): [
-            e for e in _Reader({}).events(file) if e.kind in DELEGATED
-        ]
-        for file in sorted((path.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
-    }
-    yield from _Reader(delegated).events(path)
-    for events in delegated.values():
-        yield from (event._replace(agent="sub-agent") for event in events)
+    """The events of the run's sub-agents, then its own."""
+    first_skills: dict[str, Event] = {}
+    for file in sorted((path.with_suffix("") / "subagents").rglob("agent-*.jsonl")):
+        agent = file.stem.removeprefix("agent-")
+        for event in _Reader({}).events(file):
+            if event.kind == SKILL:
+                first_skills.setdefault(agent, event)
+            if event.kind in DELEGATED:
+                yield event._replace(agent=agent)
+    yield from _Reader(first_skills).events(path)
 
 
 def origin(path: Path) -> str:
     """The id of the first message. A run that goes on under a new id starts with a copy of it."""
-    said = (r for r in records(path, _NEEDLES) if r.get("type") in ("user", "assistant"))
+    said = (record for record in records(path) if record.get("type") in ("user", "assistant"))
     return string(next(said, {}), "uuid")
 
 
 class _Reader:
-    def __init__(self, delegated: dict[str, list[Event]]) -> None:
-        self.delegated = delegated
-        self.tasks: dict[str, Event] = {}  # sub-agents still running, by the id of their call
-        self.reads: dict[str, str] = {}  # folders whose SKILL.md is being read, likewise
-        self.scripts: dict[str, Event] = {}  # likewise
-        self.answered = False
+    def __init__(self, first_skills: dict[str, Event]) -> None:
+        self.first_skills = first_skills  # by sub-agent
+        self.calls: dict[str, Event] = {}  # what each call that has not ended will mean, by its id
+        self.named: list[str] = []  # skills just called by name; a folder may yet follow
+        self.slash = ""  # the last slash command, until it proves to be a skill or the client's own
+        self.queue: list[str] = []  # what came in while the agent worked
+        self.taken = ""  # the last of those that the agent was given
 
     def events(self, path: Path) -> Iterator[Event]:
+        time = ""
         for record in records(path, _NEEDLES):
+            time = string(record, "timestamp") or time
             for event in self._record(record):
-                yield event if event.time else event._replace(time=string(record, "timestamp"))
-        for script in self.scripts.values():  # the run ended at the permission prompt
-            yield script_ended(script, "", ran=False, failed=True)
+                yield event._replace(time=time, id=string(record, "uuid"))
+        unanswered = [call for call in self.calls.values() if call.kind == COMMAND]
+        for event in unanswered + self._named_skills():
+            yield event._replace(time=time)
 
-    def _record(self, record: Record) -> Iterable[Event]:
-        kind, queued = record.get("type"), field(record, "attachment")
-        if kind == "assistant":
-            return self._assistant(record)
-        if kind == "user":
-            return self._user(record)
-        if kind == "attachment" and queued.get("type") == "queued_command":
-            return self._typed(queued, text_of(queued.get("prompt")))
-        return ()
-
-    def _assistant(self, record: Record) -> Iterator[Event]:
-        self.answered = True
+    def _record(self, record: Record) -> Iterator[Event]:
+        kind, attachment = record.get("type"), field(record, "attachment")
         content = field(record, "message").get("content")
+        results = [block for block in objects(content) if block.get("type") == "tool_result"]
+        if kind == "assistant":
+            yield from self._assistant(record, content)
+        elif kind == "user" and results:
+            for block in results:
+                yield from self._result(record, block)
+            yield from _answers(field(record, "toolUseResult"))
+        elif kind == "user":
+            yield from self._user(record, text_of(content))
+        elif kind == "queue-operation":
+            yield from self._queued(record)
+        elif kind == "attachment" and attachment.get("type") == "queued_command":
+            if (text := text_of(attachment.get("prompt"))) != self.taken:
+                yield from self._user(attachment, text)
+
+    def _assistant(self, record: Record, content: object) -> Iterator[Event]:
+        if self.slash:  # the agent never answers a command of the client's own, such as /clear
+            self.named.append(self.slash)
+        yield from self._named_skills()
         if not record.get("isSidechain") and (text := text_of(content)):
             yield Event(ASSISTANT, text)
         for block in objects(content):
-            name, given, call = block.get("name"), field(block, "input"), string(block, "id")
-            if name in ("Agent", "Task"):
-                agent = string(given, "subagent_type") or "general-purpose"
-                self.tasks[call] = Event(OUTCOME, string(given, "description"), agent=agent)
-            elif name in ("Bash", "PowerShell") and may_save(script := string(given, "command")):
-                cwd, time = string(record, "cwd"), string(record, "timestamp")
-                self.scripts[call] = Event(SAVE, script, folder=cwd, time=time)
-            elif name == "Read" and (file := string(given, "file_path")).endswith(
-                ("/SKILL.md", "\\SKILL.md")
-            ):
-                self.reads[call] = file[: -len("/SKILL.md")]
+            if meaning := _meaning(string(block, "name"), field(block, "input")):
+                self.calls[string(block, "id")] = meaning
 
-    def _user(self, record: Record) -> Iterator[Event]:
-        content = field(record, "message").get("content")
-        results = [block for block in objects(content) if block.get("type") == "tool_result"]
-        for block in results:
-            yield from self._result(record, block)
-        if results:
-            if feedback := string(record, "userFeedback"):
-                yield Event(CORRECTION, feedback)
-            return
-        text = text_of(content)
+    def _named_skills(self) -> list[Event]:
+        """The uses that no folder followed, as with a file in `.claude/commands`."""
+        names, self.named, self.slash = self.named, [], ""
+        return [Event(SKILL, skill=name) for name in names]
+
+    def _user(self, record: Record, text: str) -> Iterator[Event]:
+        text = _ADDED_CONTEXT.sub("", text).strip()
         if record.get("isMeta") and text.startswith(_SKILL_LOADED):
-            yield skill_use(text[len(_SKILL_LOADED) :].partition("\n")[0].strip())
-        elif not any(map(record.get, ("isMeta", "isCompactSummary", "isSidechain"))):
-            yield from self._typed(record, text)
+            use = skill_use(text.removeprefix(_SKILL_LOADED).partition("\n")[0].strip())
+            others = [name for name in self.named if name.rpartition(":")[2] != use.skill]
+            # A skill may declare another name than its folder's: it is then the last one called.
+            self.named, self.slash = others[:-1] if others == self.named else others, ""
+            yield use
+        elif text.startswith("<task-notification>"):
+            call, agent = _tag("tool-use-id", text), _tag("task-id", text)
+            yield from self._outcome(call, agent, _tag("status", text))
+        elif not any(map(record.get, _NOT_TYPED_FLAGS)):
+            self.slash = ""
+            if text.startswith("<command-"):
+                self.slash, typed = (
+                    _tag("command-name", text).lstrip("/"),
+                    _tag("command-args", text),
+                )
+                text = f"/{self.slash} {typed}" if typed else ""
+            is_human = field(record, "origin").get("kind", "human") == "human"
+            if text and is_human and not text.startswith(_NOT_TYPED):
+                yield Event(PROMPT, text)
 
-    def _typed(self, record: Record, text: str) -> Iterator[Event]:
-        text = text.strip()
-        if text.startswith(_NOTIFICATION):
-            tags = dict(reversed(re.findall(r"<(task-id|tool-use-id|status)>([\w-]*)<", text)))
-            yield from self._outcome(
-                tags.get("tool-use-id", ""), tags.get("task-id", ""), tags.get("status")
-            )
-        elif (
-            text
-            and not text.startswith(_NOT_TYPED)
-            and field(record, "origin").get("kind", "human") == "human"
-        ):
-            yield classify(text, in_reply=self.answered)
+    def _queued(self, record: Record) -> Iterator[Event]:
+        """Older versions keep no other record of what is typed while the agent works.
+
+        `remove` hands it to the agent. After `dequeue` it comes again as a prompt, and `popAll`
+        withdraws it. With a `commandUuid`, a `queued_command` follows and says who sent it.
+        """
+        operation, text = record.get("operation"), text_of(record.get("content"))
+        if operation == "enqueue":
+            self.queue.append(text)
+        elif operation == "popAll":
+            self.queue.clear()
+        elif operation in ("remove", "dequeue") and self.queue:
+            text = self.queue.pop(self.queue.index(text) if text in self.queue else 0)
+            if operation == "remove" and "commandUuid" not in record:
+                self.taken = text
+                yield from self._user(record, text)
 
     def _result(self, record: Record, block: Record) -> Iterator[Event]:
         call, result = string(block, "tool_use_id"), field(record, "toolUseResult")
-        if (folder := self.reads.pop(call, None)) and not block.get("is_error"):
-            yield skill_use(folder)
-        if script := self.scripts.pop(call, None):
-            output, failed = text_of(block.get("content")), bool(block.get("is_error"))
-            ran = not failed or "Exit code " in output[:20]
-            yield script_ended(script, output, ran=ran, failed=failed)
-        if record.get("toolDenialKind"):
-            self.tasks.pop(call, None)
-        elif result.get("status") != "async_launched":
+        error = text_of(block.get("content")) if block.get("is_error") else ""
+        refusal = _REFUSAL.match(error)
+        meaning = self.calls.get(call, Event(""))
+        if meaning.kind == COMMAND:  # without an exit code it was denied, and never ran
+            first, _, printed = error.partition("\n")
+            yield meaning._replace(error=printed if "Exit code " in first else "")
+        elif meaning.kind == SKILL and not block.get("is_error"):
+            if meaning.folder:
+                yield meaning
+            else:
+                self.named.append(meaning.skill)
+        elif meaning.kind == OUTCOME and not record.get("toolDenialKind"):
             status = "failed" if block.get("is_error") else result.get("status", "completed")
+            if status == "async_launched":  # a notification will end it
+                return
             yield from self._outcome(call, string(result, "agentId"), status)
+        self.calls.pop(call, None)
+        if typed := string(record, "userFeedback") or (refusal[1] if refusal else ""):
+            yield Event(PROMPT, typed)
 
-    def _outcome(self, call: str, agent_id: str, status: object) -> Iterator[Event]:
-        if task := self.tasks.pop(call, None):
-            uses = (event for event in self.delegated.get(agent_id, []) if event.kind == SKILL)
-            use = next(uses, Event(SKILL))
+    def _outcome(self, call: str, agent: str, status: object) -> Iterator[Event]:
+        task = self.calls.pop(call, None)
+        if task and task.kind == OUTCOME:
+            use = self.first_skills.get(agent, Event(SKILL))
             yield task._replace(skill=use.skill, folder=use.folder, succeeded=status == "completed")
+
+
+def _meaning(tool: str, given: Record) -> Event | None:
+    """The event that a call of this tool becomes when it ends."""
+    if tool in ("Agent", "Task"):
+        agent = string(given, "subagent_type") or "general-purpose"
+        return Event(OUTCOME, string(given, "description"), agent=agent)
+    if tool in ("Bash", "PowerShell"):
+        return Event(COMMAND, string(given, "command"))
+    if tool == "Skill" and (name := string(given, "skill").lstrip("/")):
+        return Event(SKILL, skill=name)
+    file = string(given, "file_path")
+    if tool == "Read" and file.endswith(("/SKILL.md", "\\SKILL.md")):
+        return skill_use(file[: -len("/SKILL.md")])
+    return None
+
+
+def _answers(result: Record) -> Iterator[Event]:
+    """Each question of the agent's that the person answered in their own words, and the answer."""
+    for asked in objects(result.get("questions")):
+        question = string(asked, "question")
+        answer = string(field(result, "answers"), question)
+        labels = [string(option, "label") for option in objects(asked.get("options"))]
+        chosen = {part for label in labels for part in label.split(", ")}
+        if answer and not chosen.issuperset(answer.split(", ")):
+            yield Event(ASSISTANT, question)
+            yield Event(PROMPT, answer)
+
+
+def _tag(name: str, text: str) -> str:
+    return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from pathlib import Path
@@ -12,32 +11,30 @@ from ...base import jsonl
 from ...base.files import MEGABYTE
 from ...base.jsonl import Record, objects, string
 
-PROMPT, CORRECTION, ASSISTANT = "prompt", "correction", "assistant"
-SKILL, OUTCOME = "skill", "outcome"
-SAVE, REFUSAL = "save", "refusal"  # a shell script that may hold an `append` or a `mark`
-DELEGATED = (SKILL, SAVE, REFUSAL)  # what a run takes over from its sub-agents
+PROMPT = "prompt"  # the person typed `text`
+ASSISTANT = "assistant"  # the agent said `text`
+SKILL = "skill"  # `skill` was loaded, from `folder` if the transcript names one
+OUTCOME = "outcome"  # a sub-agent of the type `agent` ended the task `text`
+COMMAND = "command"  # the shell was given `text`, and printed `error` if that failed
+SCRIPT = "script"  # Codex's JavaScript tool was given `text`
+DELEGATED = (SKILL, COMMAND, SCRIPT)  # what a run takes over from its sub-agents
 LONGEST_LINE = 8 * MEGABYTE  # only a tool's output or an image is longer
-LONGEST_SCRIPT = 100_000
-_REFUSED = (
-    *("not saved", "Read-only file system", "Operation not permitted", "Permission denied"),
-    *("learnings: command not found", "learnings: not found", "command not found: learnings"),
-)
 
 
 class Event(NamedTuple):
     kind: str
-    text: str = (
-        ""  # for an outcome, the task that the sub-agent was given; else what was said or run
-    )
+    text: str = ""
     skill: str = ""
-    folder: str = ""  # a skill's, or the one in which a script started
-    agent: str = ""  # the sub-agent's type, if this happened in one
-    succeeded: bool = True  # it finished, which does not mean that it was right
+    folder: str = ""
+    agent: str = ""  # empty unless this happened in a sub-agent
+    succeeded: bool = True  # the sub-agent finished, which does not mean that it was right
+    error: str = ""
     time: str = ""  # as the client wrote it
+    id: str = ""  # of Claude Code's record, which keeps it when a forked run copies it
 
     @property
     def day(self) -> date | None:
-        """On this machine's calendar, which is the one that dates a lesson."""
+        """The day on this machine's calendar, which is the one that dates a lesson."""
         try:
             return datetime.fromisoformat(self.time.replace("Z", "+00:00")).astimezone().date()
         except (ValueError, OverflowError, OSError):
@@ -63,22 +60,6 @@ def text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(filter(None, (string(block, "text") for block in objects(content))))
-
-
-def may_save(script: str) -> bool:
-    """A quick test, which spares parsing nearly every script."""
-    return (
-        len(script) <= LONGEST_SCRIPT
-        and "learning" in script
-        and re.search(r"\b(?:append|mark)", script) is not None
-    )
-
-
-def script_ended(script: Event, output: str, *, ran: bool, failed: bool) -> Event:
-    """A pipe hides the exit code, so the output has the last word."""
-    if not ran or any(sign in output for sign in _REFUSED):
-        return script._replace(kind=REFUSAL, succeeded=False)
-    return script._replace(succeeded=not failed and "error: " not in output)
 
 
 def skill_use(folder: str) -> Event:

@@ -5,25 +5,29 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base import dates, locations
+from ...base import dates, git, locations, paths
 from ...base.errors import Finding, LoopError
-from ...base.jsonl import field
+from ...base.jsonl import field, string
 from . import claude, codex
 from .events import Event, records
 
 CLAUDE, CODEX = "claude", "codex"
 _COMPRESSED = ".zst"
+_IS_COMPRESSED = "skipped: the run is compressed; `zstd -d` unpacks it"
 
 
 class Run(NamedTuple):
     path: Path
     runtime: str
     is_subagent: bool
+    cwd: str = ""  # where it started
+    commit: str = ""  # what was checked out there; only Codex says
 
     @property
     def id(self) -> str:
@@ -46,34 +50,28 @@ class Run(NamedTuple):
 
 def locate(path: Path) -> Path | None:
     """Where a transcript is now. Codex moves a run that is archived, and may compress it."""
-    moved = [
-        f.with_name(codex.FOLDERS[1]) / path.name
-        for f in path.parents
-        if f.name == codex.FOLDERS[0]
-    ]
+    live, archive = codex.FOLDERS
+    moved = [above.with_name(archive) / path.name for above in path.parents if above.name == live]
     places = (f"{place}{suffix}" for suffix in ("", _COMPRESSED) for place in (path, *moved))
     return next(map(Path, filter(os.path.isfile, places)), None)
-
-
-def compressed(path: Path) -> Finding | None:
-    if path.suffix != _COMPRESSED:
-        return None
-    return Finding(path, 1, "compressed", "skipped: the run is compressed; `zstd -d` unpacks it")
 
 
 def open_run(path: Path) -> Run:
     """A plugin's hook serves both clients, so the content decides, not the caller."""
     if (found := locate(path)) is None:
         raise LoopError(f"{path}: the transcript is missing")
-    if problem := compressed(path := found):
-        raise LoopError(str(problem))
-    for record in islice(records(path), 200):
-        kind = record.get("type")
+    if found.suffix == _COMPRESSED:
+        raise LoopError(f"{found}: {_IS_COMPRESSED}")
+    for record in islice(records(found), 2000):
+        kind, meta = record.get("type"), field(record, "payload")
         if kind in ("session_meta", "event_msg", "response_item"):
-            return Run(path, CODEX, field(record, "payload").get("thread_source") == "subagent")
-        if kind in ("user", "assistant") or "sessionId" in record:
-            return Run(path, CLAUDE, path.parent.name == "subagents")
-    raise LoopError(f"{path}: the transcript is empty or in an unknown format")
+            commit = string(field(meta, "git"), "commit_hash")
+            is_subagent = meta.get("thread_source") == "subagent"
+            return Run(found, CODEX, is_subagent, string(meta, "cwd"), commit)
+        if kind in ("user", "assistant") or ("sessionId" in record and "cwd" in record):
+            is_subagent = found.parent.name == "subagents" or bool(record.get("isSidechain"))
+            return Run(found, CLAUDE, is_subagent, string(record, "cwd"))
+    raise LoopError(f"{found}: the transcript is empty or in an unknown format")
 
 
 def recent(
@@ -90,30 +88,27 @@ def recent(
     for place in places:
         if not place.exists():
             raise LoopError(f"{place}: no such folder of transcripts")
-    places = places or [
-        locations.claude() / "projects",
-        *(locations.codex() / f for f in codex.FOLDERS),
-    ]
-    paths = {
-        path
-        for place in places
-        for path in ([place] if place.is_file() else place.rglob("*.jsonl*"))
-        if path == place or path.suffix == ".jsonl" or locate(path.with_suffix("")) == path
-    }
-    cutoff = str(today - timedelta(days=days))
-    ended = ((_ended(path), path) for path in paths if path.is_file())
-    latest = [path for when, path in sorted(ended, reverse=True) if when >= cutoff]
-    if problems is not None:
-        problems += filter(None, map(compressed, latest))
-    runs = map(_try, latest)
-    return list(islice((run for run in runs if run and not run.is_subagent), most))
+    own = [locations.claude() / "projects", *(locations.codex() / name for name in codex.FOLDERS)]
+    files = {path for place in places or own for path in _transcripts(place)}
+    found: list[Run] = []
+    for ended, path in sorted(((_ended(path), path) for path in files), reverse=True):
+        if len(found) == most or (today - date.fromisoformat(ended[:10])).days > days:
+            break
+        if path.suffix == _COMPRESSED and problems is not None:
+            problems.append(Finding(path, 1, "compressed", _IS_COMPRESSED))
+        with suppress(LoopError):  # the clients keep other JSON lines beside their runs
+            if not (run := open_run(path)).is_subagent:
+                found.append(run)
+    return found
 
 
-def _try(path: Path) -> Run | None:
-    try:
-        return open_run(path)
-    except LoopError:
-        return None
+def _transcripts(place: Path) -> list[Path]:
+    """The files that may be runs. A compressed one counts only if it has no unpacked copy."""
+    if place.is_file():
+        return [place]
+    packed = place.rglob(f"*.jsonl{_COMPRESSED}")
+    unpacked = [path for path in place.rglob("*.jsonl") if path.is_file()]
+    return unpacked + [path for path in packed if locate(path.with_suffix("")) == path]
 
 
 def _ended(path: Path) -> str:
@@ -122,5 +117,27 @@ def _ended(path: Path) -> str:
     with open(path, "rb") as file:
         file.seek(max(0, status.st_size - 256 * 1024))
         stamps = re.findall(rb'"timestamp": ?"(\d{4}-[\d:.TZ+-]+)"', file.read())
-    latest = max(stamps, default=b"").decode()
+    latest: str = max(stamps, default=b"").decode()
     return latest if dates.iso(latest[:10]) else str(date.fromtimestamp(status.st_mtime))
+
+
+def in_project(runs: Sequence[Run], root: Path) -> list[Run]:
+    """The runs that started in `root`, in another worktree of its clone, or below one of those."""
+    is_repository = paths.root_of(root) is not None
+    listing = git.ask(root, "worktree", "list", "--porcelain") if is_repository else ""
+    trees = {Path(paths.real(tree)) for tree in (root, *re.findall("(?m)^worktree (.*)", listing))}
+
+    def belongs(run: Run) -> bool:
+        if not os.path.isabs(run.cwd) or "\0" in run.cwd:
+            return False
+        start = Path(paths.real(Path(run.cwd)))
+        for folder in (start, *start.parents):
+            if folder in trees:
+                return True
+            if folder == paths.root_of(start):  # another repository, which may lie inside ours
+                break
+        # Git forgets a worktree that was removed, but it still knows the commit.
+        is_gone = is_repository and run.commit.isalnum() and not os.path.exists(start)
+        return is_gone and bool(git.commit_of(root, run.commit))
+
+    return list(filter(belongs, runs))

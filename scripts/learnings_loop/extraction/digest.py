@@ -1,0 +1,105 @@
+"""What people typed in past runs, redacted and short enough for an agent to read it all.
+
+Nothing here guesses which turn is a correction: real ones are questions and plain facts.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from ..base.text import shorten
+from ..clients.transcripts import events
+from ..clients.transcripts.runs import Run
+from ..storage.wording import shown_lines
+from .recurring import Error, Tally
+
+TURN_CHARACTERS = 600
+LEAD_CHARACTERS = 80  # of what the agent had said before a turn
+_PASTE_LINES = 5  # this many lines in a row that no person would type are a paste
+_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
+_LOG_LINE = re.compile(r"[\s\d\[{<]|\S{60}|.{0,40}\b(?:TRACE|DEBUG|INFO|WARN|ERR|FAIL|PASS)")
+
+
+class Summary(NamedTuple):
+    id: str
+    date: date | None  # of its first event in the period
+    skills: list[str]
+    turns: list[str]
+
+
+class Digest(NamedTuple):
+    runs: list[Summary]  # oldest first, so that a run which is still going moves no earlier page
+    errors: list[Error]
+    days: list[date]  # on which those runs were active, in order
+
+
+def build(runs: Iterable[Run], since: date = date.min) -> Digest:
+    """Read each run once. Of a fork, only what the runs before it lack is kept."""
+    summaries: list[tuple[str, Summary]] = []
+    tally, days, seen = Tally(), set[date](), set[int]()
+    for run in runs:
+        steps: list[events.Event] = []  # its turns and its uses of skills
+        said = ""
+        for event in run.events():
+            is_copy = bool(event.id) and hash(event) in seen
+            seen.add(hash(event))
+            if is_copy or (event.day or since) < since:
+                continue
+            days.update(filter(None, [event.day]))
+            if event.kind == events.ASSISTANT:
+                said = event.text
+            elif event.kind == events.COMMAND:
+                tally.add(run.id, event)
+            elif event.kind == events.SKILL:
+                steps.append(event)
+            elif event.kind == events.PROMPT:
+                steps.append(event._replace(text=_turn(said, event.text)))
+                said = ""
+        if steps:
+            first = min(steps, key=lambda step: step.time)
+            names = (_one_line(shown_lines(step.skill)) for step in steps if step.skill)
+            turns = [step.text for step in steps if step.kind == events.PROMPT]
+            summary = Summary(_one_line(run.id), first.day, list(dict.fromkeys(names)), turns)
+            summaries.append((first.time, summary))
+    summaries.sort(key=lambda pair: (pair[0], pair[1].id))
+    return Digest([summary for _, summary in summaries], tally.recurring(), sorted(days))
+
+
+def _turn(said: str, typed: str) -> str:
+    """One line. Each text is redacted whole before it is cut, since half a key looks harmless."""
+    turn = shorten(_one_line(_without_pastes(shown_lines(typed))), TURN_CHARACTERS)
+    lead = _one_line(shown_lines(said))
+    if len(lead) > LEAD_CHARACTERS:
+        lead = "…" + lead[-LEAD_CHARACTERS:].split(" ", 1)[-1]
+    return f"[agent: {lead}] {turn}" if lead else turn
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _without_pastes(text: str) -> str:
+    """`text` with a count in place of each log or listing, so that what follows one is not cut."""
+    marked, is_fenced = [], False
+    for line in filter(str.strip, text.splitlines()):
+        is_fenced ^= line.count("```") % 2 == 1
+        marked.append((is_fenced or _is_machine_made(line), line))
+    kept = []
+    for is_pasted, group in groupby(marked, key=lambda pair: pair[0]):
+        lines = [line for _, line in group]
+        kept += (
+            [f"[{len(lines)} pasted lines]"] if is_pasted and len(lines) >= _PASTE_LINES else lines
+        )
+    return "\n".join(kept)
+
+
+def _is_machine_made(line: str) -> bool:
+    """Tell by its shape: it opens as a log's line does, or is a quarter digits and signs."""
+    if _LIST_ITEM.match(line):
+        return False
+    letters = sum(character.isalpha() or character == " " for character in line)
+    return bool(_LOG_LINE.match(line)) or letters < 0.75 * len(line)
