@@ -15,7 +15,7 @@ def test_skipping_detectors_changes_no_result(monkeypatch):
     texts += [" ".join(text.split()[at : at + 4]) for text in texts for at in (1, 4)]
     screened = list(map(clean, texts))
     monkeypatch.setattr(cues, "detectors", lambda text: DETECTORS)
-    redactor._masked.cache_clear()
+    redactor._mask_short_line.cache_clear()
     assert list(map(clean, texts)) == screened
 
 

@@ -31,6 +31,32 @@ def test_a_cue_reaches_over_a_wrapped_line(text, ending):
     assert clean(text.replace("§", VALUE)) == text.replace("§", MASK)
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "API_TOKEN=\\\n§",
+        "- Run `API_TOKEN=\\\n  \\\n  § make`.",
+        'API_TOKEN=\\\n  "§" make',
+        "API_TOKEN=§\\\n§ make",
+        "API_TOKEN=\n  §",
+        "set API_TOKEN=^\n§",
+        "mysql -p\\\n§ db",
+        "secret: >-\n  §",
+        'secret = (\n    "§"\n)',
+        "The password is\\\n§.",
+    ],
+)
+def test_a_plain_word_on_a_continued_line_is_masked(text, ending):
+    text = text.replace("\n", ending)
+    assert clean(text.replace("§", "lantern")) == text.replace("§", MASK)
+
+
+def test_an_empty_value_does_not_take_the_next_line():
+    text = "API_TOKEN=\nREGION=north\n"
+    assert clean(text) == text
+
+
 @pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", "\n- ", "\n  * ", "\n2. ", "\n## ", "\n```\n"])
 def test_a_new_block_starts_afresh(gap):
     text = f"- Ask what the password is{gap}{VALUE} is the build."

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from ..base.records import NamedTuple
 from . import cues, shapes
 from .spans import SECRET, Span
 from .values import Value, value_at
+from .wrapping import VALUE_BELOW
 
-_SECRET_KEYS = frozenset(
+_SECRET_KEYS = frozenset(  # before "key", these make it a credential
     """api secret private access signing encryption master license licence account auth client app
     shared preshared subscription admin service deploy session crypto hmac jwt webhook consumer
     application storage root write functions""".split()
 )
-_PLAIN_TOKENS = frozenset(
+_HARMLESS_PREFIXES = frozenset(  # as in `eos_token` and `show_password`
     "pad eos bos unk sep cls mask stop start end next page continuation cancellation per design "
     "unexpected max min num first last special has is show require allow use skip no ask "
     "update change force hide prompt remember expire existing pull".split()
@@ -22,114 +24,198 @@ _SUFFIXES = frozenset(
     "string v primary secondary backup".split()
 )
 _KEYWORDS = shapes.ORDINARY - {"password", "secret", "pass"} | {"required", "disabled"}
+_ARTICLES = ("the", "a", "any", "invalid", "unexpected")  # after one, the name is a noun
 _SIGN = r":=|=>|===?|[=:：](?:\*\*?(?= ))?"  # Markdown's emphasis may close after the colon
-_ASSIGNMENT = (
+_ASSIGNMENT = (  # a name, perhaps quoted or with a type, and then a sign or a space
     r"(?<![\w.-])([\w.-]{2,80})(?:\\?[\"'`\]*]{1,2})?"
     r"(?:: ?(?:str|string|String)(?= ?=)|: [A-Z][\w<>\[\]]{2,30}(?= = ))?"
     rf"(?:([ \t]{{0,40}}(?:{_SIGN})[ \t]{{0,40}})|[ \t]{{1,40}})"
 )
 _NEXT_FIELD = r";(?:[A-Za-z]{3,30}=|(?:User|Initial|Data|Integrated)\s)"  # of a connection string
+_CODE = (  # a sign, a flag or a file
+    r"\W|--[a-z][a-z-]*|[\w./-]+\.(?:md|txt|json|ya?ml|toml|ini|cfg|conf|env|xml|html|css|sql|sh|py"
+    r"|[jt]sx?|go|rs|rb|php|java|kt|swift|cs|cpp|[ch]|lock|pem)"
+)
+_ACCOUNT = r"(?i)\b(?:user\w*|admin|root|account|log ?in|cred\w*|db|database|wi-?fi|ssh|smtp|vpn)\b"
 
+# How surely a name is a credential's: `password`, `token`, `key`.
 CERTAIN, LIKELY, DOUBTFUL = 3, 2, 1
 
 
+class _Assignment(NamedTuple):
+    before: str  # the text just before the name
+    name: str
+    sign: str  # "" after a flag, or after a setting's name and a space
+    value: Value
+    after: str  # the text just after the value
+
+    @property
+    def is_random(self) -> bool:
+        return shapes.is_password_like(self.value.text) or shapes.is_uuid(self.value.text)
+
+    @property
+    def ends_a_phrase(self) -> bool:
+        """Tell whether the name is the last word of some prose, as in "the same pass:"."""
+        return self.sign == ":" and self.before.endswith(" ") and self.before[-2:-1].isalpha()
+
+
 def find(text: str) -> Iterator[Span]:
-    done = 0
+    resume = 0
     for match in re.finditer(_ASSIGNMENT, text, re.ASCII):
-        name, sign = match.groups()
+        name, sign = match[1], match[2] or ""
         is_setting = name[0] == "-" or "_" in name or ("Pass" in name and name != "Pass")
-        if not (sign or is_setting) or match.end() < done:
+        if not (sign or is_setting) or match.end() < resume:
             continue
-        if not (strength := _strength(name)) or (sign and _is_empty(text, match)):
+        certainty = _certainty(name)
+        if not certainty or (sign and _assigns_nothing(sign, text[match.end() : match.end() + 80])):
             continue
-        in_query = text[match.start() - 1 : match.start()] in ("?", "&")
-        value = value_at(text, match.end(), "[&#]" if in_query else _NEXT_FIELD)
-        if value.text.lower() in ("bearer", "basic") and text.startswith(" ", value.end):
-            after = value_at(text, value.end + 1)
-            value = value if after.text.replace("-", "").isalpha() or len(after.text) < 4 else after
-        done = value.end if len(value.text) > 200 else 0  # never scan a long value twice
-        if value.text and _is_secret(match, strength, value) and not shapes.is_stand_in(value.text):
-            done = value.end
+        before = text[max(0, match.start() - 60) : match.start()]
+        value = _value(text, match.end(), in_query=before.endswith(("?", "&")))
+        after = text[value.end : value.end + 3]
+        if len(value.text) > 200:  # never scan a long value twice
+            resume = value.end
+        if _is_secret(_Assignment(before, name, sign.strip(" \t*"), value, after), certainty):
+            resume = value.end
             yield value.start, value.end, SECRET
 
 
+def _value(text: str, start: int, *, in_query: bool) -> Value:
+    """The value at `start`. In `token=bearer abc1`, that is the word after the scheme."""
+    value = value_at(text, start, "[&#]" if in_query else _NEXT_FIELD)
+    if value.text.lower() in ("bearer", "basic") and text.startswith(" ", value.end):
+        following = value_at(text, value.end + 1)
+        if len(following.text) >= 4 and not following.text.replace("-", "").isalpha():
+            return following
+    return value
+
+
 def _words(name: str) -> list[str]:
+    """The words of `name`, without an ending such as that of `DB_PASSWORD_PROD`."""
     words = shapes.name_words(name)
     while len(words) > 1 and words[-1] in _SUFFIXES:
         words.pop()
     return words
 
 
-def _strength(name: str) -> int:
+def _certainty(name: str) -> int:
     """How surely `name` names a credential; 0 if it does not."""
     previous, last = ("", "", *_words(name))[-2:]
-    if previous in _PLAIN_TOKENS or name in ("PWD", "OLDPWD"):
-        return DOUBTFUL if name == "PWD" or last in cues.PASSWORD_ENDS else 0
+    if previous in _HARMLESS_PREFIXES or name in ("PWD", "OLDPWD"):
+        return DOUBTFUL if last in cues.PASSWORD_ENDS else 0
     if last.endswith(cues.PASSWORD_ENDS):
         return CERTAIN
-    if last == "key" and (previous in _SECRET_KEYS or previous in cues.PLAIN_KEYS):
-        return LIKELY if previous in _SECRET_KEYS else 0
+    if last == "key" and previous in _SECRET_KEYS:
+        return LIKELY
+    if last == "key" and previous in cues.PLAIN_KEYS:
+        return 0
     if last.endswith(cues.SECRET_ENDS) or last in cues.SHORT_NAMES:
         return LIKELY
     return DOUBTFUL if last in cues.DOUBTFUL_NAMES or last.endswith("auth") else 0
 
 
-def _is_empty(text: str, match: re.Match[str]) -> bool:
-    """`PASSWORD= line` assigns nothing, nor does the quote that closes `"PASSWORD=" is`."""
-    sign, rest = match[2], text[match.end() : match.end() + 80]
+def _assigns_nothing(sign: str, rest: str) -> bool:
+    """True of `PASSWORD= make`, of `"PASSWORD=" is`, of a URL's `://` and of `${NAME:?text}`."""
     if sign.startswith("= "):
         return not shapes.is_password_like(value_at(rest, 0).text)
-    closes = rest[:1] in ("`", '"', "'") and rest[1:2] in " ,.;)"
-    return closes or (sign == ":" and rest[:1] in (":", "/", "?"))  # `${NAME:?message}` too
+    closes_quote = rest[:1] in ("`", '"', "'") and rest[1:2] in " ,.;)"
+    return closes_quote or (sign == ":" and rest[:1] in (":", "/", "?"))
 
 
-def _is_secret(match: re.Match[str], strength: int, value: Value) -> bool:
-    name, sign, word = match[1], (match[2] or "").strip(" \t*"), value.text
-    last = _words(name)[-1]
-    random = shapes.is_password_like(word) or shapes.is_uuid(word)
-    before = match.string[max(0, match.start() - 2) : match.start()]
-    if word == name.rpartition(".")[2] and not value.quoted:
-        if name.startswith(("self.", "this.")) or before.endswith(("(", ", ")):
-            return False  # code that passes on a variable
-    if sign.startswith("==") and not value.quoted and not random:
-        return False  # a comparison with a variable
-    if word.endswith(("-", "_")) and match.string.startswith(("...", "…"), value.end):
-        return False  # only a key's prefix is shown
-    if strength == DOUBTFUL:
-        if before.endswith(("?", "&")) and word not in (word.lower(), word.upper()):
-            random = random or shapes.randomness(word) >= 3
-        if last in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
-            return bool(sign) and shapes.is_random(word)
-        return random and len(word) >= 8 and (bool(sign) or name[0] == "-")
+def _is_secret(found: _Assignment, certainty: int) -> bool:
+    name, word = found.name, found.value.text
+    if not word or _points_elsewhere(found):
+        return False
+    if certainty == DOUBTFUL:
+        return _is_doubtful_secret(found)
     if word.lower() in _KEYWORDS or (word.isupper() and "_" in word and shapes.is_name(word)):
         return False
-    if (name.lower(), sign) == ("pass", ":"):  # as often a test's result, or a second pass
-        is_literal = (random and not shapes.is_hex(word)) or (value.quoted and name == "pass")
-        return is_literal and not word.lower().startswith("test")
-    if name.lstrip("-").lower() in cues.SHORT_NAMES and not name.isupper():  # "pin: 1.2"
-        number = word.isdigit() and len(word) >= 3
-        return number or (random and not shapes.is_hex(word)) or (value.quoted and bool(sign))
-    if not sign:  # a flag, or a setting's name followed by a space
-        if word.startswith(("id=", "type=", "src=", "source=")):  # says where the secret is
-            return False
-        is_prose = shapes.is_ordinary(word) or word in ("flag", "option", "argument", "switch")
-        is_prose = is_prose or (word.isalpha() and (word.endswith("s") or word.isupper()))
-        return random or (name[0] == "-" and word[0] != "-" and (value.quoted or not is_prose))
-    if sign in (":", "：") and not value.quoted and not random:
-        return _is_field(match, strength, value)
+    if name in ("Pass", "PASS") and found.sign == ":":  # most often a test's result
+        return found.is_random and not shapes.is_hex(word) and not word.lower().startswith("test")
+    if name.lstrip("-").lower() in cues.SHORT_NAMES and not name.isupper():
+        return _is_short_name_secret(found)
+    if not found.sign:
+        return _is_flag_secret(found)
+    if found.sign in (":", "：") and not found.value.quoted and not found.is_random:
+        return _is_field(found, certainty)
     return True
 
 
-def _is_field(match: re.Match[str], strength: int, value: Value) -> bool:
-    """Tell `password: swordfish` in YAML from "for the token: see the docs" in a sentence."""
-    text, name = match.string, match[1]
-    before = text[max(0, match.start() - 12) : match.start()].lower().split()[-1:]
-    compound = len(_words(name)) > 1 or name.isupper()
-    if text.startswith((":", " ="), value.end):  # the next line's name, in YAML or code
-        return False
-    if any(map(shapes.is_password_like, re.split(r"[-_.]", value.text))):
+def _points_elsewhere(found: _Assignment) -> bool:
+    """Tell whether the value is a variable, a placeholder or a file, and not the secret itself."""
+    word, is_quoted = found.value.text, found.value.quoted
+    if not is_quoted and word == found.name.rpartition(".")[2]:  # `connect(password=password)`
+        if found.name.startswith(("self.", "this.")) or found.before.endswith(("(", ", ")):
+            return True
+    if not is_quoted and found.sign.startswith("==") and not found.is_random:
         return True
-    if before and before[0] in ("the", "a", "any", "invalid", "unexpected") and not compound:
+    if word.endswith(("-", "_")) and found.after.startswith(("...", "…")):  # a key's prefix alone
+        return True
+    if found.ends_a_phrase and re.fullmatch(_CODE, word):
+        return True
+    return word in VALUE_BELOW or shapes.is_placeholder(word)
+
+
+def _is_doubtful_secret(found: _Assignment) -> bool:
+    """After a name such as `key` or `code`, the value has to look like a secret."""
+    name, sign, word = found.name, found.sign, found.value.text
+    if name == "key" and sign and found.before.lower().endswith(("api ", "secret ")):
+        return shapes.is_made_up(word) or shapes.is_random(word)
+    if _words(name)[-1] in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
+        return bool(sign) and shapes.is_random(word)
+    in_query = found.before.endswith(("?", "&"))
+    is_scrambled = in_query and shapes.has_both_cases(word) and shapes.randomness(word) >= 3
+    return (found.is_random or is_scrambled) and len(word) >= 8 and (bool(sign) or name[0] == "-")
+
+
+def _is_short_name_secret(found: _Assignment) -> bool:
+    """`pass` and `pin` are everyday words too: "tests pass: 1432", "versions to pin: `numpy`"."""
+    name, word = found.name.lower(), found.value.text
+    if (name, found.sign) == ("pass", ":") and (word.isdigit() or word.lower().startswith("test")):
+        return found.value.quoted and not found.ends_a_phrase
+    if (word.isdigit() and len(word) >= 3) or shapes.is_made_up(word):
+        return True
+    is_random = found.is_random and not shapes.is_hex(word)
+    if found.ends_a_phrase and name in ("pass", "pin"):
+        names_account = re.search(_ACCOUNT, found.before) is not None
+        return (is_random and name == "pass") or (
+            names_account and (is_random or found.value.quoted)
+        )
+    return is_random or (found.value.quoted and bool(found.sign))
+
+
+def _is_flag_secret(found: _Assignment) -> bool:
+    """Tell `--password swordfish` from "the --password flag" and `--secret id=npm`."""
+    word = found.value.text
+    if word.startswith(("id=", "type=", "src=", "source=")):
         return False
-    ends = not text[value.end : value.end + 3].strip(" .`'\"}),;")
-    return (compound or strength == CERTAIN or ends) and not shapes.is_ordinary(value.text)
+    if found.is_random:
+        return True
+    is_noun = word.isalpha() and (word.endswith("s") or word.isupper())
+    is_prose = (
+        is_noun or shapes.is_ordinary(word) or word in ("flag", "option", "argument", "switch")
+    )
+    return found.name[0] == "-" and word[0] != "-" and (found.value.quoted or not is_prose)
+
+
+def _is_field(found: _Assignment, certainty: int) -> bool:
+    """Tell `password: swordfish` in YAML from "for the token: see the docs" in a sentence."""
+    word = found.value.text
+    if found.after.startswith((":", " =")):  # the next line's name, in YAML or code
+        return False
+    if shapes.is_made_up(word) or any(map(shapes.is_password_like, re.split(r"[-_.]", word))):
+        return True
+    is_identifier = len(_words(found.name)) > 1 or found.name.isupper()
+    previous = found.before.lower().split()[-1:]
+    if previous and previous[0] in _ARTICLES and not is_identifier:
+        return False
+    if shapes.is_ordinary(word):
+        return False
+    ends_clause = not found.after.strip(" .`'\"}),;")
+    return is_identifier or certainty == CERTAIN or ends_clause or _starts_no_sentence(word)
+
+
+def _starts_no_sentence(word: str) -> bool:
+    """True of `blue_fern` and `BlueFern`; not of a word, nor of a name such as `access_token`."""
+    parts = shapes.name_words(word)
+    is_joined = len(parts) > 1 and ("_" in word or shapes.has_both_cases(word[1:]))
+    return is_joined and shapes.NAME_WORDS.isdisjoint(parts)

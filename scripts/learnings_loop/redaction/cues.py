@@ -1,8 +1,11 @@
-"""The words and marks that announce a secret, and so which detectors a text needs.
+"""Cues are the words and signs that announce a secret. They say which detectors a text needs.
 
 Loading a detector and compiling its patterns costs more than the rest of an append. So each has
 a cheap test here, which ordinary technical prose fails and whatever it would mask passes.
+A new rule may need a new cue: tests/redaction/test_cues.py checks that on the tuning sets.
 """
+
+from collections.abc import Iterable
 
 from . import shapes
 
@@ -37,76 +40,84 @@ PLAIN_KEYS = frozenset(  # before "key", these make it no credential
     host gpg pgp kms s3 site publishable lock""".split()
 )
 
-_ENDS = (*PASSWORD_ENDS, *SECRET_ENDS, "auth", "key")
-_SURE = PASSWORDS | (CODES - {"pin"})
-_FOREIGN = (*CJK, "contraseña", "пароль", "clé")
-_FORMATS = ("PRIVATE KEY", "Q~", "hooks.slack", "hooks.zapier", "/prj_", "[REDACTED")
-_POSITIONS = ("</", "password '", "cookie", "pgpass", "5432:", "value=", "value:", 'value"')
+_NAME_ENDS = (*PASSWORD_ENDS, *SECRET_ENDS, "auth", "key")
+_SURE_WORDS = PASSWORDS | (CODES - {"pin"})
+_FOREIGN_WORDS = (*CJK, "contraseña", "пароль", "clé")
+_FORMAT_SIGNS = ("PRIVATE KEY", "Q~", "hooks.slack", "hooks.zapier", "/prj_", "[REDACTED")
+_POSITION_SIGNS = ("</", "password '", "cookie", "pgpass", "5432:", "value=", "value:", 'value"')
+_PERSONAL_SIGNS = ("%40", "[at]", "(at)", "%2f", "%5c", "/home/", "/users/", "-home-", "-users-")
 _COMMANDS = frozenset({"identified", "securestring", "htpasswd"})
 _FLAGS = ("-p", "-P", "-u", "-U", "-a", "-w", "--user", "--proxy-user", "--auth")
 _CALLS = ("pass", "secret", "token", "key", "auth", "login", "credential")
-_PERSONAL = ("%40", "[at]", "(at)", "%2f", "%5c", "/home/", "/users/", "-home-", "-users-")
-_ONLY_RUNS = bytes.maketrans(bytes(range(32)) + b"!\"#$%&'()*,:;<>?@[\\]^`{|}\x7f", b" " * 58)
-_ONLY_WORDS = bytes.maketrans(b"_.+/=~-", b" " * 7)
-_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+# Tables for `translate`, which turn separators into spaces. A run keeps `_.+/=~-`; a word does not.
+_TO_RUNS = bytes.maketrans(bytes(range(32)) + b"!\"#$%&'()*,:;<>?@[\\]^`{|}\x7f", b" " * 58)
+_TO_WORDS = bytes.maketrans(b"_.+/=~-", b" " * 7)
+_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def detectors(text: str) -> list[str]:
     """The modules to run. Where their findings overlap, the earlier one names the kind."""
-    lower = text.lower()
-    holds = lower.replace("\\", "/").__contains__
-    spaced = text.encode("ascii", "replace").translate(_ONLY_RUNS)
-    words = set(spaced.translate(_ONLY_WORDS).lower().decode().split())
+    lower = text.lower().replace("\\", "/")
+    spaced = text.encode("ascii", "replace").translate(_TO_RUNS)
     runs = spaced.decode().split()
-    flags = [run for run in runs if run[0] == "-"] if b" -" in b" " + spaced else []
-    names = _assigned(text) + flags + ([run for run in runs if "_" in run] if "_" in text else [])
-    parts = shapes.name_words(" ".join(names)) if names else []
-    is_opaque = not all(map(shapes.is_name, [run for run in runs if len(run) >= 14]))
+    words = set(spaced.translate(_TO_WORDS).lower().decode().split())
+    flags = [run for run in runs if run[0] == "-"]
+    names = _assigned_names(text) + flags + [run for run in runs if "_" in run]
+    name_parts = shapes.name_words(" ".join(names)) if names else []
+    has_opaque_run = not all(shapes.is_name(run) for run in runs if len(run) >= 14)
     has_address = "@" in text and any("@" in word.lstrip("(`'\"")[1:] for word in text.split())
-    has_call = "(" in text and any(map(lower.replace("( ", "(").__contains__, ("('", '("')))
+    has_call = "(" in text and has_any(lower.replace("( ", "("), ("('", '("'))
 
     # These words are common in prose. They count only beside a value that looks the part.
-    scheme = "bearer" in words or "basic" in words
-    doubtful = not DOUBTFUL_NAMES.isdisjoint(parts)
-    mention = not SECRETS.isdisjoint(words) or any(map(holds, SIGN_IN))
-    has_value = (scheme or doubtful or mention) and (is_opaque or _has_odd_word(text))
+    has_scheme = "bearer" in words or "basic" in words
+    has_doubtful_name = not DOUBTFUL_NAMES.isdisjoint(name_parts)
+    has_mention = not SECRETS.isdisjoint(words) or has_any(lower, SIGN_IN)
+    may_have_value = has_scheme or has_doubtful_name or has_mention
+    has_value = may_have_value and (has_opaque_run or _has_odd_word(text))
 
     needed = {
-        "formats": is_opaque or any(map(text.__contains__, _FORMATS)),
-        "positions": (scheme and has_value)
+        "formats": has_opaque_run or has_any(text, _FORMAT_SIGNS),
+        "positions": (has_scheme and has_value)
         or has_address
-        or any(map(holds, _POSITIONS))
-        or "authorization" in parts
+        or has_any(lower, _POSITION_SIGNS)
+        or "authorization" in name_parts
         or not _COMMANDS.isdisjoint(words)
         or any(flag.startswith(_FLAGS) or flag.endswith(("u", "pass")) for flag in flags)
-        or (has_call and any(map(holds, _CALLS))),
-        "assignments": (doubtful and has_value)
+        or (has_call and has_any(lower, _CALLS)),
+        "assignments": (has_doubtful_name and has_value)
         or "Pass" in text
-        or any(part in SHORT_NAMES or part.endswith(_ENDS) for part in parts),
-        "personal": has_address or any(map(holds, _PERSONAL)) or has_long_number(text),
-        "prose": (mention and has_value)
-        or not _SURE.isdisjoint(words)
-        or ("pin" in words and any(word.isdigit() and word[2:] for word in words))
+        or any(part in SHORT_NAMES or part.endswith(_NAME_ENDS) for part in name_parts),
+        "personal": has_address or has_any(lower, _PERSONAL_SIGNS) or has_long_number(text),
+        "prose": (has_mention and has_value)
+        or not _SURE_WORDS.isdisjoint(words)
+        or ("pin" in words and any(word.isdigit() and len(word) > 2 for word in words))
         or ("code" in words and not KINDS_OF_CODE.isdisjoint(words))
-        or (not text.isascii() and any(map(holds, _FOREIGN))),
-        "tokens": is_opaque,
+        or (not text.isascii() and has_any(lower, _FOREIGN_WORDS)),
+        "tokens": has_opaque_run,
     }
     return [name for name, is_needed in needed.items() if is_needed]
 
 
+def has_any(text: str, parts: Iterable[str]) -> bool:
+    """Tell whether any of `parts` is in `text`. This is quicker than a generator expression."""
+    return any(map(text.__contains__, parts))
+
+
 def has_long_number(text: str) -> bool:
     """Tell whether there are digits enough for a card, an IBAN or a phone number."""
-    digits = text.encode("ascii", "replace").translate(_ZEROS, b" -")
+    digits = text.encode("ascii", "replace").translate(_TO_ZEROS, b" -")
     is_phone = "+" in text and b"+00000000" in digits.translate(None, b".()?")
     return is_phone or b"0" * 9 in digits
 
 
 def _has_odd_word(text: str) -> bool:
     words = (word.removesuffix("'s").strip("\"'`()[]{}<>*.,;:!?“”‘’") for word in text.split())
-    return not all(shapes.is_name(word, 6) for word in words if len(word) >= 6)
+    return any(
+        shapes.is_made_up(word) or not shapes.is_name(word, 6) for word in words if len(word) >= 6
+    )
 
 
-def _assigned(text: str) -> list[str]:
+def _assigned_names(text: str) -> list[str]:
     """The word before each `=` or `:`."""
     *heads, _ = text.replace("=", ":").replace("：", ":").split(":")
-    return [name for head in heads for name in head.rsplit(None, 1)[-1:]]
+    return [head.rsplit(None, 1)[-1] for head in heads if head.strip()]

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from . import shapes
+from .cues import has_any
 from .spans import BEARER, SECRET, Span
 from .values import Value, value_at
 
-_FLAGS = r"(?: +[^\s|;&]{1,200}){0,12}? +"
+_FLAGS = r"(?: +[^\s|;&]{1,200}){0,12}? +"  # a command's other arguments
 _NAME = r"[\w.-]{0,30}(?:password|passwd|secret|token|api[_-]?key)"
-_USER = r"\( ?(['\"]).{0,80}?\1, ?(?=['\"])"
+_USER = r"\( ?(['\"]).{0,80}?\1, ?(?=['\"])"  # a call's first argument
 
 # Substrings of which one must be present, and the pattern that ends where the value starts.
 _LEAD_INS = {
@@ -28,7 +29,6 @@ _LEAD_INS = {
     "', '|\", \"|','|\",\"": rf"(?i:\(['\"]{_NAME}['\"], ?)(?=['\"])",
     'value=|value:|value"': rf"(?i:(?:name|key)\"?[=:] ?\"?{_NAME}\"?,? +\"?value\"?[=:] ?)",
 }
-_BY_NEEDLE = {needle: lead for needles, lead in _LEAD_INS.items() for needle in needles.split("|")}
 
 
 def find(text: str) -> Iterator[Span]:
@@ -41,27 +41,32 @@ def find(text: str) -> Iterator[Span]:
         yield from _url_credentials(text)
     if re.search(r"(?<![\w-])-(?:[uUa]|\w+u |-user|-proxy|-auth)", text):
         yield from _user_flags(text)
-    for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text) if "</" in text else ():
-        if not shapes.is_stand_in(match[1]):
-            yield (*match.span(1), SECRET)
-    for pattern in map(_BY_NEEDLE.__getitem__, filter(lower.__contains__, _BY_NEEDLE)):
-        for value in _values_after(pattern, text):
-            plain = not value.quoted and (value.text.isdigit() or not _is_literal(value.text))
-            if not plain and not shapes.is_stand_in(value.text):
-                yield value.start, value.end, SECRET
+    if "</" in text:
+        for match in re.finditer(rf"(?i)<{_NAME}>([^<]{{1,2000}})</", text):
+            if not shapes.is_placeholder(match[1]):
+                yield (*match.span(1), SECRET)
+    for needles, pattern in _LEAD_INS.items():
+        if has_any(lower, needles.split("|")):
+            for value in _values_after(pattern, text):
+                is_word = _is_literal(value.text) and not value.text.isdigit()
+                if is_word or (value.quoted and not shapes.is_placeholder(value.text)):
+                    yield value.start, value.end, SECRET
 
 
 def _values_after(pattern: str, text: str) -> Iterator[Value]:
-    done = 0
+    resume = 0
     for match in re.finditer(pattern, text):
-        if match.end() >= done:
+        if match.end() >= resume:
             value = value_at(text, match.end())
-            done = value.end
+            resume = value.end
             yield value
 
 
 def _is_literal(value: str) -> bool:
-    return value[:1] not in "-" and not shapes.is_stand_in(value) and not shapes.is_ordinary(value)
+    """Tell whether `value` is not empty, a flag, a placeholder or an ordinary word."""
+    return (
+        value[:1] not in "-" and not shapes.is_placeholder(value) and not shapes.is_ordinary(value)
+    )
 
 
 def _authorization(text: str) -> Iterator[Span]:
@@ -71,8 +76,8 @@ def _authorization(text: str) -> Iterator[Span]:
         scheme, value = (match[1] or match[2] or "").lower(), match[3].rstrip(".:")
         in_header = scheme in ("bearer", "basic", "token") and not match[2]
         is_constant = value.isupper() and shapes.is_name(value)
-        literal = in_header and len(value) > 5 and not is_constant and _is_literal(value)
-        if literal or shapes.is_password_like(value) or shapes.is_uuid(value[:36]):
+        is_given = in_header and len(value) > 5 and not is_constant and _is_literal(value)
+        if is_given or shapes.is_password_like(value) or shapes.is_uuid(value[:36]):
             start = match.start(3)
             yield start, start + len(value), BEARER if scheme == "bearer" else SECRET
 
@@ -82,8 +87,9 @@ def _cookies(text: str) -> Iterator[Span]:
     for header in re.finditer(rf"(?i)cookie[\"']?:? [\"'`]?((?:{pair}(?:; ?)?)+)", text):
         for match in re.finditer(r"([\w.-]{1,80})=([^\s;]+)", header[1]):
             value = value_at(match[2], 0).text
-            plain = match[1].lower() in ("path", "domain", "expires", "max-age", "samesite")
-            if not plain and _is_literal(value) and (value[7:] or shapes.is_password_like(value)):
+            if match[1].lower() in ("path", "domain", "expires", "max-age", "samesite"):
+                continue
+            if _is_literal(value) and (len(value) >= 8 or shapes.is_password_like(value)):
                 start = header.start(1) + match.start(2)
                 yield start, start + len(value), SECRET
 
@@ -91,12 +97,12 @@ def _cookies(text: str) -> Iterator[Span]:
 def _url_credentials(text: str) -> Iterator[Span]:
     # A password may hold `@` or `/`, so it runs to the last `@`, unless it is a port.
     with_scheme = r"://[^\s:/]{0,80}:(?!\d{1,5}[/?])(\S{1,300})@(?=[\w\[$<{(/])"
-    without = r"(?<![\w:/])\w{1,40}:(\S{1,100})@(?:tcp|unix)\(|thin:\w{1,40}/(\S{1,100})@"
+    driver = r"(?<![\w:/])\w{1,40}:(\S{1,100})@(?:tcp|unix)\(|thin:\w{1,40}/(\S{1,100})@"
     oracle = r"\b(?:sqlplus|sqlldr|expdp|impdp|rman target) +\w{1,40}/(\S{1,100})@"
-    for match in re.finditer(f"{with_scheme}|{without}|{oracle}", text):
+    for match in re.finditer(f"{with_scheme}|{driver}|{oracle}", text):
         group = match.lastindex or 0
         is_example = match[group] in ("password", "pass", "PASSWORD")
-        if not is_example and not shapes.is_stand_in(match[group]):
+        if not is_example and not shapes.is_placeholder(match[group]):
             yield (*match.span(group), SECRET)
     for match in re.finditer(r"://([\w-]{16,300})(?::[\w-]{0,20})?@", text):
         if not shapes.is_name(match[1]):
@@ -104,8 +110,9 @@ def _url_credentials(text: str) -> Iterator[Span]:
 
 
 def _user_flags(text: str) -> Iterator[Span]:
-    for value in _values_after(r"(?<!\S)-[Uu] +\S{1,80} +-[Pp] +", text):  # or it is a port
-        if shapes.is_password_like(value.text):
+    """The password in `-u NAME -p PASSWORD` and in `-u NAME:PASSWORD`."""
+    for value in _values_after(r"(?<!\S)-[Uu] +\S{1,80} +-[Pp] +", text):
+        if shapes.is_password_like(value.text):  # otherwise it may be a port
             yield value.start, value.end, SECRET
     flag = r"(?<![\w-])(?:-[uUa] ?|-[sSkLfiv]{1,5}u |--(?:proxy-)?user[ =]|--auth[ =])"
     for value in _values_after(flag, text):

@@ -1,4 +1,4 @@
-"""What one value looks like: random, a password, a stand-in for one, or ordinary language."""
+"""What one value looks like: random, a password, a placeholder for one, or ordinary language."""
 
 import re
 
@@ -12,9 +12,7 @@ _FOLLOWERS = (
 )
 _FOLLOWING = {row[0]: row[2:] for row in _FOLLOWERS.split()}
 _HEX = frozenset("0123456789abcdefABCDEF")
-_SYMBOLS = frozenset("!#%*^+$&?@~")
 _TO_SPACES = str.maketrans("-_./+=~", " " * 7)
-_RANDOM_ENOUGH = 8.0
 
 # Words that follow "the password is" or "token:" in a sentence about credentials.
 ORDINARY = frozenset(
@@ -33,7 +31,9 @@ ORDINARY = frozenset(
     plaintext cleartext common global local temporary permanent obsolete unsafe separate
     raise return try""".split()
 )
-_STAND_IN = (
+# A value with one of these among its words is a name in code, such as `access_token`.
+NAME_WORDS = frozenset("token secret password pass key id name file path auth".split())
+_PLACEHOLDER = (
     # A variable of a shell, of SQL or of a template.
     r"\$(?:[{(].*|[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+|\d)|%\w+%|%\(?\w*\)?s|[:@][a-z_]+|!\w{1,6}"
     r"|[#%]?\{(?:.*\}|[a-z][A-Za-z_]*)|<(?:.*>|[%?].*)"
@@ -56,7 +56,7 @@ _NOT_RANDOM = (
     r"PBKDF2|PKCS\d\d?|MGF1|OAEP|ECD(?:SA|HE?)|Hmac|HMAC|X509|OAuth2?|UTF(?:8|16)"
     r"|\b0x[\dA-Fa-f]{4,16}[UL]{0,3}\b|(?:SHA|Sha|AES|Aes|RSA|Rsa)(?:128|224|256|384|512|2048|4096)|SHA1|(?:Ed|X)25519"
 )
-_TECHNICAL = (
+_TECHNICAL = (  # an algorithm, a standard or a version: `sha256`, `tls1.3`, `v2.1-rc`
     r"(?i:(?:sha|md|aes|rsa|utf|base|argon|pbkdf|pkcs|oauth|ipv|tls|ssl|http|x|hs|rs|es|ps|ed|ec|p"
     r"|secp|curve|chacha|blake|iso|rfc|cve|fido|int|uint|float|uuid|saml|fips|[a-z]{1,2})"
     r"[-#/v.]?\d[\d.]{0,6}[a-z]{0,3}\d?(?:[-_/]\w+)*|v?\d[\d.,:/_-]*-?[a-z%]{0,10})"
@@ -72,18 +72,29 @@ def is_hex(text: str) -> bool:
     return _HEX.issuperset(text)
 
 
+def has_both_cases(text: str) -> bool:
+    return text != text.lower() and text != text.upper()
+
+
+def is_made_up(word: str) -> bool:
+    """Tell whether `word` is spelled like `Blue_Fern`, as no word is, and few names in code."""
+    is_joined = "_" in word.strip("_") and word.replace("_", "").isalnum() and has_both_cases(word)
+    return is_joined and NAME_WORDS.isdisjoint(name_words(word))
+
+
 def is_name(text: str, shortest_key: int = 10) -> bool:
     """Tell whether `text` is made of words and small numbers, as `docs/PostToolUse-v2.md` is."""
-    is_plain = True  # then there is no need to weigh its letters
+    needs_weighing = False
     for word in text.translate(_TO_SPACES).split():
         if word.isalpha() and word[1:].islower() and len(word) < shortest_key + 6:
             continue
-        is_word = word.isalpha() and len(set(word)) > 4 and not (word[13:] and word.isupper())
+        is_word = word.isalpha() and len(set(word)) > 4 and not (len(word) > 13 and word.isupper())
         is_label = word.strip("0123456789").isalpha() or word.lower() == word  # `OAuth2`, `k8s`
         if not (is_word or (is_label and word.isalnum() and len(word) < shortest_key)):
             return False
-        is_plain = is_plain and (word.isdigit() or len(word) < 3)
-    return is_plain or randomness(text) < 2.5
+        if len(word) >= 3 and not word.isdigit():
+            needs_weighing = True
+    return not needs_weighing or randomness(text) < 2.5
 
 
 def is_uuid(text: str) -> bool:
@@ -128,52 +139,58 @@ def is_random(text: str) -> bool:
     pieces = re.split(r"([-_/+=.~])", re.sub(_NOT_RANDOM, "-", text))
     rest = "".join("-" if len(piece) > 3 and is_hex(piece) else piece for piece in pieces)
     longest = max(map(len, rest.translate(_TO_SPACES).split(" ")))
-    reads = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}", rest))) * 2 > len(rest)
-    return randomness(rest) >= _RANDOM_ENOUGH + 3 * (longest < 10) - 3 * (
-        longest >= 20 and not reads
-    )
+    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}", rest)))
+    if longest < 10:  # short pieces look random by chance
+        return randomness(rest) >= 11
+    return randomness(rest) >= (5 if longest >= 20 and 2 * in_words <= len(rest) else 8)
 
 
-def is_stand_in(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """Tell whether `value` names or masks a secret instead of being one."""
-    return re.fullmatch(_STAND_IN, value) is not None
+    return re.fullmatch(_PLACEHOLDER, value) is not None
 
 
 def is_ordinary(word: str) -> bool:
     """Tell whether `word` reads as part of the sentence, or as a keyword."""
     lower = word.lower()
     endings = ("ed", "ing", "ly", "able", "ible", "ive", "tion", "ment", "ous")
-    inflected = lower.replace("-", "").isalpha() and lower.endswith(endings)
+    is_inflected = lower.replace("-", "").isalpha() and lower.endswith(endings)
     is_known = lower in ORDINARY or (word.isalpha() and "PASSWORD" in word)  # or a variable
-    return is_known or (inflected and word.count("-") < 3 and randomness(word) < 3)
+    return is_known or (is_inflected and word.count("-") < 3 and randomness(word) < 3)
 
 
 def is_password_like(word: str) -> bool:
     """Tell whether `word` mixes characters in a way that words, names and versions do not."""
     if len(word) < 6 or not word.isascii() or "REDACTED" in word or "://" in word:
         return False
-    if word.lower().startswith(("sha256:", "sha512:")) or not _is_mixed(word) or is_stand_in(word):
+    if (
+        word.lower().startswith(("sha256:", "sha512:"))
+        or not _is_mixed(word)
+        or is_placeholder(word)
+    ):
         return False
     return not (len(word) < 20 and re.fullmatch(_TECHNICAL, word) and randomness(word) < 3)
 
 
 def _is_mixed(word: str) -> bool:
+    """Tell whether `word` mixes letters with digits or symbols, or is a jumble of letters."""
     if word.isalpha():
         is_word = (len(word) < 12 and word[1:].islower()) or "PASSWORD" in word
         return not is_word and randomness(word) >= 5
-    letters, digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
-    symbols = not _SYMBOLS.isdisjoint(word) and not any(c in word for c in "/=(")
-    if letters and symbols and re.search(r"\w[!#%*^+$&?@~]+\w", word):
-        return digits or word != word.lower()
+    has_letters, has_digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
+    if has_letters and set(word).isdisjoint("/=(") and re.search(r"\w[!#%*^+$&?@~]+\w", word):
+        return has_digits or word != word.lower()
     user, _, password = word.partition(":")
     if password and user.isalpha() and ":" not in password:
         return is_password_like(password) and not is_hex(password)
-    if not any(c in word for c in "-_./:=("):
-        return letters and (digits or randomness(word) >= 5)
-    pieces = [] if set("./:=(") & set(word) else word.replace("-", "_").split("_")
-    if any(is_password_like(p) for p in pieces if not (p.isalpha() or p.islower() or p.isupper())):
-        return True  # capitals and digits, as password rules ask for
+    if set(word).isdisjoint("-_./:=("):
+        return has_letters and (has_digits or randomness(word) >= 5)
+    if set(word).isdisjoint("./:=("):  # one piece may have the capital and digit that rules ask for
+        pieces = word.replace("-", "_").split("_")
+        if any(
+            is_password_like(p) for p in pieces if not (p.isalpha() or p.islower() or p.isupper())
+        ):
+            return True
     score = randomness(word)
-    return score >= 3 and (
-        is_random(word) or (len(word) >= 16 and score >= 6 and not is_uuid(word))
-    )
+    is_long_jumble = len(word) >= 16 and score >= 6 and not is_uuid(word)
+    return is_long_jumble or (score >= 3 and is_random(word))

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 
 from . import shapes
-from .cues import PLAIN_KEYS
+from .cues import PLAIN_KEYS, has_any
 from .spans import TOKEN, WEBHOOK, Span
 
 # Words that make a random string a public name or a digest.
-_HARMLESS = frozenset(
+_PUBLIC_WORDS = frozenset(
     """sha md hash hashes hashed digest checksum checksums integrity fingerprint thumbprint etag
     commit commits rev revision revert tree blob id ids uuid guid ulid cid nonce cursor trace
     traceparent span request correlation image layer container build public pubkey kid blake h sri
     ssh ecdsa nistp nix store address tx transaction video serial tag version zone
     boundary""".split()
 )
-_CREDENTIAL = frozenset(
+_SECRET_WORDS = frozenset(
     """key keys apikey token tokens secret secrets password credential credentials auth
     authenticate authenticates authorization bearer signing signed hmac webhook dsn cookie unlock
     rotating rotated rotate revoked leaked""".split()
@@ -35,6 +35,8 @@ _HEX_BODY = (
     r"|(?<![0-9A-F])[0-9A-F]{32,}$"
 )
 _DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
+_COMMIT_LENGTH = 40
+_PUBLIC, _SECRET = "public", "secret"
 
 
 def find(text: str) -> Iterator[Span]:
@@ -51,69 +53,91 @@ def find(text: str) -> Iterator[Span]:
 
 def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
     """Random parts of a URL are document ids, unless the URL says that it grants access."""
-    for part in re.finditer(r"[^/]{16,}", run):
-        at = start + part.start()
-        lead = text[max(url_start, at - 200) : at].lower()
-        if lead.endswith("://") and "." not in text[at : at + len(part[0]) + 1]:
-            yield from _in_text(text, at, part[0])  # no host, as in `notify://KEY`
-        if "?" in lead or "#" in lead or not any(word in lead for word in _SECRET_PATHS):
+    for match in re.finditer(r"[^/]{16,}", run):
+        part, begin, end = match[0], start + match.start(), start + match.end()
+        before = text[max(url_start, begin - 200) : begin].lower()
+        if before.endswith("://") and "." not in text[begin : end + 1]:
+            yield from _in_text(text, begin, part)  # no host, as in `notify://KEY`
+        if "?" in before or "#" in before or not has_any(before, _SECRET_PATHS):
             continue
-        opaque = shapes.is_uuid(part[0]) or (shapes.is_hex(part[0]) and len(part[0]) != 40)
-        labelled = lead.endswith(("/key/", "/token/")) and not shapes.is_name(part[0])
-        if opaque or labelled or shapes.is_random(part[0]):
-            yield at, at + len(part[0]), WEBHOOK if "hook" in lead else TOKEN
+        is_opaque = shapes.is_uuid(part) or (shapes.is_hex(part) and len(part) != _COMMIT_LENGTH)
+        is_labelled = before.endswith(("/key/", "/token/")) and not shapes.is_name(part)
+        if is_opaque or is_labelled or shapes.is_random(part):
+            yield begin, end, WEBHOOK if "hook" in before else TOKEN
 
 
 def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
-    end = start + len(run) - (run.endswith("=") and text[start + len(run) :][:1].isalnum())
-    prefix = re.split(r"[-_]", run[:12])[0]
-    cased = (p for p in run.split("/") if (p[2:] and p.islower()) or (p[5:] and p.istitle()))
-    names = sum(shapes.is_name(part, 8) and shapes.randomness(part) < 3 for part in cased)
-    if names >= 2 or (names and run[0] in "/~") or re.match(r"\.[a-z]{2,5}\b", text[end : end + 7]):
-        return  # a path or a file name
-    context = _context(text, start)
-    is_alphabet = not context and run.upper().lstrip("0123456789").startswith("ABCDEFGH")
-    if context == "harmless" or is_alphabet:
+    end = start + len(run)
+    if run.endswith("=") and text[end : end + 1].isalnum():  # it assigns, and is no padding
+        end -= 1
+    if _is_path(run) or re.match(r"\.[a-z]{2,5}\b", text[end : end + 7]):  # or a file's name
         return
-    label, _, body = run.rpartition("_")  # `acme_sk_` makes up for a body that looks less random
-    is_labelled = label.rpartition("_")[2] in _KEY_LABELS and body[19:] and not shapes.is_hex(body)
-    if len(run) >= 20 - 4 * (context == "credential") and (is_labelled or shapes.is_random(run)):
+    context = _context(text[max(0, start - 80) : start])
+    is_alphabet = not context and run.upper().lstrip("0123456789").startswith("ABCDEFGH")
+    if context == _PUBLIC or is_alphabet:
+        return
+    prefix = re.split(r"[-_]", run[:12])[0]
+    is_called_secret = context == _SECRET
+    if len(run) >= (16 if is_called_secret else 20) and (
+        _is_labelled(run) or shapes.is_random(run)
+    ):
         # A second `_`, as in `tr_prod_...`, names an environment, as keys do.
         is_id = prefix in _OBJECT_IDS and len(run) < 40 and run.count("_") <= 1
-        if context == "credential" or not (is_id or re.fullmatch(_PUBLIC_ID, run)):
-            parts = re.search(r"(?:[\w-]{2,15}\.){1,4}$", text[max(0, start - 64) : start])
-            dotted = parts[0] if parts and not shapes.is_name(parts[0]) else ""
-            yield start - len(dotted), end, TOKEN
-    elif hexes := re.search(_HEX_BODY, run):
-        lead = run[: hexes.start()].lower()
-        if hexes[0].isdigit() or len(set(hexes[0])) < 6 or (lead == "0x" and not context):
-            return
-        named = "/" in lead or prefix.lower() in _OBJECT_IDS
-        named = named or not _HARMLESS.isdisjoint(re.findall("[a-z]+", lead))
-        coined = "_" in lead or len(lead) < 6 or prefix.isupper() or shapes.randomness(lead) > 3
-        coined = coined or any(word in lead for word in ("key", "secret", "token"))
-        branded = bool(lead) and coined and not named
-        odd = not lead and len(hexes[0]) not in _DIGEST_LENGTHS
-        if branded or odd or (context == "credential" and len(hexes[0]) != 40):
+        if is_called_secret or not (is_id or re.fullmatch(_PUBLIC_ID, run)):
+            dotted = re.search(r"(?:[\w-]{2,15}\.){1,4}$", text[max(0, start - 64) : start])
+            if dotted and not shapes.is_name(dotted[0]):  # the key's first parts
+                start -= len(dotted[0])
             yield start, end, TOKEN
+    elif _is_hex_key(run, prefix, is_called_secret):
+        yield start, end, TOKEN
 
 
-def _context(text: str, start: int) -> str:
-    """What the nearest telling word before `start` calls the value: harmless or a credential."""
-    lead = text[max(0, start - 80) : start]
-    if lead.rstrip("\"' ,:/").endswith(("TOKEN]", "KEY]")):  # the other half of a pair
-        return "credential"
-    if lead.endswith(";base64,") and "data:image/" in lead:
-        return "harmless"
-    lead = re.sub(r"\[REDACTED[A-Z-]*\]", " ", lead)
-    words = shapes.name_words(lead)[-8:]
-    for distance, word in enumerate(reversed(words)):
-        previous = words[-distance - 2 :][0]
-        if word in _CREDENTIAL or (word == "hash" and previous in ("password", "nt", "ntlm")):
-            plain = word.startswith("key") and previous in PLAIN_KEYS
-            paging = word == "token" and previous in ("page", "continuation")
-            return "harmless" if plain or paging else "credential"
-        if word in _HARMLESS or (word in ("rsa", "ed") and "ssh" in words):
-            near = distance == 0 or (distance == 1 and words[-1] in ("is", "was", "of", "to"))
-            return "harmless" if near else ""
+def _is_path(run: str) -> bool:
+    words = [
+        p for p in run.split("/") if (len(p) > 2 and p.islower()) or (len(p) > 5 and p.istitle())
+    ]
+    names = sum(shapes.is_name(word, 8) and shapes.randomness(word) < 3 for word in words)
+    return names >= (1 if run[0] in "/~" else 2)
+
+
+def _is_labelled(run: str) -> bool:
+    """A label such as `acme_sk_` makes up for a body that looks less random."""
+    label, _, body = run.rpartition("_")
+    return label.rpartition("_")[2] in _KEY_LABELS and len(body) >= 20 and not shapes.is_hex(body)
+
+
+def _is_hex_key(run: str, prefix: str, is_called_secret: bool) -> bool:
+    """Hex is a digest, unless it is called a secret, has a vendor's label or has an odd length."""
+    digits = re.search(_HEX_BODY, run)
+    if not digits or digits[0].isdigit() or len(set(digits[0])) < 6:
+        return False
+    if is_called_secret and len(digits[0]) != _COMMIT_LENGTH:
+        return True
+    label = run[: digits.start()].lower()
+    if not label:
+        return len(digits[0]) not in _DIGEST_LENGTHS
+    is_public = (
+        "/" in label or prefix.lower() in _OBJECT_IDS or (label == "0x" and not is_called_secret)
+    )
+    if is_public or not _PUBLIC_WORDS.isdisjoint(re.findall("[a-z]+", label)):
+        return False
+    is_terse = "_" in label or len(label) < 6 or prefix.isupper() or shapes.randomness(label) > 3
+    return is_terse or has_any(label, ("key", "secret", "token"))
+
+
+def _context(before: str) -> str:
+    """What the nearest telling word in `before` calls the value: _PUBLIC, _SECRET or ""."""
+    if before.rstrip("\"' ,:/").endswith(("TOKEN]", "KEY]")):  # the other half of a pair
+        return _SECRET
+    if before.endswith(";base64,") and "data:image/" in before:
+        return _PUBLIC
+    words = shapes.name_words(re.sub(r"\[REDACTED[A-Z-]*\]", " ", before))[-8:]
+    for distance, (previous, word) in enumerate(reversed(list(zip(["", *words], words)))):
+        if word in _SECRET_WORDS or (word == "hash" and previous in ("password", "nt", "ntlm")):
+            is_plain_key = word.startswith("key") and previous in PLAIN_KEYS
+            is_page_token = word == "token" and previous in ("page", "continuation")
+            return _PUBLIC if is_plain_key or is_page_token else _SECRET
+        if word in _PUBLIC_WORDS or (word in ("rsa", "ed") and "ssh" in words):
+            is_near = distance == 0 or (distance == 1 and words[-1] in ("is", "was", "of", "to"))
+            return _PUBLIC if is_near else ""
     return ""

@@ -1,4 +1,7 @@
-"""Key prefixes, one line a vendor: the kind, the shortest body, and the prefixes."""
+"""Key prefixes, one line a vendor: the kind, the shortest body, and the prefixes.
+
+The tests draw a key for each line at run time, so that no token-shaped text is committed.
+"""
 
 from .spans import API_KEY, AWS_KEY, TOKEN
 
