@@ -55,7 +55,7 @@ def test_one_key_a_decision_in_the_order_of_the_inbox(skill, terminal):
     assert "\x1b[1mCONFLICT" in walk.screen
     assert "PROMOTE" in walk.press("2")
     walk.press("e", until="> ")
-    assert "NEW" in walk.press("Pin images by digest.\n")
+    assert "NEW" in walk.press("\x15Pin images by digest.\n")
     assert "AGE OUT" in walk.press("\x1b[A\nr"), "an arrow and Enter decide nothing"
     assert "[3/4]" in walk.press("b")
     assert "Rotate logs nightly." in recalled(skill)

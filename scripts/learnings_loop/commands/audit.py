@@ -1,6 +1,6 @@
-"""Check every wired skill: caps, form, stored secrets, wiring and git, and whether the loop works.
+"""Check every wired home: caps, form, stored secrets, wiring and git, and whether the loop pays.
 
-Exit 1 unless every skill is ok. Notes fail nothing.
+Exit 1 unless every home is ok. Notes fail nothing.
 """
 
 from __future__ import annotations
@@ -13,13 +13,16 @@ from pathlib import Path
 
 from ..base.errors import Finding
 from ..base.text import count
-from ..loop.audit import GIT_SKIPPED, NO_DRIVER, OK, WARN, Audit, audit, severity
+from ..loop.audit import GIT_SKIPPED, NO_DRIVER, OK, Audit, audit, severity
+from ..loop.period import COUNTS, Period, Use, measure
 from ..skills.home import CONSOLIDATED, RAW
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, read
-from ..ui import options, output
-from ..ui.audit_text import total
+from ..storage.wording import shown
+from ..ui import audit_text, options, output
+from ..ui.notices import notices
 
-NOTES = {
+# Over a library, these notes are only counted. Any other is always printed.
+_COMMON_NOTES = {
     "silent": "no lesson or mark in the last 60 days",
     "near-cap": "close to the cap",
     "old-single": "lessons that nobody has seen, used or reviewed in 90 days",
@@ -27,6 +30,7 @@ NOTES = {
     "uncommitted": "uncommitted learnings files",
     "old-addendum": "an old addendum; run `learnings wire --refresh`",
 }
+_MOST_LISTED = 10
 _SUMMARY_CHARACTERS = 300_000  # GitHub drops a step's summary of over 1 MiB
 
 
@@ -38,26 +42,77 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    homes = options.chosen_homes(args.paths, args.changed)
-    results = audit(map(read, homes), date.today())
+    today, homes = date.today(), options.chosen_homes(args.paths, args.changed)
+    results = audit(map(read, homes), today)
     unwired = len(homes) - len(results)
+    every = [result.lessons for result in results]
+    period = measure(every, args.since) if args.since else None
+    told = notices(every, today)
+    closing = [f"note: {line}" for line in told] + audit_text.total(results, unwired)
+    closing += _period_lines(period, whole=args.notes) if period else []
     if args.html:
         from ..ui import page
 
-        page.write(results, unwired, args.paths, args.html)
+        page.write(results, unwired, args)
     if args.json:
-        output.as_json({"skills": list(map(_as_json, results)), "unwired": unwired})
+        report = {"skills": list(map(_home_json, results)), "unwired": unwired, "notices": told}
+        output.as_json(report | (_period_json(period) if period else {}))
     elif args.format == "github":
-        _for_github(results, unwired)
+        _for_github(results, closing)
     elif args.html:
-        output.say("\n".join([*_git_notes(results), *total(results, unwired)]))
+        output.say("\n".join([*_clone_notes(results), *closing]))
     else:
-        for line in _report(results, unwired, every_note=args.notes or len(results) == 1):
-            output.say(line, "yellow" if f"status={WARN}" in line or "=orphan" in line else "")
+        for result in results:
+            output.say(_row(result), "" if result.status == OK else "yellow")
+        details = _details(results, every_note=args.notes or len(results) == 1)
+        output.say("\n".join(["", *details, "", *closing] if details else ["", *closing]))
     return int(any(result.status != OK for result in results))
 
 
-def _as_json(result: Audit) -> dict[str, object]:
+def _row(result: Audit) -> str:
+    memory = result.memory
+    return (
+        f"{memory.home.name}  raw={memory.count(RAW)}/{RAW_CAP}  "
+        f"consolidated={memory.count(CONSOLIDATED)}/{CONSOLIDATED_CAP}  "
+        f"oldest={result.oldest or 'none'}  addendum={'yes' if result.addendum else 'no'}  "
+        f"status={result.status}"
+    )
+
+
+def _findings(results: list[Audit]) -> list[Finding]:
+    return sorted((finding for result in results for finding in result.findings), key=severity)
+
+
+def _clone_notes(results: list[Audit]) -> list[str]:
+    notes = (note for result in results for note in result.notes)
+    return [f"note: {note.message}" for note in notes if note.code in (GIT_SKIPPED, NO_DRIVER)]
+
+
+def _details(results: list[Audit], *, every_note: bool) -> list[str]:
+    """The findings, worst first, and then the notes."""
+    lines = [output.finding_line(finding) for finding in _findings(results)] + _clone_notes(results)
+    homes_with: Counter[str] = Counter()
+    for result in results:
+        counted = {note.code for note in result.notes if not every_note} & _COMMON_NOTES.keys()
+        homes_with.update(counted)
+        named = [n for n in result.notes if n.code not in (*counted, GIT_SKIPPED, NO_DRIVER)]
+        lines += [f"note: {result.memory.home.name}: {note.message}" for note in named]
+    for code, number in sorted(homes_with.items()):
+        lines.append(f"note: {count(number, 'skill')} with {_COMMON_NOTES[code]}")
+    return [*lines, "note: --notes names them"] if homes_with else lines
+
+
+def _period_lines(period: Period, *, whole: bool) -> list[str]:
+    lines = ["", *audit_text.period_counts(period)]
+    for title, items in audit_text.period_lists(period).items():
+        if len(items) > _MOST_LISTED and not whole:
+            rest = f"and {len(items) - _MOST_LISTED} more; --notes lists them"
+            items = [*items[:_MOST_LISTED], rest]
+        lines += [f"{title}:", *(f"  {item}" for item in items or ["none"])]
+    return lines
+
+
+def _home_json(result: Audit) -> dict[str, object]:
     memory = result.memory
     return {
         "name": memory.home.name,
@@ -75,53 +130,44 @@ def _as_json(result: Audit) -> dict[str, object]:
     }
 
 
-def _findings(results: list[Audit]) -> list[Finding]:
-    return sorted((finding for result in results for finding in result.findings), key=severity)
+def _period_json(period: Period) -> dict[str, object]:
+    def use_json(use: Use) -> dict[str, object]:
+        text = shown(use.lesson.words)
+        return {"home": use.home.name, "id": use.lesson.id, "text": text, "helped": use.helped}
+
+    totals = period.totals
+    return {
+        "period": {name: totals[name] for name in COUNTS if name != "retired"},
+        "period_details": {
+            "since": period.since,
+            "retired": totals["retired"],
+            "weeks": [
+                {"monday": monday, **{name: counts[name] for name in COUNTS}}
+                for monday, counts in period.weeks.items()
+            ],
+            "helped_most": list(map(use_json, period.helped_most)),
+            "never_helped": list(map(use_json, period.never_helped)),
+            "characters": [{**cost._asdict(), "home": cost.home.name} for cost in period.costs],
+        },
+    }
 
 
-def _git_notes(results: list[Audit]) -> list[str]:
-    notes = (note for result in results for note in result.notes)
-    return [f"note: {note.message}" for note in notes if note.code in (GIT_SKIPPED, NO_DRIVER)]
-
-
-def _report(results: list[Audit], unwired: int, *, every_note: bool) -> list[str]:
-    rows = [
-        f"{r.memory.home.name}  raw={r.memory.count(RAW)}/{RAW_CAP}  "
-        f"consolidated={r.memory.count(CONSOLIDATED)}/{CONSOLIDATED_CAP}  "
-        f"oldest={r.oldest or 'none'}  addendum={'yes' if r.addendum else 'no'}  status={r.status}"
-        for r in results
-    ]
-    lines = [output.finding_line(finding) for finding in _findings(results)] + _git_notes(results)
-    notes = [(r.memory.home.name, note) for r in results for note in r.notes if note.code in NOTES]
-    if every_note:
-        lines += [f"note: {name}: {note.message}" for name, note in notes]
-    elif notes:
-        codes = Counter(
-            code for r in results for code in {n.code for n in r.notes} if code in NOTES
-        )
-        lines += [f"note: {count(n, 'skill')} with {NOTES[c]}" for c, n in sorted(codes.items())]
-        lines.append("note: --notes names them")
-    return [*rows, "", *lines, *[""] * bool(lines), *total(results, unwired)]
-
-
-def _for_github(results: list[Audit], unwired: int) -> None:
+def _for_github(results: list[Audit], closing: list[str]) -> None:
     """GitHub shows ten annotations a step, so the worst come first and its summary has them all."""
     top = os.environ.get("GITHUB_WORKSPACE") or os.curdir
     for finding in _findings(results):
         file = _escaped(Path(os.path.relpath(finding.file, top)).as_posix(), "%\r\n:,")
         message = _escaped(output.without_secrets(finding.message), "%\r\n")
-        output.say(
-            f"::error file={file},line={finding.line},title=learnings {finding.code}::{message}"
-        )
-    output.say("\n".join([*_git_notes(results), *total(results, unwired)]))
+        title = f"learnings {finding.code}"
+        output.say(f"::error file={file},line={finding.line},title={title}::{message}")
+    # The runner takes `##[` anywhere in a line for a command, and the period quotes lessons.
+    output.say("\n".join([*_clone_notes(results), *closing]).replace("##[", "## ["))
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        lines = _report(results, unwired, every_note=True)
-        lines = [*lines[-2:], *lines[len(results) : -2], *lines[: len(results)]]
+        lines = [*closing, "", *_details(results, every_note=True), "", *map(_row, results)]
         block = "".join(f"    {output.harmless(line)}\n" for line in lines)  # code stays text
         if len(block) > _SUMMARY_CHARACTERS:
-            block = (
-                block[:_SUMMARY_CHARACTERS] + "\n\nCut at GitHub's limit; run `learnings audit`.\n"
-            )
+            block = block[:_SUMMARY_CHARACTERS]
+            block += "\n\nCut at GitHub's limit; run `learnings audit`.\n"
         with open(summary, "a", encoding="utf-8") as out:
             out.write(f"\n## Learnings audit\n\n{block}\n")
 

@@ -53,9 +53,11 @@ def run(args: Namespace) -> int:
         return audit.run(args)
     homes = options.chosen_homes(args.paths, args.changed)
     if args.html:
+        from ..loop.audit import audit as audit_homes
         from ..ui import page
 
-        page.write_for(homes, args.paths, args.html)
+        results = audit_homes(map(read, homes), date.today())
+        page.write(results, len(homes) - len(results), args)
     return report(homes, args.paths[0], as_json=args.json, age_outs=args.age_outs, edits=args.apply)
 
 

@@ -112,6 +112,7 @@ def add_audit(parser: _ActionsContainer) -> None:
         "--format", choices=("text", "github"), default="text", help="github prints annotations"
     )
     parser.add_argument("--html", metavar="FILE", help="write a self-contained review page")
+    add_since(parser, "also say what the loop has given since this day")
 
 
 def add_skills(parser: ArgumentParser) -> None:

@@ -1,8 +1,9 @@
-"""How a proposal reads, the same in the report, the walk and the page."""
+"""How a proposal reads, and what may be done about it, the same in the report, walk and page."""
 
 from __future__ import annotations
 
 from ..model import proposals
+from ..model.inbox import Inbox
 from ..model.lesson import APPROVED, UNREVIEWED, Lesson
 from ..model.proposals import Proposal
 from ..skills.home import Home
@@ -11,14 +12,31 @@ from ..storage.wording import shown
 from . import output
 
 Pieces = list[tuple[str, bool]]  # a text, with True for the words that set it apart
+DOES = {
+    "approve": "agents get it first",
+    "reword": "keep it, in new words",
+    "join": "make one with the top one",
+    "reject": "agents never get it",
+    "retire": "done with, or kept elsewhere",
+    "move": "to another home",
+    "dismiss": "leave it, and stop asking",
+}
 _LEAST_SHARED = 0.2
 
 
+def actions(inbox: Inbox, lesson: Lesson) -> list[str]:
+    """What to offer for a lesson, in order."""
+    if not inbox.about(lesson) and lesson.state not in (APPROVED, UNREVIEWED):
+        return []
+    idle = () if inbox.about(lesson) else ("dismiss", "approve" if lesson.state == APPROVED else "")
+    return [action for action in DOES if action not in ("move", *idle)]
+
+
 def texts(proposal: Proposal) -> list[Pieces]:
-    """Where most words differ, marking them says nothing and only hinders reading."""
-    words = [shown(lesson.wording.words) for lesson in proposal.lessons]
+    """Each lesson's words, with the differences marked unless most of the words differ."""
+    words = [shown(lesson.words) for lesson in proposal.lessons]
     first, *others = (set(text.lower().split() if " " in text else text) for text in words)
-    if others and all(len(first & one) >= _LEAST_SHARED * len(first | one) for one in others):
+    if others and all(len(first & other) >= _LEAST_SHARED * len(first | other) for other in others):
         from ..matching.difference import differing
 
         return differing(words)
@@ -26,14 +44,17 @@ def texts(proposal: Proposal) -> list[Pieces]:
 
 
 def facts(lesson: Lesson) -> str:
-    """What it is about, and its evidence."""
-    notes = [sections.LABELS.get(lesson.wording.section or "", "")]
-    notes += ["local"] * lesson.is_local + ["disputed"] * lesson.is_disputed
-    notes += ["archived"] * (lesson.is_archived and lesson.state == UNREVIEWED)
-    notes += [proposals.evidence(lesson)]
-    notes += [f"last on {lesson.last_used}"] if len(lesson.days | lesson.helped) > 1 else []
-    notes += [f"marked wrong {len(lesson.wrong)}x"] if lesson.wrong else []
-    return ", ".join(filter(None, notes))
+    """Its section and its evidence, such as `mistake, seen 2x since 2026-03-02`."""
+    notes = {
+        sections.LABELS.get(lesson.section or "", ""): lesson.section in sections.LABELS,
+        "local": lesson.is_local,
+        "disputed": lesson.is_disputed,
+        "archived": lesson.is_archived and lesson.state == UNREVIEWED,
+        proposals.evidence(lesson): True,
+        f"last on {lesson.last_used}": len(lesson.days | lesson.helped) > 1,
+        f"marked wrong {len(lesson.wrong)}x": bool(lesson.wrong),
+    }
+    return ", ".join(note for note, applies in notes.items() if applies)
 
 
 def marked(pieces: Pieces) -> str:
@@ -50,15 +71,11 @@ def show(home: Home, proposal: Proposal) -> None:
     for lesson, pieces in zip(proposal.lessons, texts(proposal)):
         state = "" if lesson.state == UNREVIEWED else f" ({lesson.state})"
         day = lesson.last_seen if lesson.state == APPROVED else lesson.wording.date
-        print(f"  {lesson.wording.id} [{day or 'undated'}]{state} {marked(pieces)}")
+        print(f"  {lesson.id} [{day or 'undated'}]{state} {marked(pieces)}")
     output.say()
 
 
 def as_json(proposal: Proposal) -> dict[str, object]:
     entries = [output.entry_json(entry) for entry in proposal.entries]
-    return {
-        "id": proposal.id,
-        "kind": proposal.kind,
-        "why": shown(proposal.why),
-        "entries": entries,
-    }
+    why = shown(proposal.why)
+    return {"id": proposal.id, "kind": proposal.kind, "why": why, "entries": entries}

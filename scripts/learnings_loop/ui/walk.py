@@ -21,6 +21,7 @@ from ..model.proposals import Proposal
 from ..skills.home import Home
 from ..storage.decision import APPROVE, DISMISS, REJECT, RETIRE
 from ..storage.memory import read
+from ..storage.wording import shown
 from . import keys, output, proposal_text
 
 _ONE = "[a]pprove  [r]eject  [e]dit  re[t]ire  [d]ismiss"
@@ -47,9 +48,6 @@ class Walk:
         self.steps: list[_Step] = []
 
     def run(self) -> int:
-        with suppress(ImportError):
-            import readline  # noqa: F401  (gives input() line editing)
-
         for inbox in self.inboxes.values():
             output.warn_all(inbox.lessons.memory.unreadable)
         total = len(self._queue())
@@ -174,10 +172,11 @@ def _requests(key: str, proposal: Proposal) -> list[Request]:
         if proposal.kind in (proposals.STALE, proposals.PROMOTE_OUT):  # it stays as it is
             return _requests("d", proposal)
     if key == "e":
-        text = keys.line("New wording (empty to go back) > ").strip()
+        text = keys.line("New wording (Esc to go back) > ", shown(lessons[0].words))
         return [Request(APPROVE, together, text)] if text else []
     if key == "t":
-        return [Request(RETIRE, together, to=keys.line("Where did it go? (optional) > ").strip())]
+        to = keys.line("Where did it go? (optional) > ")
+        return [] if to is None else [Request(RETIRE, together, to=to)]
     if key == "r":  # beside another, an approved lesson is not what is in question
         return _each(REJECT, [one for one in lessons if one.state != APPROVED] or lessons)
     action, ids = {"d": (DISMISS, (proposal.id,)), "o": (APPROVE, (proposal.id,))}.get(

@@ -1,0 +1,108 @@
+"""What the loop gave since some day, counted from the entries, decisions and marks on disk.
+
+Local notes are left out, so that every clone reports the same figures.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from ..base.errors import Refusal
+from ..base.records import NamedTuple
+from ..model.lesson import APPROVED, MOVED, Lesson, Lessons
+from ..skills.home import Home
+from ..storage.decision import APPROVE, REJECT, RETIRE, UNDO
+from ..storage.marks import HELPED, WRONG
+from . import recall
+
+_DECIDED = {APPROVE: "approved", REJECT: "rejected", RETIRE: "retired"}
+COUNTS = ("added", *_DECIDED.values(), HELPED, WRONG, "relapses")
+_MOST_HELPFUL = 5
+
+
+class Use(NamedTuple):
+    home: Home
+    lesson: Lesson
+    helped: int  # marks in the period
+
+
+class Cost(NamedTuple):
+    """The characters that a home adds to a run today."""
+
+    home: Home
+    recall: int
+    hook: int
+
+
+class Period(NamedTuple):
+    since: date
+    weeks: dict[date, Counter[str]]  # the COUNTS of each week that has any, by its Monday
+    helped_most: list[Use]
+    never_helped: list[Use]  # approved, with no help mark on any day
+    costs: list[Cost]  # the largest first
+
+    @property
+    def totals(self) -> Counter[str]:
+        return sum(self.weeks.values(), Counter())
+
+
+def measure(every: Sequence[Lessons], since: date) -> Period:
+    weeks: dict[date, Counter[str]] = defaultdict(Counter)
+    uses = []
+    for lessons in every:
+        shared = [lesson for lesson in lessons if not lesson.is_local and lesson.state != MOVED]
+        marks = _marks_by_lesson(lessons)
+        for lesson in shared:
+            events = [*_added(lesson), *_decided(lesson, since), *marks[lesson.key]]
+            events += [(day, "relapses") for day in getattr(lesson, "relapses", ())]
+            recent = [(day, kind) for day, kind in events if day >= since]
+            for day, kind in recent:
+                weeks[monday(day)][kind] += 1
+            uses.append(Use(lessons.memory.home, lesson, sum(kind == HELPED for _, kind in recent)))
+    helpful = [use for use in uses if use.helped and use.lesson.is_visible]
+    helpful.sort(key=lambda use: -use.helped)
+    unused = [use for use in uses if use.lesson.state == APPROVED and not use.lesson.helped]
+    unused.sort(key=lambda use: use.lesson.decided_on or date.min)
+    costs = [Cost(lessons.memory.home, *recall.characters(lessons)) for lessons in every]
+    costs.sort(key=lambda cost: -cost.recall)
+    return Period(since, dict(sorted(weeks.items())), helpful[:_MOST_HELPFUL], unused, costs)
+
+
+def monday(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def _added(lesson: Lesson) -> list[tuple[date, str]]:
+    """The day on which it was first written down, unless it has no date."""
+    days = [entry.tags.since or entry.date for entry in lesson.entries]
+    first = min(filter(None, days), default=None)
+    return [(first, "added")] if first else []
+
+
+def _decided(lesson: Lesson, since: date) -> Iterator[tuple[date, str]]:
+    """Each state that a person gave it in the period, once. A rewording is no new approval."""
+    undone = {old for undo in lesson.decisions if undo.action == UNDO for old in undo.replaces}
+    verdicts = [d for d in lesson.decisions if d.action in _DECIDED and d.id not in undone]
+    if not verdicts and lesson.state == APPROVED and lesson.decided_on:  # a line written by hand
+        yield lesson.decided_on, _DECIDED[APPROVE]
+    previous = ""
+    counted: set[str] = set()
+    for verdict in verdicts:
+        if verdict.date >= since and verdict.action not in (previous, *counted):
+            counted.add(verdict.action)
+            yield verdict.date, _DECIDED[verdict.action]
+        previous = verdict.action
+
+
+def _marks_by_lesson(lessons: Lessons) -> dict[str, list[tuple[date, str]]]:
+    """The day and kind of every help or wrong mark, by the key of its lesson."""
+    found = defaultdict(list)
+    for mark in lessons.memory.marks:
+        if mark.kind in (HELPED, WRONG):
+            try:
+                found[lessons.find(mark.keys[0]).key].append((mark.date, mark.kind))
+            except Refusal:  # it was forgotten, or it moved and is counted in its new home
+                continue
+    return found

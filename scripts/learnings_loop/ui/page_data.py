@@ -1,0 +1,93 @@
+"""What the page's script needs to know in order to keep choices and write a plan."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..base import paths
+from ..loop import plan
+from ..model.inbox import Inbox
+from ..model.lesson import APPROVED, MOVED, REJECTED, Lesson
+from ..model.proposals import CONFLICT, DISPUTED
+from ..skills.home import Home
+from ..storage import wording
+from ..storage.decision import RENAME
+from ..storage.entry import MAX_LENGTH, short_hash
+from ..storage.memory import CONSOLIDATED_CAP
+from . import output, proposal_text
+
+
+def home_key(home: Home) -> str:
+    """Names a home in the browser's storage, on every page, without giving away its path."""
+    return short_hash(paths.real(home.folder))
+
+
+def as_script(inboxes: Sequence[Inbox], root: Path) -> str:
+    """JSON that no stored text can break out of, since it holds no `<`."""
+    homes = {
+        home_key(inbox.home): {
+            **_named(inbox.home, root),
+            "approved": sum(lesson.state == APPROVED for lesson in inbox.lessons),
+        }
+        for inbox in inboxes
+    }
+    destinations = [inbox.home for inbox in inboxes if inbox.home.takes_lessons]
+    data = {
+        "written": time.time_ns() // 1_000_000,
+        "root": output.quoted(root),
+        "known": plan.KNOWN,
+        "does": proposal_text.DOES,
+        "cap": CONSOLIDATED_CAP,
+        "longest": MAX_LENGTH,
+        "sentences": wording.MAX_SENTENCES,
+        "abbreviations": sorted(wording._ABBREVIATIONS),
+        "homes": homes,
+        "destinations": [_named(home, root) for home in destinations],
+        "lessons": [row for inbox in inboxes for row in _lessons(inbox, root)],
+    }
+    return json.dumps(data).replace("<", "\\u003c")
+
+
+def _named(home: Home, root: Path) -> dict[str, str]:
+    name = plan.name_of(home, root)
+    is_bare = name.isprintable() and " " not in name and name[0] != '"'
+    return {"label": home.name, "name": name if is_bare else json.dumps(name)}
+
+
+def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
+    """Decided lessons are here too, so that the script can tell what became of a choice."""
+    home, name = home_key(inbox.home), _named(inbox.home, root)["name"]
+    rows: list[dict[str, object]] = []
+    for lesson in inbox.lessons:
+        if lesson.is_local or lesson.state == MOVED:
+            continue
+        is_withheld = lesson.state == REJECTED and not inbox.about(lesson)
+        words = "" if is_withheld else wording.shown(lesson.words)
+        version = plan.version(lesson)
+        last = next((d for d in reversed(lesson.decisions) if d.action != RENAME), None)
+        rows.append(
+            {
+                "home": home,
+                "id": lesson.id,
+                "ids": sorted({entry.id for entry in lesson.entries}),
+                "reference": f"{name} {lesson.id}",
+                "words": words,
+                "state": lesson.state,
+                "facts": proposal_text.facts(lesson),
+                "version": version,
+                "stamp": short_hash(lesson.state, version, words),
+                "last": last and {"action": last.action, "call": last.call},
+                "actions": proposal_text.actions(inbox, lesson),
+                "opposes": _opposed(inbox, lesson),
+            }
+        )
+    return rows
+
+
+def _opposed(inbox: Inbox, lesson: Lesson) -> list[str]:
+    """The ids of the lessons that it can be joined to only in new words."""
+    disputes = [p for p in inbox.about(lesson) if p.kind in (CONFLICT, DISPUTED)]
+    return [other.id for dispute in disputes for other in dispute.lessons if other is not lesson]

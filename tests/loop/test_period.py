@@ -1,0 +1,114 @@
+"""`audit --since`: what a period gave."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from learnings_loop.loop import review
+from learnings_loop.model.choices import Request
+from learnings_loop.skills.home import Home
+from tests.support import ago, append, lessons, make_skill, report, run, token, unrelated
+
+NOTHING = dict.fromkeys(("added", "approved", "rejected", "helped", "wrong", "relapses"), 0)
+
+
+def period(path, days=30):
+    return report("audit", path, "--since", ago(days))["period"]
+
+
+def decide(skill, action, lesson, days):
+    day = date.today() - timedelta(days=days)
+    review.apply([Home.at(skill)], [Request(action, (lesson,))], day)
+
+
+def mark(skill, kind, lesson, *days):
+    for day in days:
+        run("mark", skill, f"--{kind}", lesson, "--date", ago(day))
+
+
+def test_it_counts_from_the_first_day_of_the_period(skill):
+    old, edge = append(skill, "Embed fonts.", days=31), append(skill, "Pin images.", days=30)
+    append(skill, "Embed fonts.", days=29)  # a sighting is no new lesson
+    append(skill, "This laptop has a proxy.", "--local")
+    decide(skill, "reject", append(skill, "Quote paths.", days=50), days=40)
+    run("review", skill, "--approve", old, "--reject", append(skill, "Use tabs."))
+    mark(skill, "helped", edge, 30, 3)
+    mark(skill, "helped", old, 31)
+    mark(skill, "wrong", edge, 2)
+    counts = {"added": 2, "approved": 1, "rejected": 1, "helped": 2, "wrong": 1}
+    assert period(skill) == NOTHING | counts
+    assert "period" not in report("audit", skill)
+
+
+def test_a_lesson_counts_once_wherever_it_is_now(skill, work):
+    other = make_skill(work / "skills/other")
+    moved, reworded = append(skill, "Embed fonts.", days=9), append(skill, "Pin images.", days=9)
+    mark(skill, "helped", moved, 5)
+    run("review", skill, "--approve", moved, reworded)
+    run("review", skill, "--approve", reworded, "--text", "Pin images by digest.")
+    run("review", skill, "--move", moved, "--to", other)
+    run("archive", skill, "--apply")
+    assert period(work) == NOTHING | {"added": 2, "approved": 2, "helped": 1}
+    assert period(other) == NOTHING | {"added": 1, "approved": 1, "helped": 1}
+
+
+def test_an_undone_decision_and_a_later_rewording_are_no_approvals(skill):
+    old, new = append(skill, "Embed fonts.", days=90), append(skill, "Pin images.", days=90)
+    decide(skill, "approve", old, days=60)
+    run("review", skill, "--approve", old, "--text", "Embed every font.")
+    run("review", skill, "--approve", new)
+    run("review", skill, "--undo")
+    assert period(skill) == NOTHING
+
+
+def test_a_line_that_was_approved_by_hand_counts(skill):
+    lessons(skill, (3, "Embed fonts."), name="learnings.consolidated.md")
+    assert period(skill) == NOTHING | {"added": 1, "approved": 1}
+
+
+def test_the_report_names_what_helped_what_never_did_and_what_it_costs(skill):
+    texts = ("Embed fonts.", "Pin images.", "Quote paths.", "Use tabs.")
+    best, good, unused, earlier = (append(skill, text, days=90) for text in texts)
+    run("review", skill, "--approve", unused, earlier)
+    mark(skill, "helped", good, 1)
+    mark(skill, "helped", best, 1, 15)
+    mark(skill, "helped", earlier, 60)
+    details = report("audit", skill, "--since", ago(30))["period_details"]
+    assert [(use["id"], use["helped"]) for use in details["helped_most"]] == [(best, 2), (good, 1)]
+    assert [use["text"] for use in details["never_helped"]] == ["Quote paths."]
+    assert [week["helped"] for week in details["weeks"] if week["helped"]] == [1, 2]
+    assert {date.fromisoformat(week["monday"]).weekday() for week in details["weeks"]} == {0}
+    [cost] = details["characters"]
+    assert cost["recall"] == pytest.approx(len(run("recall", skill).stdout), rel=0.3)
+    said = run("audit", skill, "--since", ago(30)).stdout
+    for words in ("3 helped", "agents' own account", "(helped 2x) Embed fonts.", "by the hook"):
+        assert words in said
+
+
+def test_it_repeats_no_secret_and_no_rejected_lesson(skill):
+    lessons(skill, (1, f"Use {token()}."), name="learnings.consolidated.md")
+    rejected = append(skill, "Use tabs.", days=5)
+    mark(skill, "helped", rejected, 1)
+    run("review", skill, "--reject", rejected)
+    for form in ([], ["--json"]):
+        said = run("audit", skill, "--since", ago(30), *form, code=1).stdout
+        assert "Use [REDACTED" in said
+        assert token() not in said
+        assert "Use tabs" not in said
+
+
+@pytest.mark.parametrize(
+    ("day", "cause"), [(ago(-9), "future"), ("soon", "YYYY-MM-DD"), ("03/04/2026", "ambiguous")]
+)
+def test_a_day_that_is_not_certain_or_not_past_is_refused(skill, day, cause):
+    assert cause in run("audit", skill, "--since", day, code=2).stderr
+
+
+def test_the_owner_hears_when_approved_lessons_outgrow_the_hook(skill, work):
+    rows = [(days, text[:-1] * 9) for days, text in unrelated(59)]
+    lessons(skill, *rows, name="learnings.consolidated.md")
+    [notice] = report("audit", skill)["notices"]
+    assert notice.startswith("webhooks: the hook has no room for")
+    assert notice in run("audit", skill).stdout
+    run("audit", skill, "--html", "page.html")
+    assert "the hook has no room" in (work / "page.html").read_text("utf-8")
