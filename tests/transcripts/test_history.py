@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.support import Repo, ago, report, run, token
@@ -138,16 +136,12 @@ def test_pages_keep_to_the_budget_and_hold_everything_once(past, form):
         typed = [user(f"<{name}{n}> " + "word " * 30 * n) for n in range(6)]
         errors = [row for word in "pqrstu" for row in fails(word * 9, f"<{word}> " + "no " * 99)]
         past(name, *typed, *errors)
-    pages = []
-    while (
-        not pages
-        or f"--page {len(pages) + 1}" in pages[-1]
-        or (form and json.loads(pages[-1])["pages"] > len(pages))
-    ):
-        pages.append(
-            run("mine", "history", "--budget", 1500, "--page", len(pages) + 1, *form).stdout
-        )
+    show = ("mine", "history", "--budget", 1500, *form, "--page")
+    refusal = run(*show, 99, code=2).stderr
+    last = int(refusal.partition("no page 99; the digest has ")[2].split()[0])
+    pages = [run(*show, number).stdout for number in range(1, last + 1)]
     assert max(map(len, pages)) <= 1500
     for mark in [*"pqrstu", *(f"{name}{n}" for name in "abc" for n in range(6))]:
         assert "".join(pages).count(f"<{mark}>") == 1
-    assert "no page 99" in run("mine", "history", "--page", 99, code=2).stderr
+    assert '"pages": ' in pages[0] if form else "add --page 2" in pages[0]
+    assert len(turns()) == 18

@@ -32,58 +32,60 @@ HISTORY_DAYS = 30
 
 def arguments(parser: ArgumentParser) -> None:
     sources = parser.add_subparsers(required=True, metavar="SOURCE")
-    history = sources.add_parser("history", help="what people typed, and the errors that recur")
-    history.add_argument(
-        "--days", metavar="N", type=options.at_least(1), help=f"default: {HISTORY_DAYS}"
-    )
-    digest_text.add_options(history)
-    won = sources.add_parser("outcomes", help="agent types and skills that keep succeeding")
-    won.add_argument(
+
+    source = sources.add_parser("history", help="what people typed, and the errors that recur")
+    source.set_defaults(handler=_history)
+    source.add_argument("--days", metavar="N", type=options.at_least(1), help="default: 30")
+    _add_transcripts(source)
+    digest_text.add_options(source)
+
+    source = sources.add_parser("outcomes", help="agent types and skills that keep succeeding")
+    source.set_defaults(handler=_outcomes)
+    source.add_argument(
         "files", metavar="FILE", nargs="*", type=Path, help="default: the newest recorder file"
     )
-    won.add_argument("--all", action="store_true", help="every recorder file")
-    won.add_argument(
+    source.add_argument("--all", action="store_true", help="every recorder file")
+    source.add_argument(
         "--threshold",
         "-t",
         type=options.at_least(2),
         default=outcomes.THRESHOLD,
         help="successes needed (default: 3)",
     )
-    lost = sources.add_parser("failures", help="feedback memories with one cause")
-    lost.add_argument(
+    _add_transcripts(source)
+    options.add_skills(source)
+
+    source = sources.add_parser("failures", help="feedback memories with one cause")
+    source.set_defaults(handler=_failures)
+    source.add_argument(
         "path", metavar="PATH", nargs="?", type=Path, help="a project or a folder of memories"
     )
-    lost.add_argument(
-        "--output", metavar="FILE", type=Path, help="also save the report, in a new file"
-    )
-    learnt = sources.add_parser("lessons", help="lessons that several skills share")
-    options.add_paths(learnt, "*")
-    left = sources.add_parser("artifacts", help="a brief of one Oh-My-Link session")
-    left.add_argument("slug", metavar="SLUG", nargs="?", help="default: the latest session")
-    left.add_argument(
+    source.add_argument("--output", metavar="FILE", type=Path, help="also save it, in a new file")
+    options.add_skills(source)
+
+    source = sources.add_parser("lessons", help="lessons that several skills share")
+    source.set_defaults(handler=_lessons)
+    options.add_paths(source, "*")
+
+    source = sources.add_parser("artifacts", help="a brief of one Oh-My-Link session")
+    source.set_defaults(handler=_artifacts)
+    source.add_argument("slug", metavar="SLUG", nargs="?", help="default: the latest session")
+    source.add_argument(
         "--budget", type=options.at_least(1000), default=artifacts.BUDGET, help="characters"
     )
-    said = sources.add_parser("triggers", help="phrases that should have loaded a skill")
-    for source in (history, won, said):
-        source.add_argument(
-            "--transcripts",
-            metavar="DIR",
-            nargs="*",
-            type=Path,
-            help="with no DIR, both clients' own",
-        )
-    for source in (won, lost, said):
-        options.add_skills(source)
-    for source, handler in (
-        (history, _history),
-        (won, _outcomes),
-        (lost, _failures),
-        (learnt, _lessons),
-        (left, _artifacts),
-        (said, _triggers),
-    ):
+
+    source = sources.add_parser("triggers", help="phrases that should have loaded a skill")
+    source.set_defaults(handler=_triggers)
+    _add_transcripts(source)
+    options.add_skills(source)
+
+    for source in sources.choices.values():
         options.add_json(source)
-        source.set_defaults(handler=handler)
+
+
+def _add_transcripts(parser: ArgumentParser) -> None:
+    does = "read every run in DIR; with no DIR, look in both clients' own folders"
+    parser.add_argument("--transcripts", metavar="DIR", nargs="*", type=Path, help=does)
 
 
 def run(args: Namespace) -> int:
@@ -92,9 +94,8 @@ def run(args: Namespace) -> int:
     output.warn_all(problems[:20])
     if len(problems) > 20:
         output.warn(f"and {len(problems) - 20} more skipped")
-    output.report(
-        args.json, {**report, "skipped": [output.finding_json(p) for p in problems[:1000]]}, text
-    )
+    skipped = list(map(output.finding_json, problems[:1000]))
+    output.report(args.json, {**report, "skipped": skipped}, text)
     return 0
 
 
@@ -181,7 +182,7 @@ def _triggers(args: Namespace, problems: list[Finding]) -> Result:
     missed = sum(len(triggers.gaps(card, said)) for card in cards)
     report: dict[str, object] = {
         "skills": [
-            {"name": card.name, "triggers": [clean(t) for t in card.triggers.every]}
+            {"name": card.name, "triggers": [clean(trigger) for trigger in card.triggers.every]}
             for card in cards
         ],
         "runs": len(recent),

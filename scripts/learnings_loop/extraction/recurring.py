@@ -58,7 +58,8 @@ class Tally:
         shape = "" if cause is None else _shape(lines[cause])
         before, self.last[run, command.agent] = self.last.get((run, command.agent)), shape
         if before and before != shape:
-            sequel = self.sequels[before][_shape(command.text)]
+            program, _, arguments = command.text.partition(" ")  # a program may be a path
+            sequel = self.sequels[before][f"{program} {_shape(arguments)}"]
             sequel.runs.add(run)
             sequel.example = command.text
         if cause is not None:

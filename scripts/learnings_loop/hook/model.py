@@ -57,17 +57,9 @@ def reserve() -> str:
 
 
 def ask(program: str, instructions: str, prompt: str, timeout: float = TIMEOUT_SECONDS) -> str:
-    command = [
-        program,
-        "-p",
-        *_ISOLATION,
-        "--model",
-        "haiku",
-        "--system-prompt",
-        instructions,
-        "--output-format",
-        "json",
-    ]
+    """The model's reply to `prompt`, or a LoopError that says why there is none."""
+    command = [program, "-p", *_ISOLATION, "--model", "haiku", "--output-format", "json"]
+    command += ["--system-prompt", instructions]
     settings = _settings()
     theirs = {name: str(value) for name, value in jsonl.field(settings, "env").items()}
     environment = {**os.environ, **theirs, **_ENVIRONMENT}
@@ -97,7 +89,7 @@ def ask(program: str, instructions: str, prompt: str, timeout: float = TIMEOUT_S
 
 
 def _settings() -> jsonl.Record:
-    """Without them the conversation could go to another provider, so damaged ones stop the call."""
+    """The user's settings. They choose the provider, so damaged ones stop the call."""
     path = locations.claude() / "settings.json"
     settings = jsonl.loads(files.read(path).removeprefix(files.BOM).strip() or "{}")
     if settings is None:

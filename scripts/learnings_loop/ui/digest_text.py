@@ -11,43 +11,41 @@ from ..extraction.digest import Digest, Summary
 from ..extraction.recurring import LEAST_RUNS, Error
 from . import options
 
-BUDGET = 20_000
+BUDGET = 10_000  # Codex cuts the output of a model that it does not know at this many bytes
 WARNING = "Redaction cannot see names or plans, so this digest is not fit to publish."
 _FRAME = 450  # room for a page's opening and closing lines
 
 
 def add_options(parser: ArgumentParser) -> None:
-    does = f"characters a page (default: {BUDGET})"
-    parser.add_argument(
-        "--budget", metavar="N", type=options.at_least(1500), default=BUDGET, help=does
-    )
-    parser.add_argument(
-        "--page", metavar="N", type=options.at_least(1), default=1, help="default: 1"
-    )
+    does = f"characters a page (default: {BUDGET}; with --json, all unless --page is given)"
+    parser.add_argument("--budget", metavar="N", type=options.at_least(1500), help=does)
+    parser.add_argument("--page", metavar="N", type=options.at_least(1), help="default: 1")
 
 
 def page(digest: Digest, args: Namespace, period: str = "") -> tuple[dict[str, object], str]:
     """The page that `args` asks for, as JSON and as text."""
-    pages = _pages(digest, args.budget, args.json)
-    if args.page > len(pages):
-        raise LoopError(f"there is no page {args.page}; the digest has {count(len(pages), 'page')}")
-    runs, errors, days = pages[args.page - 1]
+    is_whole = args.json and not (args.budget or args.page)
+    pages = [digest] if is_whole else _pages(digest, args.budget or BUDGET, args.json)
+    number = args.page or 1
+    if number > len(pages):
+        raise LoopError(f"there is no page {number}; the digest has {count(len(pages), 'page')}")
+    runs, errors, days = pages[number - 1]
     dated = f" from {days[0]} to {days[-1]}" if days else ""
     lines = [f"{count(len(digest.runs), 'run')}{dated}{period}.", WARNING]
     for run in runs:
         lines += ["", _heading(run), *(f"- {turn}" for turn in run.turns)]
     if errors:
         lines += ["", f"## Errors in {LEAST_RUNS} runs or more", *map(_error_lines, errors)]
-    if args.page < len(pages):
+    if number < len(pages):
         lines += [
             "",
-            f"Page {args.page} of {len(pages)}. For the next, add --page {args.page + 1}.",
+            f"Page {number} of {len(pages)}. For the next, add --page {number + 1}.",
         ]
     report = {
         "runs": [run._asdict() for run in runs],
         "errors": [error._asdict() for error in errors],
         "days": days[:1] + days[-1:],
-        "page": args.page,
+        "page": number,
         "pages": len(pages),
         "warning": WARNING,
     }
