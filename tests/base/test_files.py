@@ -192,8 +192,8 @@ def test_a_failed_write_says_so_and_changes_nothing(skill, work, hard_linked, mo
 def test_a_read_only_file_is_not_worked_around(skill):
     path = lessons(skill, (1, "Old."))
     path.chmod(0o444)
-    error = run("append", skill, "--section", "open", "--text", "New?", code=1).stderr
-    assert "not saved: the file is read-only" in error
+    assert report("append", skill, "--section", "open", "--text", "New?")["held"]
+    assert "not saved: the file is read-only" in run("tidy", skill, "--apply").stdout
     assert "New?" not in read(path)
 
 

@@ -219,7 +219,7 @@ def test_no_link_leads_a_write_to_a_file_of_another_role(skill, link, target):
 def test_a_raw_file_linked_in_as_approved_memory_approves_nothing(skill, link):
     link(lessons(skill, (1, "Nobody approved this.")), skill / "learnings.consolidated.md")
     done = run("recall", skill, "--approved", code=2)
-    assert (done.stdout, "remove the link" in done.stderr) == ("", True)
+    assert ("Nobody" in done.stdout, "remove the link" in done.stderr) == (False, True)
 
 
 @pytest.mark.parametrize("flag", ["--confirms", "--conflicts", "--supersedes"])

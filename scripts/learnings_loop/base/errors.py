@@ -1,5 +1,8 @@
 """The expected failures. `cli` prints them and turns them into exit codes."""
 
+from __future__ import annotations
+
+import errno
 from pathlib import Path
 
 from .records import NamedTuple
@@ -16,6 +19,19 @@ class Refusal(LoopError):
     """A request that was understood and declined, with nothing written."""
 
     exit_code = 1
+
+
+class Denied(Refusal):
+    """A write that a sandbox or a file's permissions do not allow. Nothing was changed."""
+
+
+def not_saved(path: Path | str, error: OSError) -> Refusal:
+    """The refusal for a write that failed and changed nothing."""
+    is_denied = isinstance(error, PermissionError) or error.errno == errno.EROFS
+    return (Denied if is_denied else Refusal)(
+        f"{path}: not saved: {error.strerror}. Nothing was changed. "
+        "Tell the user, and do not work around a guard."
+    )
 
 
 class Finding(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from .errors import Refusal, UnreadableFile
+from .errors import UnreadableFile, not_saved
 from .locks import locked
 
 MEGABYTE = 1024 * 1024
@@ -77,13 +77,6 @@ def write_bytes(path: Path, data: bytes, mode: int | None = None, limit: int = M
             raise not_saved(path, error) from error
         finally:
             unstage(target.parent, "draft")
-
-
-def not_saved(path: Path, error: OSError) -> Refusal:
-    return Refusal(
-        f"{path}: not saved: {error.strerror}. Nothing was changed. "
-        "Tell the user, and do not work around a guard."
-    )
 
 
 def stage(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from .errors import Refusal
+from .errors import Refusal, not_saved
 
 WAIT_SECONDS = 60.0
 _held: set[str] = set()
@@ -71,7 +71,7 @@ def locked(*files: Path, wait: float = WAIT_SECONDS) -> Iterator[None]:
                         raise Busy(f"{folder}: not saved: another writer is busy; try again")
                     time.sleep(0.01)
             except OSError as error:
-                raise Refusal(f"{folder}: not saved: {error.strerror}. Tell the user.") from error
+                raise not_saved(folder, error) from error
             _held.add(folder)
             stack.callback(_held.discard, folder)
         yield

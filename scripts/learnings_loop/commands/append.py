@@ -1,6 +1,7 @@
-"""Add one dated, redacted lesson to a skill.
+"""Add one dated, redacted lesson to the project, to `personal` or to a skill.
 
-Exit 0: saved, or already there. Exit 1: refused. Exit 2: unusable input, or the cap.
+If a sandbox denies the write, the lesson waits in the outbox until it is filed.
+Exit 0: saved, already there, or held. Exit 1: refused. Exit 2: unusable input, or the cap.
 """
 
 from __future__ import annotations
@@ -8,10 +9,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from datetime import date
 
-from ..base.errors import LoopError
-from ..loop.append import Appended, Request, append, closest
+from ..base.errors import Denied, LoopError
+from ..loop.append import Appended, AtCap, Request, append, closest
+from ..loop.recall import is_off
+from ..model.lesson import Lesson
 from ..skills import discovery
-from ..skills.home import Home
+from ..skills.home import SKILL, Home
 from ..storage import sections
 from ..storage.entry import CONFIRMS, CONFLICTS, MAX_LENGTH, SUPERSEDES, Link
 from ..storage.memory import RAW_CAP, RAW_WARNING
@@ -22,7 +25,7 @@ _LINKS = {CONFIRMS: "repeats", CONFLICTS: "contradicts", SUPERSEDES: "replaces"}
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("skill", metavar="SKILL", help="a skill's folder or its name")
+    parser.add_argument("home", metavar="HOME", help="project, personal, or a skill")
     parser.add_argument("--section", help=f"a unique prefix of: {', '.join(sections.ALL)}")
     parser.add_argument("--text", help=f"one insight, in {MAX_LENGTH} characters; - reads stdin")
     parser.add_argument("--date", help="YYYY-MM-DD (default: today)")
@@ -37,54 +40,87 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    link = next((Link(k, getattr(args, k)) for k in _LINKS if getattr(args, k) is not None), None)
+    request = _request(args)
+    folder = discovery.resolve(args.home)
+    home = Home.at(folder)
+    if args.in_place and home.kind == SKILL:
+        home = Home(folder, folder)
+    result, is_held = _append_or_hold(home, request, date.today())
+    if result.redacted:
+        output.warn(f"redacted before saving: {', '.join(result.redacted).lower()}")
+    if is_held and not args.json:
+        output.say("held: the lesson waits in the outbox to be filed; nothing more is needed")
+        return 0
+    if not is_held:
+        _advise(home, result, request.link)
+    close = [] if is_off() else closest(result)
+    if args.json:
+        output.as_json(_as_json(result, close, is_held=is_held))
+    else:
+        _tell(result, close, request.link)
+    return 0
+
+
+def _request(args: Namespace) -> Request:
+    link = None
+    for kind in _LINKS:
+        if (target := getattr(args, kind)) is not None:
+            link = Link(kind, target.lower())
     if args.text is None and not args.confirms:
         raise LoopError("--text is required: say what was learned, in one sentence")
     if args.section is None and not link:
         raise LoopError(f"--section is required; use one of: {', '.join(sections.ALL)}")
-    folder = discovery.resolve(args.skill)
-    home = Home(folder, folder) if args.in_place else Home.at(folder)
     section = None if args.section is None else sections.choose(args.section)
     text = None if args.text is None else options.text_or_stdin(args.text)
-    # Only the installed command is ever allowed outside a sandbox, so the script may do more.
+    # The script of that name also starts a lesson file in a folder that has no SKILL.md yet.
     anywhere = args.prog == "append_learning.py"
-    request = Request(text, section, args.date, link, args.local, anywhere=anywhere)
-    result = append(home, request, date.today())
-    related = [(lesson.wording, reason) for lesson, reason in closest(result)]
-    _advise(home, result, link)
-    if args.json:
-        close = [{**output.entry_json(e), "conflict": reason or None} for e, reason in related]
-        entry = output.entry_json(result.entry)
-        output.as_json(
-            {
-                "entry": entry,
-                "written": result.written,
-                "related": close,
-                "redacted": result.redacted,
-            }
-        )
-        return 0
-    entry_at = (
-        f"{result.entry.id} in {output.path(result.entry.file)}, under {result.entry.section}"
-    )
-    output.say(f"saved {entry_at}" if result.written else f"already saved as {entry_at}")
+    return Request(text, section, args.date, link, args.local, anywhere=anywhere)
+
+
+def _append_or_hold(home: Home, request: Request, today: date) -> tuple[Appended, bool]:
+    """What was saved or will be, and whether it waits in the outbox."""
+    try:
+        return append(home, request, today), False
+    except (Denied, AtCap) as obstacle:
+        from ..loop.holding import hold_entry
+
+        return hold_entry(home, request, today, obstacle)
+
+
+def _as_json(
+    result: Appended, close: list[tuple[Lesson, str]], *, is_held: bool
+) -> dict[str, object]:
+    related = [
+        {**output.entry_json(lesson.wording), "id": lesson.id, "conflict": reason or None}
+        for lesson, reason in close
+    ]
+    return {
+        "entry": {**output.entry_json(result.entry), "id": result.id},
+        "written": result.written,
+        "held": is_held,
+        "related": related,
+        "redacted": result.redacted,
+    }
+
+
+def _tell(result: Appended, close: list[tuple[Lesson, str]], link: Link | None) -> None:
+    place = f"{result.id} in {output.path(result.entry.file)}, under {result.entry.section}"
+    output.say(f"saved {place}" if result.written else f"already saved as {place}")
     if link and result.linked not in (None, result.entry) and not result.written:
         output.say(f"linked: it {_LINKS[link.kind]} {link.target}")
-    if related:
-        hint = " (link one with --confirms, --conflicts or --supersedes ID)"
-        output.say(f"Close earlier lessons{'' if link else hint}:")
-    for other, reason in related:
-        mark = f"  <- CONFLICT: {reason}" if reason else ""
-        output.say(f"  {output.entry_line(other, 300)}{mark}")
-    return 0
+    if close:
+        hint = "" if link else " (link one with --confirms, --conflicts or --supersedes ID)"
+        output.say(f"Close earlier lessons{hint}:")
+    for lesson, reason in close:
+        day = lesson.wording.date or "undated"
+        conflict = f"  <- CONFLICT: {reason}" if reason else ""
+        output.say(f"  {lesson.id} [{day}] {shown(lesson.words)}{conflict}")
 
 
 def _advise(home: Home, result: Appended, link: Link | None) -> None:
-    if result.redacted:
-        output.warn(f"redacted before saving: {', '.join(result.redacted).lower()}")
-    if home.store != home.folder:
+    if home.kind == SKILL and home.store != home.folder:
         output.warn(
-            f"note: an update replaces this folder, so lessons are in {output.path(home.store)}"
+            f"note: an update may replace this folder, so lessons are in {output.path(home.store)}"
         )
     if result.total >= RAW_WARNING:
         output.warn(
@@ -94,4 +130,5 @@ def _advise(home: Home, result: Appended, link: Link | None) -> None:
     if target and target.date == result.entry.date and not target.tags.since:
         output.warn("note: only a sighting on another day makes a lesson recur")
     if rules := result.lessons.memory.filters:
-        output.warn("This skill's Filter Override:" + "".join(f"\n  - {shown(r)}" for r in rules))
+        listing = "".join(f"\n  - {shown(rule)}" for rule in rules)
+        output.warn(f"The Filter Override of {home.name}:{listing}")

@@ -1,7 +1,7 @@
 """Move decided, superseded and aged-out entries to learnings.archive.md, to make room.
 
 They stay there word for word. A query and the review still find those that nobody has decided on.
-Previews unless given --apply.
+Previews unless given --apply, which also files the saves that wait for these homes.
 """
 
 from __future__ import annotations
@@ -10,15 +10,24 @@ from argparse import ArgumentParser, Namespace
 from datetime import date
 
 from ..base.errors import LoopError
-from ..base.text import count
-from ..loop import archive
-from ..model.lesson import REJECTED
+from ..base.records import NamedTuple
+from ..base.text import count, shorten
+from ..loop import archive, filing
+from ..model.lesson import REJECTED, Lessons
 from ..model.resolve import resolve
-from ..skills import discovery
 from ..skills.home import ARCHIVE, RAW, Home
 from ..storage import writing
 from ..storage.entry import Entry
-from ..ui import options, output
+from ..storage.wording import shown
+from ..ui import options, output, saves
+
+_LONGEST = 300  # characters of an entry in the list of what moves
+
+
+class _Moving(NamedTuple):
+    id: str  # of the entry's lesson
+    entry: Entry  # without its words, if they were rejected or forgotten
+    reason: str
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -31,44 +40,63 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    rows, moved, failed = [], 0, False
-    for home in discovery.find(args.paths):
+    today = date.today()
+    moving: dict[Home, list[_Moving]] = {}
+    has_failed = False
+    for home in saves.homes(args.paths, filing.waiting_for(args.paths)):
         try:
-            moving = _archive(home, args)
+            moving[home] = _archive(home, args, today)
         except LoopError as error:
             output.error(error)
-            failed = True
-            continue
-        moved += len(moving)
-        if args.json:
-            entries = [{**output.entry_json(entry), "reason": why} for entry, why in moving]
-            rows.append({"name": home.name, "path": home.folder, "entries": entries})
-        elif moving:
-            output.say(f"{output.path(home.file(RAW))} -> {ARCHIVE}", "bold")
-            for entry, why in moving:
-                output.say(f"- {output.entry_line(entry, 300)}  ({why})")
+            has_failed = True
+    filed = saves.file_for(args.paths, today) if args.apply else []  # now that there is room
+    waiting = filing.waiting_for(args.paths)
     if args.json:
-        output.as_json({"applied": args.apply, "skills": rows})
-    elif moved:
-        lessons = count(moved, "lesson")
+        skills = [
+            {"name": home.name, "path": home.folder, "entries": list(map(_as_json, entries))}
+            for home, entries in moving.items()
+        ]
+        output.as_json({"applied": args.apply, "skills": skills, **saves.report(filed, waiting)})
+        return int(has_failed)
+    for home, entries in moving.items():
+        _show(home, entries)
+    if total := sum(map(len, moving.values())):
+        lessons = count(total, "lesson")
         output.say(
             f"Archived {lessons}." if args.apply else f"Would archive {lessons}; add --apply."
         )
-    elif not failed:
+    elif not has_failed:
         hint = "Try a later date." if args.before else "Review first, or pass --before DATE."
         output.say(f"Nothing is settled or aged out. {hint}")
-    return int(failed)
+    saves.tell(filed, waiting)
+    return int(has_failed)
 
 
-def _archive(home: Home, args: Namespace) -> list[tuple[Entry, str]]:
+def _archive(home: Home, args: Namespace, today: date) -> list[_Moving]:
     with writing.opened(home, write=args.apply) as memory:
         lessons = resolve(memory)
-        changes, moving = archive.plan(lessons, date.today(), args.before)
+        changes, moving = archive.plan(lessons, today, args.before)
         if args.apply:
             writing.write(changes)
         else:
-            changes.render()
-    return [
-        (e._replace(heading="", text="") if lessons.by_key[e.key].state == REJECTED else e, why)
-        for e, why in moving
-    ]
+            changes.render()  # so that the preview refuses what --apply would
+    return [_as_shown(lessons, entry, reason) for entry, reason in moving]
+
+
+def _as_shown(lessons: Lessons, entry: Entry, reason: str) -> _Moving:
+    lesson = lessons.by_key.get(entry.key)
+    if lesson is None or lesson.state == REJECTED:
+        entry = entry._replace(heading="", text="")
+    return _Moving(lesson.id if lesson else entry.id, entry, reason)
+
+
+def _as_json(moving: _Moving) -> dict[str, object]:
+    return {**output.entry_json(moving.entry), "id": moving.id, "reason": moving.reason}
+
+
+def _show(home: Home, entries: list[_Moving]) -> None:
+    if entries:
+        output.say(f"{output.path(home.file(RAW))} -> {ARCHIVE}", "bold")
+    for name, entry, reason in entries:
+        line = f"{name} [{entry.date or 'undated'}] {shorten(shown(entry.words), _LONGEST)}"
+        output.say(f"- {line.rstrip()}  ({reason})")

@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..base import files
-from ..base.errors import Refusal
+from ..base.errors import Refusal, not_saved
 from ..base.files import STAGING
 from ..base.locks import locked
 
@@ -87,7 +87,7 @@ def _prepare(steps: Mapping[Path, bytes | None], folders: list[Path]) -> None:
         for folder in folders:
             files.unstage(folder)
         if isinstance(error, OSError):
-            raise files.not_saved(target, error) from error
+            raise not_saved(target, error) from error
         raise
 
 
