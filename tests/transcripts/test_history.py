@@ -113,6 +113,21 @@ def test_an_error_of_three_runs_comes_with_what_usually_followed(past, home):
     assert error == {"runs": 3, "next": "DB=1 make test"}
 
 
+@pytest.mark.parametrize(
+    ("before", "cause", "after"),
+    [
+        ("Starting", "   Error: port in use", "   at listen (app.js)"),
+        ("  suite failed to run", "    Cannot find module 'pg'", "Suites: 1 failed, 1 total"),
+        ("npm WARN missing peer", "sh: jest: not found", "Command failed with exit code 1."),
+        ("Reading settings", "DATABASE_URL must be given", "make: *** [test] Error 1"),
+    ],
+)
+def test_the_line_that_names_the_cause_stands_for_an_error(past, before, cause, after):
+    for name in "abc":
+        past(name, *fails("make", f"{before}\n{cause}\n{after}"))
+    assert [row["message"] for row in report("mine", "history")["errors"]] == [cause.strip()]
+
+
 def test_a_sub_agent_s_errors_count_for_its_run(past, home):
     for name in "abc":
         past(name, user("Delegate"))

@@ -13,16 +13,16 @@ from ..storage.wording import shown_lines
 LEAST_RUNS = 3
 _SHOWN = 240  # characters of an error or a command
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-# The line that names the cause, from the surest sign to the weakest. Indented lines quote code.
+# Signs of the line that names the cause, the surest first. A traceback indents the code it quotes.
 _CAUSES = (
-    re.compile(r"(?i)(?!\s).{0,200}?(?:error|exception|fatal|panic)(?:\[\w+\]| \w*\d+)?: *\S"),
-    re.compile(
-        r"(?i)(?!\s).{0,200}?\b(?:error|err!|failed|cannot|can't|could not|unable|denied"
-        r"|refused|not found|no such|no module|not set|missing|unknown|invalid)(?!\w)"
-    ),
+    r"^(?:\S.*?|\s+\w*)?(?:error|exception|fatal|panic)(?:\[\w+\]| \w*\d+)?: *\S",
+    r"\b(?:cannot|can't|could not|unable|denied|refused|not found|no such|not set|missing)\b",
+    r"\b(?:error|err|failed|unknown|invalid)\b",
 )
-# A program that only passes on an exit code names no cause: `make: *** [test] Error 1`.
-_PASSED_ON = re.compile(r"\] Error \d+$|\bexit (?:code|status):? \d+\.?$")
+# These name none: a warning, a count of tests, or an exit code that a program only passes on.
+_NO_CAUSE = re.compile(
+    r"(?i)^(?:npm )?warn|\b\d+ (?:failed|passed)\b|\] Error \d+$|\bexit (?:code|status):? \d+\.?$"
+)
 _DETAIL = re.compile(r"(?<!\S)\S*[/\\]\S*|\b(?=[a-z]*\d)[0-9a-f-]{7,}\b|\b\w{32,}|\d+")
 
 
@@ -84,8 +84,8 @@ class Tally:
 
 def _cause(lines: list[str]) -> int | None:
     """The position of the line that says why a command failed; with no sign, the last line."""
-    telling = [at for at, line in enumerate(lines) if line.strip() and not _PASSED_ON.search(line)]
-    signs = (at for pattern in _CAUSES for at in telling if pattern.match(lines[at]))
+    telling = [at for at, line in enumerate(lines) if line.strip() and not _NO_CAUSE.search(line)]
+    signs = (at for sign in _CAUSES for at in telling if re.search(sign, lines[at][:300], re.I))
     return next(signs, telling[-1] if telling else None)
 
 
