@@ -306,18 +306,23 @@ function drawPlan() {
 function actionsIn(row) {
   const lesson = lessonIn(row);
   const chosen = actionOf(lesson);
-  const canJoin = kindOfCard(row) && row.previousElementSibling;
-  const actions = lesson.actions.filter((action) => action !== "join" || canJoin);
+  const kind = kindOfCard(row);
+  const actions = lesson.actions.filter((action) => {
+    if (action === "join") return kind && row.previousElementSibling;
+    // Retiring is for a lesson that has been of use. `t` and the list under its home still do it.
+    if (action === "retire" && lesson.state === "unreviewed") return [undefined, "stale"].includes(kind);
+    return true;
+  });
   return chosen === "skip" ? actions : [...new Set([...actions, chosen, "skip"])];
 }
 
 function explain(row, action) {
   const lesson = lessonIn(row);
   const isPromotion = kindOfCard(row) === "promote" && row.parentElement.children.length > 1;
-  if (action === "skip") return "take back my choice";
-  if (action === "join" && actionOf(lesson) === "join") return `one lesson with ${headOf(lesson).id}`;
+  if (action === "skip") return "undecided";
+  if (action === "join" && actionOf(lesson) === "join") return `one with ${headOf(lesson).id}`;
   if (action === "approve" && actionOf(lesson) === "reword") return "in the new words";
-  if (action === "approve" && isPromotion) return "as one, in these words";
+  if (action === "approve" && isPromotion) return "as one, like this";
   if (action === "approve" && lesson.state === "approved") return "keep it as it is";
   return page.does[action];
 }
@@ -416,6 +421,8 @@ const isShown = (row) => !row.closest("[hidden], details:not([open])");
 function refresh() {
   sortChoices();
   rows.filter(isShown).forEach(drawRow);
+  const position = (change) => page.lessons.indexOf(change.lesson);
+  changes.sort((a, b) => position(a) - position(b));
   byId("changes").replaceChildren(...changes.map(makeChangeCard));
   byId("changed").hidden = !changes.length;
   byId("older").hidden = recall(NEWEST_PAGE) <= page.written;
@@ -510,6 +517,11 @@ function step(row, direction, passes = () => false) {
   goTo(reachable.slice(reachable.indexOf(row) + 1).find((other) => !passes(other)));
 }
 
+function takesKey(row, key) {
+  if (key === "t") return lessonIn(row).actions.includes("retire");
+  return actionsIn(row).includes(KEYS[key]);
+}
+
 function pressInPage(key, row) {
   if (key === "/") {
     byId("search").focus();
@@ -517,14 +529,18 @@ function pressInPage(key, row) {
     byId("drawer").open = !byId("drawer").open;
     if (byId("drawer").open) byId(byId("copy").disabled ? "plan" : "copy").focus();
     else goTo(cursor);
-  } else if (key === "j" || key === "k" || (key === "Escape" && !row)) {
+  } else if (key === "Escape") {
+    byId("drawer").open = false;
+  } else if (key === "j" || key === "k") {
     if (row) step(row, key === "j" ? 1 : -1);
     else if (cursor && !cursor.closest("[hidden]")) goTo(cursor);
     else step(null, 1);
-  } else if (row && actionsIn(row).includes(KEYS[key])) {
+  } else if (row && takesKey(row, key)) {
     const isTyping = act(row, KEYS[key]);
     const joinedHere = (other) => other.parentElement === row.parentElement && other.dataset.choice === "join";
     if (!isTyping && !problemOf(lessonIn(row))) step(row, 1, joinedHere);
+  } else if (row && key === "s") {
+    step(row, 1);
   } else {
     return false;
   }

@@ -66,7 +66,8 @@ def write(results: list[Audit], unwired: int, args: Namespace) -> None:
         finding_count=len(findings),
         leaks=_groups({"Fix these first": leaks}, len(leaks)),
         findings=_groups({"To mend": others}, _MOST_OPEN_CARDS)
-        + _groups({"Notes": notes}, _MOST_OPEN_LINES),
+        or f'<p class="muted">{"Nothing else" if leaks else "Nothing"} to mend.</p>',
+        notes=_groups({"Notes": notes}, _MOST_OPEN_LINES),
         rows="".join(map(_home_row, results, inboxes)),
         since=since,
         weeks=_weeks(measured, today),

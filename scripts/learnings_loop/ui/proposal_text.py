@@ -14,12 +14,12 @@ from . import output
 Pieces = list[tuple[str, bool]]  # a text, with True for the words that set it apart
 DOES = {
     "approve": "agents get it first",
-    "reword": "keep it, in new words",
-    "join": "make one with the top one",
+    "reword": "keep, in new words",
+    "join": "one with the first",
     "reject": "agents never get it",
-    "retire": "done with, or kept elsewhere",
+    "retire": "its job is done",
     "move": "to another home",
-    "dismiss": "leave it, and stop asking",
+    "dismiss": "leave it; stop asking",
 }
 _LEAST_SHARED = 0.2
 
