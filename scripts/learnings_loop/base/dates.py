@@ -39,15 +39,15 @@ def parse(text: str) -> date:
     if not re.fullmatch(PATTERN, text):
         raise ValueError(f"invalid date '{text}'; write YYYY-MM-DD")
     digits = re.findall(r"\d+", text)
-    first, second, third = (int(part) for part in [*digits, "0"][:3])
+    first, second = int(digits[0]), int(digits[1])
     if name := re.search(_MONTH, text):
         year, month, day = second, _MONTHS.index(name[0][:3].lower()) + 1, first
     elif len(digits[0]) == 4:
-        year, month, day = first, second, third
+        year, month, day = first, second, int(digits[2])
     elif len(digits[2]) != 4 or (first != second and max(first, second) <= 12):
         raise ValueError(f"ambiguous date '{text}': day, month or year first? Write YYYY-MM-DD")
     else:
-        year, month, day = third, min(first, second), max(first, second)
+        year, month, day = int(digits[2]), min(first, second), max(first, second)
     try:
         return date(year, month, day)
     except ValueError:
@@ -55,7 +55,7 @@ def parse(text: str) -> date:
 
 
 def recent(spelled: str | None, today: date) -> date:
-    """The day on which something happened, which is today unless it is given."""
+    """The date that a user gave for a past event, or today if they gave none."""
     try:
         day = today if spelled is None else parse(spelled.strip())
     except ValueError as error:

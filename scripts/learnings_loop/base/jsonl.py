@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +50,3 @@ def parse(path: Path, text: str) -> tuple[list[tuple[int, Record]], list[Finding
 
 def dumps(record: Mapping[str, object]) -> str:
     return json.dumps(record, ensure_ascii=False)
-
-
-def append(path: Path, records: Iterable[Mapping[str, object]]) -> None:
-    if lines := [dumps(record) for record in records]:
-        files.edit(path, lambda text: markdown.add_lines(text, lines))

@@ -12,7 +12,7 @@ _LISTED = 10
 
 
 def normal(name: str) -> str:
-    """What two spellings of a name share, whatever their letter case and spacing."""
+    """`name` in lower case with single spaces, so that two spellings of it are equal."""
     return " ".join(name.split()).casefold()
 
 
@@ -31,12 +31,11 @@ def find(
     tells namesakes apart, such as one with a date: it is searched too, and shown in the error.
     """
     known, wanted, shown = list(things), normal(part), label or name
-    tests: tuple[Callable[[T], bool], ...] = (
-        lambda thing: name(thing) == part,
-        lambda thing: wanted in (normal(name(thing)), normal(shown(thing))),
-        lambda thing: wanted in normal(shown(thing)),
+    matches = (
+        [thing for thing in known if name(thing) == part]
+        or [thing for thing in known if wanted in (normal(name(thing)), normal(shown(thing)))]
+        or [thing for thing in known if wanted in normal(shown(thing))]
     )
-    matches = next(filter(None, (list(filter(test, known)) for test in tests)), [])
     if not wanted or not matches:
         raise LoopError(f"no {noun} match '{part}'; {hint}")
     if len(matches) > 1:

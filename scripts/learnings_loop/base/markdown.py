@@ -10,6 +10,7 @@ from .records import NamedTuple
 
 TEXT, BLANK, HEADING, CODE, COMMENT = "text", "blank", "heading", "code", "comment"
 AFTER_COMMENT = "after-comment"  # a comment's last line, with more text behind its `-->`
+_FENCE = r"([-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})"  # it may open a list item
 
 
 class Heading(NamedTuple):
@@ -78,7 +79,8 @@ def scan(text: str) -> Document:
     lines = split_lines(text[len(bom) :])
     kinds = [CODE] * _body_start(lines)
     headings: dict[int, Heading] = {}
-    fence, opened, fence_indent = "", None, 0
+    fence, fence_indent = "", 0  # of the code block that is open
+    opened = None  # where the open block or comment starts
     for number in range(len(kinds), len(lines)):
         line = lines[number].strip()
         kind = TEXT
@@ -91,9 +93,12 @@ def scan(text: str) -> Document:
             kind = BLANK
         elif opened is not None or line.startswith("<!--"):
             _, closed, rest = line.rpartition("-->")
-            kind, opened = COMMENT, number if opened is None else opened
+            kind = COMMENT
             if closed and not rest.lstrip().startswith("<!--"):
-                kind, opened = AFTER_COMMENT if rest else COMMENT, None
+                kind = AFTER_COMMENT if rest else COMMENT
+                opened = None
+            elif opened is None:
+                opened = number
         elif line[0] == "#":
             level = len(line) - len(line.lstrip("#"))
             if level <= 6 and not line[level : level + 1].strip() and indent_of(lines[number]) < 4:
@@ -101,9 +106,7 @@ def scan(text: str) -> Document:
         elif line[0] in "=-" and not line.strip(line[0]) and _underlines(lines, kinds):
             kind = kinds[-1] = HEADING
             headings[number - 1] = Heading(1 if line[0] == "=" else 2, lines[number - 1].strip())
-        elif ("```" in line or "~~~" in line) and (
-            found := re.match(r"([-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})", line)
-        ):
+        elif ("```" in line or "~~~" in line) and (found := re.match(_FENCE, line)):
             fence, opened = found[2], number
             fence_indent = indent_of(lines[number]) + found.start(2)
             kind = TEXT if found[1] else CODE
@@ -112,7 +115,7 @@ def scan(text: str) -> Document:
 
 
 def literal(line: str) -> str:
-    """One line of someone's text, kept from opening a heading, fence, rule or comment."""
+    """`line`, escaped if it would open a heading, fence, rule or comment."""
     return "\\" + line if line.startswith(("#", "```", "~~~", "<", "---", "===")) else line
 
 
@@ -123,11 +126,10 @@ def indent_of(line: str) -> int:
 
 
 def _body_start(lines: list[str]) -> int:
-    """Two rules with bullets between them are not frontmatter: that opens with a key."""
-    span = frontmatter_span(lines)
-    keys = (line for line in lines[span[0] + 1 : span[1]] if line.strip()) if span else iter(())
-    first = next((line for line in keys if not line.startswith("#")), "")
-    return span[1] + 1 if span and re.match(r"\s*[\w\"'][\w\"' -]*:", first) else 0
+    """The line after the frontmatter. Two `---` lines with no key after the first are rules."""
+    start, end = frontmatter_span(lines) or (0, 0)
+    first = next((line for line in lines[start + 1 : end] if line.strip() and line[0] != "#"), "")
+    return end + 1 if first and re.match(r"\s*[\w\"'][\w\"' -]*:", first) else 0
 
 
 def _underlines(lines: list[str], kinds: list[str]) -> bool:

@@ -1,59 +1,66 @@
 """Characters that a reader cannot see, and small pieces of wording."""
 
-from __future__ import annotations
-
 _ASCII = frozenset(map(chr, range(32, 127)))
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _JOINERS = "\u200c\u200d"
 _BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u2065\u3164\uffa0"  # letters and signs with no shape
+_KEYCAP = "\u20e3"
+_CATEGORIES = {
+    "Cc": "a control character",
+    "Cs": "a byte that is not valid UTF-8",
+    "Cf": "an invisible control character",
+}
 
 
-def _is_selector(c: str) -> bool:
-    return (
-        "\ufe00" <= c <= "\ufe0f" or "\u180b" <= c <= "\u180f" or "\U000e0100" <= c < "\U000e01f0"
-    )
+def _is_variation_selector(c: str) -> bool:
+    return 0xFE00 <= ord(c) <= 0xFE0F or 0x180B <= ord(c) <= 0x180F or 0xE0100 <= ord(c) <= 0xE01EF
 
 
 def hidden(text: str) -> dict[int, str]:
-    """What each character that hides words or steers a terminal is, by its position."""
+    """The characters that hide words or steer a terminal: each one's position, and what it is."""
     if text.isascii() and text.isprintable():
         return {}
-    others = set(text).difference(_ASCII)
-    odd = {c for c in others if not c.isprintable() or c in _BLANKS or _is_selector(c)}
-    places = (i for i, c in enumerate(text) if c in odd) if odd else ()
-    return {i: what for i in places if (what := _describe(text, i))}
+    unusual = set(text) - _ASCII
+    suspects = {
+        c for c in unusual if not c.isprintable() or c in _BLANKS or _is_variation_selector(c)
+    }
+    if not suspects:
+        return {}
+    return {i: what for i, c in enumerate(text) if c in suspects and (what := _describe(text, i))}
 
 
-def _describe(text: str, at: int) -> str:
+def _describe(text: str, position: int) -> str:
+    """What kind of hidden character stands at `position`, or "" if the text needs it there."""
     from unicodedata import category
 
-    c, before, after = text[at], text[max(at - 1, 0) : at], text[at + 1 : at + 2]
+    c = text[position]
+    before, after = text[max(position - 1, 0) : position], text[position + 1 : position + 2]
     if c in _BREAKS:
         return "a line break"
     # Emoji, Persian and Indic scripts need one of these at a time. A run of them can spell words.
-    if c in _JOINERS:
-        needed = before not in _JOINERS and not (before + after).isascii()
-    elif _is_selector(c):
-        shaped = not before.isascii() and category(before)[0] in "LSP"
-        needed = shaped or after == "\u20e3"
-    else:
-        needed = c not in _BLANKS and not "\U000e0000" <= c <= "\U000e0fff"
-    return {
-        "Cc": "a control character",
-        "Cs": "a byte that is not valid UTF-8",
-        "Cf": "" if needed and c in _JOINERS else "an invisible control character",
-    }.get(category(c), "" if needed else "an invisible character")
+    if c in _JOINERS and before not in _JOINERS and not (before + after).isascii():
+        return ""
+    if category(c) in _CATEGORIES:
+        return _CATEGORIES[category(c)]
+    if _is_variation_selector(c):
+        shapes_a_symbol = not before.isascii() and category(before)[0] in "LSP"
+        return "" if shapes_a_symbol or after == _KEYCAP else "an invisible character"
+    return "an invisible character" if c in _BLANKS or 0xE0000 <= ord(c) <= 0xE0FFF else ""
 
 
 def visible(text: str, keep: str = "", mark: str = "") -> str:
-    """`text` with hidden characters dropped, or replaced by `mark`. Those in `keep` stay."""
+    """`text` with `mark` for each hidden character but those in `keep`.
+
+    With no mark, a line break or a tab becomes a space, and any other is dropped.
+    """
     found = hidden(text)
     if not found:
         return text
-    return "".join(
-        c if i not in found or c in keep else mark or (" " if c in _BREAKS or c == "\t" else "")
-        for i, c in enumerate(text)
-    )
+    characters = list(text)
+    for position in found:
+        if text[position] not in keep:
+            characters[position] = mark or (" " if text[position] in _BREAKS + "\t" else "")
+    return "".join(characters)
 
 
 def shorten(text: str, longest: int) -> str:
@@ -70,9 +77,6 @@ def quoted(word: str) -> str:
         return word
     if word.isprintable():
         return "'" + word.replace("'", "'\"'\"'") + "'"
-    data = word.encode("utf-8", "surrogateescape")
-    return (
-        "$'"
-        + "".join(chr(b) if 47 <= b <= 57 or 97 <= b <= 122 else f"\\{b:03o}" for b in data)
-        + "'"
-    )
+    characters = map(chr, word.encode("utf-8", "surrogateescape"))
+    escaped = (c if "/" <= c <= "9" or "a" <= c <= "z" else f"\\{ord(c):03o}" for c in characters)
+    return "$'" + "".join(escaped) + "'"

@@ -74,8 +74,8 @@ def _from_ledger(idea: ledger.Idea) -> Record:
 def _first_count(text: str) -> int | None:
     """The first number in `text`, in digits or words, that is no part of a date, path or id."""
     for word in re.findall(r"(?<![\w./#-])(?:[a-z]+|\d{1,3}(?![\d./-]))", text.lower()):
-        if count := int(word) if word.isdigit() else NUMBER_WORDS.get(word):
-            return count
+        if word.isdigit() or word in NUMBER_WORDS:
+            return int(NUMBER_WORDS.get(word, word))
     return None
 
 

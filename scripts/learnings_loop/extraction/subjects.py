@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from ..matching.clusters import Clusters
 from ..matching.similarity import Index
 from ..matching.words import content_words, stem
 
 _MOST_KEYWORDS = 8
 _NEIGHBOURS = 8
-_SAMPLE = 10  # of a group's members, for its mean score
 
 
 def groups(
@@ -29,20 +29,13 @@ def groups(
         for score, earlier in neighbours
         if score >= least_score
     ]
-    group_of = [[position] for position in range(len(texts))]
+    clusters = Clusters(len(texts))
     for _, later, earlier in sorted(pairs, reverse=True):
-        small, large = sorted((group_of[later], group_of[earlier]), key=len)
-        if small is large:
-            continue
-        across = [(a, b) for a in small[:_SAMPLE] for b in large[:_SAMPLE]]
-        if sum(index.score(a, b) for a, b in across) < least_score * len(across):
-            continue
-        if conflict and any(conflict(texts[a], texts[b]) for a, b in across):
-            continue
-        large += small
-        for position in small:
-            group_of[position] = large
-    return sorted(sorted(group) for position, group in enumerate(group_of) if position == group[0])
+        across = clusters.across(later, earlier)
+        is_close = sum(index.score(a, b) for a, b in across) >= least_score * len(across)
+        if is_close and not (conflict and any(conflict(texts[a], texts[b]) for a, b in across)):
+            clusters.join(later, earlier)
+    return sorted(clusters.holding(range(len(texts))))
 
 
 def common_words(texts: Sequence[str], least: int = 2) -> list[str]:

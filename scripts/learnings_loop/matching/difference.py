@@ -15,28 +15,31 @@ def differing(texts: Sequence[str]) -> list[list[tuple[str, bool]]]:
     Order counts, or "A before B" and "B before A" would show no difference. Each text is set
     against the first, and the first against every other.
     """
-    split = [re.findall(_PIECE, text) for text in texts]
-    words = [
-        [(at, p) for at, p in enumerate(pieces) if p.strip(' \t\n.,;:()`"，。')] for pieces in split
-    ]
+    pieces = [re.findall(_PIECE, text) for text in texts]
+    words = [_words(text_pieces) for text_pieces in pieces]
     marked: list[set[int]] = [set() for _ in texts]
-    keys = [[_key(word) for _, word in one] for one in words]
     for other in range(1, len(texts)):
-        for tag, i, j, k, m in SequenceMatcher(None, keys[0], keys[other]).get_opcodes():
-            if tag != "equal":
-                marked[0].update(at for at, _ in words[0][i:j])
-                marked[other].update(at for at, _ in words[other][k:m])
-    return [_runs(pieces, marks) for pieces, marks in zip(split, marked)]
+        matcher = SequenceMatcher(None, list(words[0].values()), list(words[other].values()))
+        first_places, other_places = list(words[0]), list(words[other])
+        for change, start, end, other_start, other_end in matcher.get_opcodes():
+            if change != "equal":
+                marked[0].update(first_places[start:end])
+                marked[other].update(other_places[other_start:other_end])
+    return list(map(_runs, pieces, marked))
 
 
-def _key(word: str) -> str:
-    """The capital that opens a sentence is no difference. That of `-D` is."""
-    return word.lower() if word.isalpha() and word[1:].islower() else word
+def _words(pieces: list[str]) -> dict[int, str]:
+    """The words by their position. A sentence's capital is dropped; that of `-D` is kept."""
+    return {
+        place: piece.lower() if piece.isalpha() and piece[1:].islower() else piece
+        for place, piece in enumerate(pieces)
+        if piece.strip(' \t\n.,;:()`"，。')
+    }
 
 
 def _runs(pieces: list[str], marks: set[int]) -> list[tuple[str, bool]]:
-    def is_marked(at: int) -> bool:
-        return at in marks or (pieces[at].isspace() and at - 1 in marks and at + 1 in marks)
+    def is_marked(place: int) -> bool:
+        return place in marks or (pieces[place].isspace() and {place - 1, place + 1} <= marks)
 
     runs = groupby(range(len(pieces)), is_marked)
-    return [("".join(pieces[at] for at in run), flag) for flag, run in runs]
+    return [("".join(pieces[place] for place in run), marked) for marked, run in runs]

@@ -5,7 +5,8 @@ FILLERS = frozenset(
     """a an the any that which you we it they them there of is are be been being has have do does
     will please and then also simply actually really very le la les ne toujours""".split()
 )
-# Spelled one way first. Those with an underscore would lose their sense with a filler gone.
+# Each phrase is replaced by its key before fillers go. A key with an underscore protects a phrase
+# whose sense depends on a filler: "a few" is not "few".
 PHRASES = {
     tuple(phrase.split()): spelling
     for spelling, phrases in {

@@ -28,11 +28,10 @@ FORMS = dict(
     gave=give given=give shown=show threw=throw thrown=throw hung=hang caught=catch hid=hide
     hidden=hide paid=pay spent=spend began=begin begun=begin grew=grow grown=grow""".split()
 )
-
-NUMBER_WORDS = {
-    pair.partition("=")[0]: int(pair.partition("=")[2])
+NUMBER_WORDS = dict(
+    pair.split("=")
     for pair in """two=2 twice=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11
     twelve=12 thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19
     twenty=20 thirty=30 forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90 hundred=100
     deux=2 trois=3 quatre=4 cinq=5 sept=7 huit=8 dix=10 trente=30""".split()
-}
+)

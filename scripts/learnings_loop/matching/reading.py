@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from ..base.records import NamedTuple
 from .equivalents import FILLERS, LINKS, OPTIONAL, PHRASES, SYNONYMS
@@ -17,6 +18,7 @@ _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "not", "dont"
 _SUFFIXES = {"n't": " not", "'re": "", "'ve": "", "'ll": ""}
 _CONNECTIVES = frozenset("because since as so or otherwise but if when unless not".split())
 # A remark on the sighting, as in "Confirmed again:" or "(hit this in the importer too)".
+_ASIDE = r"^[\w -]{3,60}: | \([\w ,-]{4,60}\)(?=\.?$)|; [\w ]{4,16}\.?$"
 _SIGHTING = frozenset(
     """seen saw hit bit bitten happened confirmed reconfirmed worked needed this it us again today
     still true note reminder tip lesson important gotcha""".split()
@@ -25,7 +27,7 @@ _AGAIN = frozenset("again too well confirmed reconfirmed".split())
 _PLACES = frozenset("in on for with".split())
 _RESERVATIONS = NEGATIONS | frozenset("but except only unless until wrong false fixed t".split())
 _STRESSED = NEGATIONS | {"always", "must", "only", "do", "don't"}
-_SENSES: dict[str, set[int]] = {}
+_SENSES: dict[str, set[int]] = {}  # for each word, the positions of its sets in SYNONYMS
 for _sense, _words in enumerate(SYNONYMS):
     for _word in _words.split():
         _SENSES.setdefault(_word, set()).add(_sense)
@@ -41,43 +43,43 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
-    text = _without_remark(unicodedata.normalize("NFC", text).replace("’", "'"))
+    text = unicodedata.normalize("NFC", text).replace("’", "'")
+    text = re.sub(_ASIDE, lambda aside: "" if _is_remark(aside[0]) else aside[0], text)
     if not text.isascii():
         text = "".join(f" {c} " if is_cjk(c) or c in "，。、；：—" else c for c in text)
     written: list[str] = []
     literal: list[str] = []
     words: list[str] = []
-    for at, span in enumerate(text.split("`")):
+    for backticks, span in enumerate(text.split("`")):
+        is_code = backticks % 2 == 1
         for chunk in span.split():
-            word, spelled = (chunk, _split(chunk)[1]) if at % 2 else _split(chunk)
-            if at % 2 or (not word.islower() and _is_name(word, words[-1:])):
-                literal.append(word)
-            written.append(word)
+            word, spelled = _split(chunk)
+            written.append(chunk if is_code else word)
+            if is_code or _is_name(word, opens_clause=not words or words[-1] == PAUSE):
+                literal.append(written[-1])
             words += spelled
     return Reading(tuple(filter(None, written)), tuple(literal), _without_fillers(words))
 
 
-def _without_remark(text: str) -> str:
-    def kept(found: re.Match[str]) -> str:
-        words = re.findall(r"\w+", found[0].lower())
-        at = next((at for at, word in enumerate(words) if word in _PLACES), len(words))
-        place = words[at:]
-        harmless = not place or (_AGAIN.intersection(words) and _RESERVATIONS.isdisjoint(place))
-        is_remark = at and _SIGHTING.issuperset(words[:at]) and harmless
-        return "" if is_remark else found[0]
-
-    return re.sub(r"^[\w -]{3,60}: | \([\w ,-]{4,60}\)(?=\.?$)|; [\w ]{4,16}\.?$", kept, text)
+def _is_remark(aside: str) -> bool:
+    """Tell whether `aside` only says that the lesson was met again, and perhaps where."""
+    words = re.findall(r"\w+", aside.lower())
+    opening = list(takewhile(lambda word: word not in _PLACES, words))
+    place = words[len(opening) :]
+    if place and (_AGAIN.isdisjoint(words) or not _RESERVATIONS.isdisjoint(place)):
+        return False  # "(on Windows only)" limits the lesson
+    return bool(opening) and _SIGHTING.issuperset(opening)
 
 
-def _is_name(word: str, before: list[str]) -> bool:
-    """Capitals count, except where they open a clause or stress a word such as NEVER."""
-    tail = word[1:] if before in ([], [PAUSE]) else word
+def _is_name(word: str, *, opens_clause: bool) -> bool:
+    """Capitals make a name, except where they open a clause or stress a word such as NEVER."""
+    tail = word[1:] if opens_clause else word
     return tail != tail.lower() and word.lower() not in _STRESSED
 
 
 @lru_cache(maxsize=50_000)
 def _split(chunk: str) -> tuple[str, tuple[str, ...]]:
-    """A run without spaces: its word as written, and as compared."""
+    """For text without spaces: its word as it is written, and the words that are compared."""
     if chunk.isalpha() and chunk not in _CONTRACTIONS and chunk.islower():
         return chunk, (respelled(chunk),)
     if not chunk.strip(",;:—–，。、；：") or chunk in ("-", "."):
@@ -97,101 +99,111 @@ def _split(chunk: str) -> tuple[str, tuple[str, ...]]:
         for suffix, full in _SUFFIXES.items():
             spelled = spelled.replace(suffix, full)
         spelled = spelled.removeprefix("l'").removeprefix("n'").replace("'", " ")
-    return word, (*spelled.split(), *[PAUSE][: chunk[-1] in ".,;:!"])
+    if chunk[-1] in ".,;:!":
+        return word, (*spelled.split(), PAUSE)
+    return word, tuple(spelled.split())
 
 
 def _without_fillers(words: list[str]) -> tuple[str, ...]:
+    """`words` with one spelling for each phrase and number, and no fillers."""
     kept, resume = [], 0
-    for at, word in enumerate(words):
-        if at < resume:
+    for position, word in enumerate(words):
+        if position < resume:
             continue
         if word in _PHRASE_STARTS:
-            for phrase in (tuple(words[at : at + size]) for size in (3, 2, 1)):
+            for phrase in (tuple(words[position : position + size]) for size in (3, 2, 1)):
                 if phrase in PHRASES:
-                    word, resume = PHRASES[phrase], at + len(phrase)
+                    word, resume = PHRASES[phrase], position + len(phrase)
                     break
         if word and word not in FILLERS:
-            kept.append(str(NUMBER_WORDS[word]) if word in NUMBER_WORDS else word)
+            kept.append(NUMBER_WORDS.get(word, word))
     return tuple(kept)
 
 
 def agree(a: Reading, b: Reading) -> bool:
     """Tell whether every difference between two readings is a harmless one."""
     return (
-        _holds(b.written, a.literal)
-        and _holds(a.written, b.literal)
-        and _in_step(_run_on(a.words), _run_on(b.words))
+        _has_in_order(b.written, a.literal)
+        and _has_in_order(a.written, b.literal)
+        and _agree_word_by_word(_without_pauses(a.words), _without_pauses(b.words))
     )
 
 
-def _holds(words: Sequence[str], wanted: Sequence[str]) -> bool:
+def _has_in_order(words: Sequence[str], wanted: Sequence[str]) -> bool:
     rest = iter(words)
-    return all(word in rest for word in wanted)
+    return all(word in rest for word in wanted)  # `in` uses up the iterator as far as its match
 
 
-def _run_on(words: Sequence[str]) -> list[str]:
+def _without_pauses(words: Sequence[str]) -> list[str]:
     """Drop the pauses, but not one that ends a negation: "do not commit, push"."""
     kept, negated = [], False
-    for word, following in zip(words, [*words[1:], "or"]):
-        if word != PAUSE or (negated and following not in _CONNECTIVES):
+    for word, following in zip(words, [*words[1:], None]):
+        if word != PAUSE or (negated and following and following not in _CONNECTIVES):
             kept.append(word)
         negated = word in NEGATIONS or (negated and word != PAUSE and word not in _CONNECTIVES)
     return kept
 
 
-def _in_step(a: list[str], b: list[str]) -> bool:
+def _agree_word_by_word(a: list[str], b: list[str]) -> bool:
     i = j = 0
     while i < len(a) or j < len(b):
-        x, y = a[i : i + 3] or [PAUSE], b[j : j + 3] or [PAUSE]
-        counts = any(word[0].isdigit() for word in x[1:2])
-        if x[0] == y[0] or (_alike(x[0], y[0]) and not (counts and x[0] in _LINKS)):
-            i, j = i + 1, j + 1
-        elif i and x[1:] and x[:2] == y[:2][::-1] and any(map(_is_adverb, x[:2])):
-            i, j = i + 2, j + 2
-        elif size := _parts(x[0], y):
-            i, j = i + 1, j + size
-        elif size := _parts(y[0], x):
-            i, j = i + size, j + 1
-        elif (x[0] in OPTIONAL) != (y[0] in OPTIONAL):
-            i, j = i + (x[0] in OPTIONAL), j + (y[0] in OPTIONAL)
-        else:
+        step = _step(a[i : i + 3] or [PAUSE], b[j : j + 3] or [PAUSE], is_first=i == 0)
+        if step is None:
             return False
+        i, j = i + step[0], j + step[1]
     return True
+
+
+def _step(a: list[str], b: list[str], *, is_first: bool) -> tuple[int, int] | None:
+    """How many words at the start of each list say the same, or None if they differ."""
+    precedes_number = a[0] in _LINKS and len(a) > 1 and a[1][0].isdigit()
+    if a[0] == b[0] or (not precedes_number and _are_synonyms(a[0], b[0])):
+        return 1, 1
+    if not is_first and len(a) > 1 and [a[1], a[0]] == b[:2] and any(map(_is_adverb, a[:2])):
+        return 2, 2
+    if size := _words_that_spell(a[0], b):
+        return 1, size
+    if size := _words_that_spell(b[0], a):
+        return size, 1
+    if (a[0] in OPTIONAL) != (b[0] in OPTIONAL):
+        return (1, 0) if a[0] in OPTIONAL else (0, 1)
+    return None
 
 
 def _is_adverb(word: str) -> bool:
     return word.endswith("ly") and not word.endswith(("ply", "bly", "ily"))  # not `reply`
 
 
-def _parts(whole: str, words: list[str]) -> int:
+def _words_that_spell(whole: str, words: list[str]) -> int:
     """How many of `words` spell `whole`, as "plain text" and "5 s" do. 0 if none."""
-    if not whole.isalnum() or not words[1:] or not words[1].isalpha():
+    if not whole.isalnum() or len(words) < 2 or not words[1].isalpha():
         return 0
-    return next((n for n in (2, 3) if "".join(words[:n]) == whole), 0)
+    return next((size for size in (2, 3) if "".join(words[:size]) == whole), 0)
 
 
-def _alike(x: str, y: str) -> bool:
-    voices = {word[-2:] for word in (x, y)}  # the calling side is not the called one
-    return voices != {"ng", "ed"} and not _senses(x).isdisjoint(_senses(y))
+def _are_synonyms(first: str, second: str) -> bool:
+    if {first[-2:], second[-2:]} == {"ng", "ed"}:  # the calling side is not the called one
+        return False
+    return not _senses(first).isdisjoint(_senses(second))
 
 
 def _senses(word: str) -> set[str | int]:
-    """The word, what it may be a form of, and the sets of synonyms that hold those."""
+    """The word, the words that it may be a form of, and the numbers of their SYNONYMS."""
     bases = [FORMS.get(word, "")]
     if word.endswith(("ies", "ied")):
         bases = [word[:-3] + "y"]
     elif word.endswith(("ing", "ed")):
-        root = word[: -3 if word[-1] == "g" else -2]
+        root = word[:-3] if word.endswith("ing") else word[:-2]
         bases = [root, root + "e", root[:-1] if root[-1:] == root[-2:-1] else ""]
     elif word.endswith(("ses", "xes", "ches", "shes")):
         bases = [word[:-1], word[:-2]]
     elif word.endswith("s") and not word.endswith(("ss", "ldaps", "imaps", "amqps")):
         bases = [word[:-1]]
-    forms = [word, *(base for base in bases if _is_word(base))]
+    forms = [word, *filter(_is_word, bases)]
     return {*forms, *(sense for form in forms for sense in _SENSES.get(form, ()))}
 
 
 def _is_word(base: str) -> bool:
     """`https` is no plural, nor is `string` a form of `str`, or `noting` of `not`."""
-    spoken = len(base) > 2 and base.isalpha() and not set(base).isdisjoint("aeiouy")
-    return spoken and base not in NEGATIONS
+    is_speakable = len(base) > 2 and base.isalpha() and not set(base).isdisjoint("aeiouy")
+    return is_speakable and base not in NEGATIONS

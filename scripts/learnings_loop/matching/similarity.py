@@ -1,4 +1,7 @@
-"""Score texts by the cosine of their stems and identifiers, weighted by rarity and length."""
+"""Score texts by the cosine of their stems and identifiers, weighted by rarity and length.
+
+Rare and long words weigh more. `lock_timeout` counts both whole and in its parts.
+"""
 
 import math
 from bisect import bisect_left
@@ -23,7 +26,7 @@ _LONGEST_TEXT = 2000
 
 @lru_cache(maxsize=100_000)
 def _features(chunk: str) -> tuple[str, ...]:
-    """Of a run of text without spaces. An identifier counts whole, and in its parts."""
+    """The stems in a run of text without spaces, and each identifier in it as a whole."""
     word = chunk.rstrip(".,;:").lower()
     if word.isalpha() and chunk.isascii() and chunk[1:] == chunk[1:].lower():
         return () if word in SKIPPED else (stem(respelled(word))[:_STEM],)
@@ -40,21 +43,22 @@ class Index:
         ]
         size = len(texts) + _BACKGROUND
         self._weights = {
-            feature: math.log(size / count) * (len(feature) if len(feature) < _LONG else _LONG)
+            feature: math.log(size / count) * min(len(feature), _LONG)
             for feature, count in Counter(chain.from_iterable(self._texts)).items()
         }
-        self._norms = [math.sqrt(self._weigh(one)) or 1.0 for one in self._texts]
+        self._norms = [math.sqrt(self._weigh(features)) or 1.0 for features in self._texts]
 
     def _weigh(self, features: set[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, features))
 
     @cached_property
-    def _postings(self) -> dict[str, list[int]]:
-        postings: dict[str, list[int]] = {feature: [] for feature in self._weights}
-        for at, features in enumerate(self._texts):
+    def _holders(self) -> dict[str, list[int]]:
+        """For each feature, the positions of the texts that have it."""
+        holders: dict[str, list[int]] = {feature: [] for feature in self._weights}
+        for position, features in enumerate(self._texts):
             for feature in features:
-                postings[feature].append(at)
-        return postings
+                holders[feature].append(position)
+        return holders
 
     def score(self, a: int, b: int) -> float:
         """From 0, nothing shared, to 1."""
@@ -68,17 +72,18 @@ class Index:
     def neighbours(self, a: int, most: int, *, later: bool = True) -> list[tuple[float, int]]:
         """The closest texts to `a` with their scores, best first, without comparing every pair."""
         shared: dict[int, float] = {}
-        postings, norms, norm = self._postings, self._norms, self._norms[a]
         for feature in sorted(self._texts[a]):
-            posting, weight = postings[feature], self._weights[feature]
-            if len(posting) > _REACH or not later:
-                at = bisect_left(posting, a)
-                posting = posting[max(0, at - _REACH) : at + later * _REACH]
-            for b in posting:
-                shared[b] = shared[b] + weight if b in shared else weight
+            holders, weight = self._holders[feature], self._weights[feature]
+            if len(holders) > _REACH or not later:
+                own = bisect_left(holders, a)
+                holders = holders[max(0, own - _REACH) : own + _REACH if later else own]
+            for b in holders:
+                shared[b] = shared.get(b, 0.0) + weight
         shared.pop(a, None)
-        scores = {b: weight / (norm * norms[b]) for b, weight in shared.items()}
-        return [(scores[b], b) for b in sorted(scores, key=scores.__getitem__)[: -most - 1 : -1]]
+        norms = self._norms
+        scores = {b: weight / (norms[a] * norms[b]) for b, weight in shared.items()}
+        closest = sorted(scores, key=scores.__getitem__)[-most:]
+        return [(scores[b], b) for b in reversed(closest)]
 
     def earlier_neighbours(self, most: int) -> list[list[tuple[float, int]]]:
         """For each text, its closest earlier ones."""
@@ -88,4 +93,4 @@ class Index:
 def rank(query: str, texts: Sequence[str]) -> list[tuple[float, int]]:
     """The positions of `texts` with their scores against `query`, best first."""
     index, last = Index([*texts, query]), len(texts)
-    return sorted([(index.score(at, last), at) for at in range(last)], reverse=True)
+    return sorted([(index.score(text, last), text) for text in range(last)], reverse=True)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 
@@ -17,7 +18,7 @@ _ENDINGS = {  # by their last letter, longest first
     "y": ("ly",),
     "z": ("ez",),
 }
-_WHOLE = ("ss", "ply")  # as in `pass` and `apply`, which have no ending
+_NO_ENDING = ("ss", "ply")  # as in `pass` and `apply`
 SKIPPED = STOP_WORDS | NEGATIONS | {"cannot", "dont"}
 # Tables for `translate`, which spare every append the compiling of patterns.
 _SIGNS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
@@ -37,6 +38,7 @@ def fold(text: str) -> str:
 
 
 def respelled(lower: str) -> str:
+    """One spelling for `organize` and `organise`."""
     return lower.replace("ization", "isation").replace("ize", "ise")
 
 
@@ -45,7 +47,7 @@ def stem(word: str) -> str:
     """Cut common endings, so that `retries`, `retried` and `retry` meet."""
     word = FORMS.get(word, word)
     for ending in _ENDINGS.get(word[-1:], ()):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith(_WHOLE):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith(_NO_ENDING):
             word = word[: -len(ending)]
             break
     if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
@@ -53,22 +55,23 @@ def stem(word: str) -> str:
     return word[:-2] if word.endswith("at") and len(word) > 6 else word
 
 
-def _pieces(word: str) -> list[str]:
-    """Text without spaces becomes overlapping pairs of characters. Other words stay whole."""
-    runs = ["".join(run) for _, run in groupby(word, is_cjk)]
-    return [
-        piece
-        for run in runs
-        for piece in (map(str.__add__, run, run[1:]) if run[1:] and is_cjk(run[0]) else [run])
-    ]
+def _pieces(word: str) -> Iterator[str]:
+    """Chinese, Japanese and Korean become overlapping pairs of characters. The rest stays whole."""
+    for is_unspaced, characters in groupby(word, is_cjk):
+        run = "".join(characters)
+        if is_unspaced and len(run) > 1:
+            yield from (left + right for left, right in zip(run, run[1:]))
+        else:
+            yield run
 
 
 def content_words(text: str) -> list[str]:
     """The words that carry the subject, with identifiers split. A date is no subject."""
     if text.count("-") > 1 or "'" in text or not text.isascii():
         text = re.sub(r"\d{4}-\d\d-\d\d|\b\w+n't", " ", fold(text))
-    if text[1:] != text[1:].lower():
-        text = "".join(" " * (x.islower() and y.isupper()) + y for x, y in zip(" " + text, text))
+    if text[1:] != text[1:].lower():  # part the words of camelCase
+        pairs = zip(" " + text, text)
+        text = "".join(f" {c}" if before.islower() and c.isupper() else c for before, c in pairs)
     words = respelled(text.lower()).translate(_SIGNS).split()
     if not text.isascii():
         words = [piece for word in re.findall(r"\w+", " ".join(words)) for piece in _pieces(word)]

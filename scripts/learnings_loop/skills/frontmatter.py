@@ -14,6 +14,7 @@ from typing import NamedTuple, Union
 from ..base import files, markdown
 
 Value = Union[str, list["Value"], dict[str, "Value"]]
+# Patterns: a quoted scalar, the header of a block scalar, an anchor or tag, and a key.
 QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 BLOCK = r"[|>](?:[+-]?[1-9]?|[1-9][+-])(?:\s+#.*)?"
 ANCHOR = r"&\w+|\*\w+$|!!?\w+"
@@ -23,7 +24,7 @@ _DEEPEST = 20
 
 
 class Written(NamedTuple):
-    """A value that is no block list or block map, as it stands in the file."""
+    """The lines of one scalar or inline value, exactly as the file has them."""
 
     line: int
     key: str  # "" for an item of a list
@@ -66,16 +67,17 @@ def parse(text: str) -> Frontmatter:
 
 def strings(value: Value | None) -> list[str]:
     """A list of strings, from a list or from comma-separated text."""
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    if not isinstance(value, (str, list)):
+        return []
+    items = value.split(",") if isinstance(value, str) else value
     return [item.strip() for item in items if isinstance(item, str) and item.strip()]
 
 
 def quote(text: str) -> str:
     """`text` as a valid YAML scalar. Some readers cut the file at any `---`, so that is escaped."""
-    escaped = (
-        c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(text, ensure_ascii=False)
-    )
-    return "".join(escaped).replace("---", "-\\x2d-").replace("---", "-\\x2d-")
+    as_json = json.dumps(text, ensure_ascii=False)
+    escaped = "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in as_json)
+    return re.sub(r"(?<=-)-(?=-)", r"\\x2d", escaped)
 
 
 def scalar(text: str) -> str:
@@ -85,24 +87,31 @@ def scalar(text: str) -> str:
     return text if plain and not typed else quote(text)
 
 
+class _Line(NamedTuple):
+    indent: int
+    text: str
+
+
 class _Reader:
+    """Reads nested maps and lists by their indents. `at` is the index of the next line."""
+
     def __init__(self, lines: list[str], at: int) -> None:
         self.lines, self.at = lines, at
         self.warnings: list[tuple[int, str]] = []
         self.faults: list[tuple[int, str]] = []
         self.written: list[Written] = []
 
-    def _next(self) -> tuple[int, str] | None:
-        """The indent and text of the next line that says something."""
+    def _peek(self) -> _Line | None:
+        """The indent and text of the next line that is no blank or comment."""
         while self.at < len(self.lines):
             text = self.lines[self.at].strip()
             if text and not text.startswith("#"):
-                return markdown.indent_of(self.lines[self.at]), text
+                return _Line(markdown.indent_of(self.lines[self.at]), text)
             self.at += 1
         return None
 
     def _take(self, margin: int) -> None:
-        """Pass the line of a key or an item, which must stand under the first of its kind."""
+        """Step past a key or an item, and note a fault unless it is indented by `margin`."""
         line = self.lines[self.at]
         self.at += 1
         if line.lstrip(" ").startswith("\t"):
@@ -112,10 +121,10 @@ class _Reader:
 
     def mapping(self, indent: int, depth: int) -> dict[str, Value]:
         fields: dict[str, Value] = {}
-        first = self._next()
-        while first and (line := self._next()) and line[0] >= indent:
-            key = re.match(_KEY, line[1])
-            self._take(first[0])
+        first = self._peek()
+        while first and (line := self._peek()) and line.indent >= indent:
+            key = re.match(_KEY, line.text)
+            self._take(first.indent)
             if key is None:
                 self.warnings.append((self.at, "not a `key: value` line, so it is skipped"))
                 continue
@@ -127,34 +136,36 @@ class _Reader:
                 self.faults.append((self.at, f"YAML needs this key quoted, as {quote(spelled)}"))
             elif not depth and name != spelled and name in ("name", "description"):
                 self.faults.append((self.at, f"clients read this key only as `{name}`; respell it"))
-            fields[name] = self._value(name, line[1][key.end() :], line[0], depth)
+            fields[name] = self._value(name, line.text[key.end() :], line.indent, depth)
         return fields
 
     def _value(self, key: str, text: str, indent: int, depth: int) -> Value:
         number = self.at
         if not text or text.startswith("#"):
-            below = self._next()
-            is_item = below is not None and _is_item(below[1])
-            if below is None or below[0] < indent + (not (is_item and key)):
+            below = self._peek()
+            is_item = below is not None and _is_item(below.text)
+            least_indent = (
+                indent if is_item and key else indent + 1
+            )  # a list may align with its key
+            if below is None or below.indent < least_indent:
                 return ""
             if depth < _DEEPEST and is_item:
-                return self._sequence(below[0], depth + 1)
+                return self._sequence(below.indent, depth + 1)
             is_prose = key == "description" and not depth  # even with a colon in it
-            if depth < _DEEPEST and re.match(_KEY, below[1]) and not is_prose:
+            if depth < _DEEPEST and re.match(_KEY, below.text) and not is_prose:
                 return self.mapping(indent + 1, depth + 1)
-            text, self.at = below[1], self.at + 1
+            text, self.at = below.text, self.at + 1
         more = self._continuation(text, indent)
         self.written.append(Written(number, key, [text, *more]))
         if re.fullmatch(BLOCK, text):
             margin = min((markdown.indent_of(line) for line in more if line), default=0)
             block = "\n".join(line[margin:] for line in more).strip("\n")
-            return (
-                block
-                if text[0] == "|"
-                else re.sub(r"(?<=.)\n(?=\S)", " ", block).replace("\n\n", "\n")
-            )
-        said = (line for line in map(str.strip, more) if text[0] in "\"'" or line[:1] != "#")
-        text = " ".join(filter(None, [text, *said]))
+            if text[0] == "|":
+                return block
+            return re.sub(r"(?<=.)\n(?=\S)", " ", block).replace("\n\n", "\n")
+        if text[0] not in "\"'":  # outside quotes, these are comments
+            more = [line for line in more if not line.lstrip().startswith("#")]
+        text = " ".join(line.strip() for line in [text, *more] if line)
         if re.match(ANCHOR, text):
             self.warnings.append((number, "YAML anchors and tags are not supported; read as text"))
         return _inline(text)
@@ -169,23 +180,20 @@ class _Reader:
         closers = ("]", "}", "#") if text[0] in "[{" else ()
         while self.at < len(self.lines):
             line = self.lines[self.at]
-            if (
-                line
-                and markdown.indent_of(line) <= indent
-                and not line.lstrip().startswith(closers)
-            ):
+            is_inside = markdown.indent_of(line) > indent or line.lstrip().startswith(closers)
+            if line and not is_inside:
                 break
             self.at += 1
         return self.lines[start : self.at]
 
     def _sequence(self, indent: int, depth: int) -> list[Value]:
         items: list[Value] = []
-        while (line := self._next()) and line[0] == indent and _is_item(line[1]):
+        while (line := self._peek()) and line.indent == indent and _is_item(line.text):
             self._take(indent)
-            text = line[1][1:].lstrip()
+            text = line.text[1:].lstrip()
             if depth < _DEEPEST and (_is_item(text) or re.match(_KEY, text)):
                 self.at -= 1  # a list or a map starts on this line: read it again without its dash
-                self.lines[self.at] = text.rjust(indent + len(line[1]))
+                self.lines[self.at] = text.rjust(indent + len(line.text))
                 text = ""
             items.append(self._value("", text, indent, depth))
         return items
