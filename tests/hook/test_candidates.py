@@ -3,9 +3,12 @@ import subprocess
 
 import pytest
 
+from learnings_loop.loop import filing
+from tests.loop.test_outbox import hold, plant
 from tests.support import (
     eventually,
     read,
+    recalled,
     report,
     run,
     token,
@@ -84,6 +87,20 @@ def test_show_prints_the_digest_of_one_run_with_or_without_the_hook(hook, home, 
     hook.work(path, "noted")
     for name in ("note", "past"):
         assert report("candidates", "show", name)["runs"] == report("mine", "history")["runs"] != []
+
+
+def test_a_save_that_waits_is_listed_until_it_is_dismissed(skill, work):
+    hold(skill, "Embed fonts.")
+    hold(skill, "Flatten forms.")
+    filing.sweep(work)
+    plant(work, version=9)
+    ids = {row["text"]: row["id"] for row in report("candidates")["waiting"]}
+    assert set(ids) == {"Embed fonts.", "Flatten forms.", None}
+    for words in (["list"], ["show", ids["Embed fonts."]], ["dismiss", ids["Embed fonts."][:8]]):
+        assert "for webhooks: Embed fonts." in run("candidates", *words).stdout
+    run("candidates", "dismiss", ids[None])
+    run("tidy", skill, "--apply")
+    assert (recalled(skill), report("candidates")["waiting"]) == (["Flatten forms."], [])
 
 
 def stored_by_0_2(hook, **runs):

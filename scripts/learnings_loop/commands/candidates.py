@@ -1,5 +1,7 @@
 """List the saves that wait to be filed, and the agent runs that may hold a lesson."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from datetime import date
 from pathlib import Path
@@ -10,7 +12,8 @@ from ..base.jsonl import Record, string
 from ..clients.transcripts import runs
 from ..extraction import digest
 from ..hook import candidates
-from ..ui import digest_text, options, output
+from ..loop import filing
+from ..ui import digest_text, options, output, saves
 
 _HINT = "`learnings candidates` lists their ids"
 
@@ -35,10 +38,15 @@ def run(args: Namespace) -> int:
 
 
 def _list(args: Namespace) -> None:
-    found = candidates.unreviewed()
-    lines = list(map(_run_line, found))
-    lines.append("Read a run with `candidates show ID`." if found else "No candidates.")
-    output.report(args.json, {"candidates": found}, "\n".join(lines))
+    waiting, found = filing.waiting(Path.cwd()), candidates.unreviewed()
+    if args.json:
+        output.as_json({"waiting": list(map(saves.as_json, waiting)), "candidates": found})
+        return
+    saves.tell([], waiting)
+    for record in found:
+        output.say(_run_line(record))
+    if found or not waiting:
+        output.say("Read a run with `candidates show ID`." if found else "No candidates.")
 
 
 def _run_line(record: Record) -> str:
@@ -50,24 +58,38 @@ def _run_line(record: Record) -> str:
     return "  ".join(" ".join(str(cell).split()) for cell in cells)
 
 
+def _known() -> dict[str, filing.Waiting | Record]:
+    """The waiting saves and the runs that the hook noted, by id."""
+    noted = {string(record, "session_id"): record for record in candidates.stored()}
+    return {**noted, **{save.id: save for save in filing.waiting(Path.cwd())}}
+
+
 def _show(args: Namespace) -> None:
     """Any run of this project can be shown, whether or not the hook noted it."""
-    known = {string(record, "session_id"): record for record in candidates.stored()}
-    if not any(args.id.lower() in session.lower() for session in known):
+    known = _known()
+    if not any(args.id.lower() in name.lower() for name in known):
         past = runs.in_project(runs.recent([], date.today(), 36_500), paths.project_root())
         known = {run.id: {"session_id": run.id, "transcript_path": str(run.path)} for run in past}
-    record = known[lookup.find(args.id, known, str, noun="runs", hint=_HINT)]
+    record = known[lookup.find(args.id, known, str, noun="candidates", hint=_HINT)]
+    if isinstance(record, filing.Waiting):
+        output.report(args.json, saves.as_json(record), saves.line(record))
+        return
     transcript = runs.open_run(Path(string(record, "transcript_path")))
     report, text = digest_text.page(digest.build([transcript]), args)
-    saves = candidates.attempted_saves(transcript) if record.get("refusals") else []
-    if saves:
+    attempted = candidates.attempted_saves(transcript) if record.get("refusals") else []
+    if attempted:
         text += "\n\nSome of these were refused. Read each, and save what `recall` lacks:\n"
-        text += "\n".join(saves)
-    output.report(args.json, {**record, **report, "attempted": saves}, text)
+        text += "\n".join(attempted)
+    output.report(args.json, {**record, **report, "attempted": attempted}, text)
 
 
 def _dismiss(args: Namespace) -> None:
-    known = {string(record, "session_id"): record for record in candidates.unreviewed()}
+    known = _known()
     chosen = lookup.find(args.id, known, str, noun="candidates", hint=_HINT)
-    candidates.dismiss(known[chosen])
-    output.report(args.json, {"dismissed": chosen}, f"dismissed {chosen}")
+    record, text = known[chosen], chosen
+    if isinstance(record, filing.Waiting):
+        filing.dismiss(record)
+        text = saves.line(record)  # this is the last that anyone sees of it
+    else:
+        candidates.dismiss(record)
+    output.report(args.json, {"dismissed": chosen}, f"dismissed {text}")
