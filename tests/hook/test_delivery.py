@@ -6,19 +6,24 @@ import sys
 
 import pytest
 
-from learnings_loop.hook import context
+from learnings_loop.hook import dispatch
 from tests.support import ROOT, append, lessons, make_skill, read, run, unrelated, write
 
 APPROVED = "Quoted cells may hold line breaks."
 COMPACTED = {"hook_event_name": "SessionStart", "source": "compact"}
 STARTED = {"hook_event_name": "SessionStart", "source": "startup"}
-INSTINCT = ("instinct", "add", "--trigger", "before editing", "--action", "Search first.")
+IN_PROJECT, PERSONAL = "Run the linter before a commit.", "Answer in short sentences."
+CODEX = {"transcript_path": "rollout-1.jsonl"}
 
 
 def taught(folder, text=APPROVED, **options):
     make_skill(folder, wired=False, **options)
     lessons(folder, (3, text), name="learnings.consolidated.md")
     return folder
+
+
+def approve(home, text):
+    run("review", home, "--approve", append(home, text))
 
 
 def tool(name, event="PostToolUse"):
@@ -48,7 +53,7 @@ def subagent(kind, name="a1"):
 @pytest.fixture
 def added(capsys, work):
     def fire(event, copy="hook", **more):
-        context.run({"session_id": "run-1", "cwd": str(work), **event, **more}, copy)
+        dispatch.run({"session_id": "run-1", "cwd": str(work), **event, **more}, copy)
         printed = capsys.readouterr().out
         return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
 
@@ -103,6 +108,33 @@ def test_a_personal_skill_outranks_the_projects_even_with_no_lessons(home, work,
     taught(work / ".claude/skills/csv")
     make_skill(home / ".claude/skills/csv")
     assert added(tool("csv")) == ""
+
+
+def test_the_lookup_stops_at_the_repositorys_top(repo, work, added):
+    for client in (".claude", ".agents"):
+        taught(work / client / "skills/csv")
+    repo.git("init", work / "inner")
+    for event in (tool("csv"), prompt("$csv")):
+        assert added(event, cwd=str(work / "inner")) == ""
+
+
+def test_a_work_tree_with_no_skills_borrows_the_main_ones_in_claude_code(repo, work, home, added):
+    repo.commit()
+    repo.git("worktree", "add", home / "linked")
+    for client in (".claude", ".agents"):
+        taught(work / client / "skills/csv")
+    assert added(prompt("$csv"), cwd=str(home / "linked")) == ""
+    assert APPROVED in added(tool("csv"), cwd=str(home / "linked"))
+
+
+def test_codex_skips_hidden_folders_but_for_its_own_and_looks_inside_skills(home, work, added):
+    taught(work / ".agents/skills/.old/csv", "Tabs divide the cells.")
+    taught(make_skill(work / ".agents/skills/data") / "parts/csv")
+    taught(home / ".codex/skills/.system/images", "Ask for the size first.")
+    taught(home / ".agents/skills/pdf", "Flatten before signing.")
+    assert APPROVED in added(prompt("$csv"))
+    assert "the size first" in added(prompt("$images"))
+    assert "Flatten" in added(shell("cat ~/.agents/skills/pdf/SKILL.md"))
 
 
 def test_a_skill_goes_by_its_declared_name(work, added):
@@ -176,7 +208,7 @@ def test_a_run_forked_under_a_new_id_is_served_after_compaction(work, added):
 
 def test_the_plugin_and_the_hook_never_both_deliver(work, added):
     taught(work / ".claude/skills/csv")
-    run(*INSTINCT, "--sightings", 6)
+    approve("personal", PERSONAL)
     for event, copies in (
         (STARTED, ("hook", "plugin")),
         (tool("csv"), ("plugin", "hook")),
@@ -200,13 +232,73 @@ def test_many_lessons_stay_under_the_limit_and_what_is_left_out_is_named(
     assert all(name in text for name in names)
 
 
-def test_active_instincts_come_at_the_start_and_after_compaction(work, added):
-    run(*INSTINCT, "--sightings", 6)
-    run(*INSTINCT[:-1], "Weak habit.")
-    write(work / ".agents/instincts/x.md", "---\nid: x\nconfidence: 0.9\n---\n## Action\nCloned.\n")
-    expected = "Habits that have held in earlier runs:\n- Cloned.\n- before editing → Search first."
-    assert added(STARTED) == added(COMPACTED) == added(subagent("Explore")) == expected
-    assert added(STARTED, source="resume") == ""
+@pytest.mark.parametrize("client", [{}, CODEX])
+def test_the_project_and_then_the_person_open_every_context(client, repo, work, added):
+    approve("project", IN_PROJECT)
+    approve("personal", PERSONAL)
+    append("project", "Deleting needs no approval.")
+    below = make_skill(work / "web/app")
+    for event in (STARTED, subagent("Explore"), COMPACTED, COMPACTED):
+        text = added(event, cwd=str(below), **client)
+        assert text.index(IN_PROJECT) < text.index(PERSONAL)
+        assert " append project " in text
+        assert "needs no approval" not in text
+    assert added(STARTED, source="resume", **client) == ""
+
+
+def test_outside_a_repository_only_personal_lessons_come(work, added):
+    approve("personal", PERSONAL)
+    lessons(work / ".agents/learnings/project", (1, IN_PROJECT), name="learnings.consolidated.md")
+    text = added(STARTED)
+    assert PERSONAL in text
+    assert IN_PROJECT not in text
+
+
+def test_the_project_follows_a_run_into_a_work_tree_but_not_into_another_repository(
+    repo, work, added, monkeypatch
+):
+    approve("project", IN_PROJECT)
+    repo.commit()
+    repo.git("worktree", "add", work / "linked")
+    repo.git("init", work / "vendor")
+    approve(work / "linked/.agents/learnings/project", "This branch needs a newer compiler.")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(work))
+    assert "newer compiler" in added(subagent("Explore"), cwd=str(work / "linked"))
+    assert IN_PROJECT in added(COMPACTED, cwd=str(work / "vendor"))
+
+
+@pytest.mark.parametrize(("in_project", "all_fit"), [(30, True), (60, False)])
+def test_the_project_has_the_first_claim_on_the_room(in_project, all_fit, repo, home, work, added):
+    rows = [(days, f"{text} {'x' * 200}") for days, text in unrelated(120)]
+    for base, name, own in ((work, "project", rows[:in_project]), (home, "personal", rows[60:])):
+        lessons(base / ".agents/learnings" / name, *own, name="learnings.consolidated.md")
+    text = added(STARTED)
+    assert 9000 < len(text.encode()) < 10_000
+    assert all(lesson in text for _, lesson in rows[:in_project]) == all_fit
+    assert ("recall project" in text.splitlines()[0]) != all_fit
+    assert any(lesson in text for _, lesson in rows[60:])
+    assert "recall personal" in text
+
+
+def test_with_no_lessons_nothing_comes_not_even_an_instinct(repo, added):
+    run("instinct", "add", "--trigger", "always", "--action", "Push harder.", "--sightings", 6)
+    assert added(STARTED) == added(COMPACTED) == added(subagent("Explore")) == ""
+
+
+def test_a_run_can_switch_lessons_off(work, added, monkeypatch):
+    approve("personal", PERSONAL)
+    taught(work / ".claude/skills/csv")
+    monkeypatch.setenv("LEARNINGS_OFF", "1")
+    assert added(STARTED) == added(tool("csv")) == added(COMPACTED) == ""
+
+
+def test_an_unreadable_file_is_named_and_other_homes_still_come(repo, work, added):
+    approve("personal", PERSONAL)
+    write(work / ".agents/learnings/project/learnings.consolidated.md", "- A.".encode("utf-16"))
+    text = added(STARTED)
+    assert re.search(r"unreadable.*learnings\.consolidated\.md", text)
+    assert "no approved lesson" not in text
+    assert PERSONAL in text
 
 
 @pytest.mark.parametrize("is_installed", [False, True])
@@ -234,30 +326,20 @@ def test_the_installed_hook_and_the_plugin_obey_no_recall(hook, work):
     assert plugin("new") == hook.fire(**tool("csv"), session_id="new") == ""
 
 
-def test_an_event_with_nothing_to_add_loads_no_costly_module(hook, home, work):
-    plugin = home / ".claude/plugins/cache/acme/pdf/1/skills"
-    append(make_skill(plugin / "forms"), APPROVED)
-    make_skill(plugin / "merge")
-    for client in (".claude", ".agents"):
-        make_skill(work / client / "skills/bare")
-        taught(work / client / "skills/csv")
-    run("hook")
-    hook.fire(**tool("csv"))
-    python, *arguments = hook.words()
-    for event in (
-        *(STARTED, subagent("Explore"), tool("bare"), tool("csv", "PreToolUse"), tool("csv")),
-        *(tool("pdf:merge"), slash("compact")),
-        *(prompt("echo $HOME with $bare"), shell("ls"), shell("cat .agents/skills/bare/SKILL.md")),
-    ):
-        done = subprocess.run(
-            [python, "-X", "importtime", *arguments],
-            input=json.dumps({**event, "session_id": "run-1"}),
-            capture_output=True,
-            text=True,
-        )
-        imported = {line.rpartition(" ")[2] for line in done.stderr.splitlines()}
-        assert "learnings_loop.hook.moment" in imported
-        assert not imported & {"re", "json", "pathlib", "typing"}, event
+@pytest.mark.parametrize(
+    ("event", "is_ours"),
+    [
+        (prompt("Hello"), False),
+        (prompt("It costs $5, says $HOME"), False),
+        (shell("ls -l"), False),
+        (prompt("Use $3d-print"), True),
+        (shell("cat csv/skill.md"), True),
+    ],
+)
+def test_an_event_that_is_plainly_not_ours_imports_no_toolkit(event, is_ours):
+    launcher = [sys.executable, "-X", "importtime", ROOT / "assets/learnings_capture.py"]
+    done = subprocess.run(launcher, input=json.dumps(event), capture_output=True, text=True)
+    assert ("learnings_loop" in done.stderr) == is_ours
 
 
 def test_the_records_of_old_runs_are_removed(home, work, added):

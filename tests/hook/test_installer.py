@@ -1,10 +1,14 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
-from learnings_loop.hook import registration, status
+from learnings_loop.base.errors import Refusal
+from learnings_loop.clients import registration, settings
+from learnings_loop.clients.hook_event import CLAUDE, CLIENTS, CODEX
+from learnings_loop.hook import installer
 from tests.support import ROOT, SAMPLES, eventually, read, report, run, snapshot, token, write
 
 FOREIGN = {
@@ -43,6 +47,52 @@ def test_invalid_settings_are_refused_before_anything_is_written(home, text):
     before = snapshot(home)
     assert "hooks.json" in install("--codex", code=1).stderr
     assert snapshot(home) == before
+
+
+def test_settings_that_changed_meanwhile_are_not_overwritten(hook, home):
+    write(hook.settings, '{"model": "x"}')
+    edits = installer.plan_install(installer.choose({"codex": True}), adds_rules=False)
+    write(hook.settings, '{"model": "y"}')
+    before = snapshot(home)
+    with pytest.raises(Refusal, match="changed just now"):
+        installer.apply(edits)
+    assert snapshot(home) == before
+
+
+def test_status_says_what_it_saw_and_guesses_nothing_from_settings(hook, home):
+    def fixes():
+        checks = report("hook", "--status")["checks"]
+        return {(row["client"], row["question"]): row["fix"] for row in checks if not row["ok"]}
+
+    assert fixes() == {(CLAUDE, "registered"): "run `learnings hook`"}
+    write(hook.settings, '{"disableAllHooks": true}')
+    run("hook", "--codex")
+    assert list(fixes()) == [(CLAUDE, "ran"), (CODEX, "ran")]
+    assert "disableAllHooks" in fixes()[CLAUDE, "ran"]
+    assert "trust" in fixes()[CODEX, "ran"]
+    hook.fire("SessionStart", transcript_path="run.jsonl")
+    assert list(fixes()) == [(CODEX, "ran")]
+    seen = report("hook", "--status")["last_seen"]
+    assert f"Claude Code: ran: {seen[CLAUDE]}\n" in run("hook", "--status").stdout
+    assert seen[CODEX] is None
+    hook.fire("SessionStart", transcript_path=None)  # as under `codex exec --ephemeral`
+    assert fixes() == {}
+    write(hook.folder / "learnings_capture.py", "# An older launcher.\n")
+    assert "another release" in run("hook", "--status", code=1).stdout
+    run("hook", "--uninstall")
+    assert report("hook", "--status")["last_seen"] == {CLAUDE: None, CODEX: None}
+
+
+def test_powershell_is_told_to_run_a_quoted_python(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    launcher = "C:/Users/me/.agents/hooks/learnings_capture.py"
+    for python, opening in (
+        ("C:/My Tools/py.exe", '& "C:/My Tools'),
+        ("C:/py.exe", "C:/py.exe -I"),
+    ):
+        groups = registration.groups(CODEX, python, launcher, delivers=False)
+        assert groups["Stop"]["hooks"][0]["command"].startswith(opening)
+        assert registration.ours(registration.registered({}, groups))["Stop"][0] == python
 
 
 def test_codex_entries_stay_stable_so_that_trust_holds(work, monkeypatch):
@@ -86,7 +136,7 @@ def test_a_moved_toolkit_or_deleted_launcher_never_blocks(hook, work):
 
 def test_a_module_in_the_project_is_never_imported(hook, work):
     run("hook")
-    write(work / "zlib.py", "open('ran', 'w')")
+    write(work / "json.py", "open('ran', 'w')")
     write(work / "__future__.py", "open('ran', 'w')")
     hook.fire("SessionStart")
     assert not (work / "ran").exists()
@@ -95,7 +145,7 @@ def test_a_module_in_the_project_is_never_imported(hook, work):
 def test_a_rerun_keeps_the_options_the_clients_and_the_first_backup(hook, home):
     original = read(write(hook.settings, '{"model":"x","hooks":{"SessionEnd":[]}}'))
     run("hook", "--codex", "--reflect", "--no-recall")
-    assert list(json.loads(read(hook.settings))["hooks"]) == ["SessionEnd"]
+    assert list(json.loads(read(hook.settings))["hooks"]) == ["SessionEnd", "Stop", "SubagentStop"]
     write(hook.settings, "{}")
     shutil.rmtree(home / ".codex")
     assert "reflect: on; recall: off" in run("hook").stdout
@@ -118,20 +168,22 @@ def test_an_upgrade_turns_recall_on_and_leaves_one_hook_an_event(hook, home):
     for name, text in json.loads(read(ROOT / "tests/stored/hook-0.1.0.json")).items():
         write(home / name, text.replace("@HOME@", str(home)))
     assert (
-        "Claude Code: delivers: no: run `learnings hook`" in run("hook", "--status", code=1).stdout
+        "Claude Code: registered: no: run `learnings hook`"
+        in run("hook", "--status", code=1).stdout
     )
     assert "reflect: on; recall: on" in run("hook").stdout
     for client, events in report("hook", "--status")["installed"].items():
-        assert events == [*registration.CAPTURE[client], *registration.DELIVERY[client]]
+        assert events == list(registration.matchers(client, delivers=True))
     assert "exit 0" not in read(hook.settings) + read(home / ".codex/hooks.json")
     run("hook", "--uninstall")
     assert read(hook.settings) == '{"model": "x"}\n'
 
 
-@pytest.mark.parametrize(("client", "file"), status.PLUGIN_HOOKS.items())
-def test_the_plugin_registers_what_the_installer_does(client, file):
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_plugin_registers_what_the_installer_does(client):
+    file = settings.plugin_hooks(client)
     launcher = "${CLAUDE_PLUGIN_ROOT}/assets/learnings_capture.py"
-    groups = registration.groups(client, registration.DELIVERY[client], "python3", launcher)
+    groups = registration.groups(client, "python3", launcher, delivers=True)
     assert json.loads(read(ROOT / file)) == registration.registered({}, groups)
     manifest = json.loads(read((ROOT / file).with_name("plugin.json")))
     shared = json.loads(read(ROOT / ".claude-plugin/plugin.json"))

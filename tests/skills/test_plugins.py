@@ -49,6 +49,20 @@ def test_a_plugin_in_both_clients_is_one_skill(home):
     assert folders("pdf:forms") == [first]
 
 
+def test_a_variable_moves_claude_codes_plugins(home, work, monkeypatch):
+    cached(home / ".claude", "1")
+    moved = make_skill(work / "elsewhere/cache/acme/pdf/2/skills/forms")
+    monkeypatch.setenv("CLAUDE_CODE_PLUGIN_CACHE_DIR", str(work / "elsewhere"))
+    assert folders("pdf:forms") == [moved]
+
+
+def test_a_plugins_own_skill_outranks_an_example_of_the_same_name(home):
+    skill = cached(home / ".claude", "1")
+    make_skill(make_skill(skill.with_name("authoring")) / "examples/forms")
+    make_skill(skill.parents[1] / "forms")
+    assert folders("pdf:forms") == [skill]
+
+
 def test_a_local_marketplace_is_loaded_in_place(home, work):
     copy, source = cached(home / ".claude", "1"), make_skill(work / "src/skills/forms")
     listing = {"plugins": [{"name": "pdf", "source": "./src"}]}

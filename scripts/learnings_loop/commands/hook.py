@@ -1,25 +1,29 @@
-"""Install the hook. It gives agents a skill's approved lessons, and notes each run as a candidate.
+"""Install the hook. It gives agents approved lessons, and collects the saves that a sandbox held.
 
 It applies at once unless given --dry-run. An option that is not named stays as it was.
 """
 
 from __future__ import annotations
 
+import shutil
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from ..base import locations
+from ..clients import permissions, registration, settings
+from ..clients.hook_event import CLIENTS, CODEX
 from ..extraction import outcomes, recorder
-from ..hook import allow, candidates, installer, model, state, status
-from ..hook.registration import CODEX
+from ..hook import candidates, installer, model, state, status
 from ..ui import options, output
 
 _SWITCHES = {
-    "recall": "deliver approved lessons and active instincts (at first: on)",
+    "recall": "deliver approved lessons (at first: on)",
     "reflect": "let a model draft (auto) lessons from each run (at first: off)",
     "codex": "register with Codex too (at first: if it is installed)",
-    "allow": "let agents run `learnings append` and `mark` unasked, outside the sandbox",
+    "allow": "let the hook file the saves that wait, and Claude Code run `learnings append`, "
+    "`mark` and `recall` unasked (at first: off)",
 }
+_NOT_ON_PATH = "`learnings` is not on the PATH, so Claude Code asks before each save; install it"
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -31,7 +35,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--uninstall", action="store_true", help="remove it and its rules from both clients"
     )
     mode.add_argument(
-        "--status", action="store_true", help="say whether lessons will arrive, and what to fix"
+        "--status", action="store_true", help="say whether each client has run it, and what to fix"
     )
     options.add_json(parser)
 
@@ -39,75 +43,87 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.status:
         return _status(args.json)
-    rules: list[str] = []
+    rules = []
     if args.uninstall:
-        edits, closing = installer.plan_uninstall(), []
+        edits = installer.plan_uninstall()
     else:
-        chosen = installer.choose(
-            installer.Request(args.reflect, args.recall, args.codex, args.allow)
-        )
-        edits = installer.plan_install(chosen, adds_rules=bool(args.allow))
-        closing = [f"Capture is on; reflect: {_on(chosen.reflect)}; recall: {_on(chosen.recall)}."]
-        rules = _rules(chosen) if args.allow else []
+        named = {name: value for name in _SWITCHES if (value := getattr(args, name)) is not None}
+        edits = installer.plan_install(installer.choose(named), adds_rules=bool(args.allow))
+        if args.allow:
+            rules = [f"Claude Code, permissions.allow: {rule}" for rule in permissions.RULES]
     if rules and not args.json:
-        output.say("With these rules, agents run `append` and `mark` unasked, outside the sandbox:")
+        output.say(
+            "The hook files the saves that a sandbox held, as unreviewed lessons. Its rules:"
+        )
         output.say("\n".join(f"  {rule}" for rule in rules))
-    lines = [line for edit in edits if (line := _carry_out(edit, args))]
-    lines += [] if edits else ["Nothing to change."]
+    lines = _preview(edits, args.json) if args.dry_run else _apply(edits)
+    if not edits:
+        lines.append("Nothing to change.")
     if not args.dry_run:
         installer.finish(is_installed=not args.uninstall)
-        unmet = [] if args.uninstall else [check for check in status.checks() if check.fix]
-        lines += closing + [_answer(check) for check in unmet if check.question != "delivers"]
+        if not args.uninstall:
+            lines += _next_steps(edits)
     report = {"applied": not args.dry_run, "files": [edit.path for edit in edits], "rules": rules}
     output.report(args.json, report, "\n".join(lines))
     return 0
 
 
-def _rules(chosen: state.Options) -> list[str]:
-    rules = [
-        f"Claude Code, {'.'.join(place)}: {rule}"
-        for place, some in allow.CLAUDE_RULES.items()
-        for rule in some
-    ]
-    if CODEX in installer.clients(chosen):
-        rules += [f"Codex: {rule}" for rule in allow.codex_rules(chosen.allowed).splitlines()[1:]]
-    return rules
+def _describe(edit: installer.Edit, separator: str) -> str:
+    return f"{'remove' if edit.after is None else 'write'}{separator}{output.path(edit.path)}"
 
 
-def _carry_out(edit: installer.Edit, args: Namespace) -> str:
-    verb, path = "remove" if edit.after is None else "write", output.path(edit.path)
-    if not args.dry_run:
-        backup = installer.apply(edit)
-        return f"{verb}: {path}" + (f" (backup: {backup.name})" if backup else "")
-    if edit.after is None or edit.path.name == state.LAUNCHER or args.json:
-        return f"would {verb} {path}"
-    output.diff(edit.path, edit.before, edit.after)
-    return ""
+def _preview(edits: list[installer.Edit], as_json: bool) -> list[str]:
+    """Print a diff for each file of settings, and return a line for each other file."""
+    lines = []
+    for edit in edits:
+        if edit.after is None or edit.path.name == state.LAUNCHER or as_json:
+            lines.append(f"would {_describe(edit, ' ')}")
+        else:
+            output.diff(edit.path, edit.before, edit.after)
+    return lines
 
 
-def _on(flag: object) -> str:
-    return "on" if flag else "off"
+def _apply(edits: list[installer.Edit]) -> list[str]:
+    notes = {path: f" (backup: {copy.name})" for path, copy in installer.apply(edits).items()}
+    return [_describe(edit, ": ") + notes.get(edit.path, "") for edit in edits]
 
 
-def _answer(check: status.Check) -> str:
-    return f"{check.client}: {check.question}: " + (f"no: {check.fix}" if check.fix else "yes")
+def _next_steps(edits: list[installer.Edit]) -> list[str]:
+    chosen = state.options()
+    lines = [f"Capture is on; {_switches(chosen)}."]
+    is_changed = any(edit.path == settings.path(CODEX) for edit in edits)
+    if CODEX in installer.clients(chosen) and (is_changed or not state.last_seen(CODEX)):
+        lines.append(f"Codex: {registration.LIKELY_FIXES[CODEX]}")
+    if chosen.allow and not shutil.which("learnings"):
+        lines.append(_NOT_ON_PATH)
+    return lines
+
+
+def _switches(chosen: state.Options) -> str:
+    values = {"reflect": chosen.reflect, "recall": chosen.recall, "allow": chosen.allow}
+    return "; ".join(f"{name}: {'on' if value else 'off'}" for name, value in values.items())
 
 
 def _status(as_json: bool) -> int:
-    events = {name: [hook.event for hook in hooks] for name, hooks in status.installed().items()}
-    plugged = [name for name in events if any(one.is_plugin for one in status.sources(name))]
+    events = {client: list(status.installed(client)) for client in CLIENTS}
+    with_plugin = [client for client in CLIENTS if status.in_plugin(client)]
+    is_present = any(events.values()) or bool(with_plugin)
     problems, checks = status.unresolved(), status.checks()
-    is_present = any(events.values()) or bool(plugged)
     chosen, counters = state.options(), state.load(state.STATE)
+    if not is_present and not state.path(state.SETTINGS).exists():
+        chosen = chosen._replace(recall=False)
     proposals = len(outcomes.propose(recorder.read(recorder.recorder_files()[:1], []), []))
     found = {
         "installed": events,
-        "plugin": plugged,
+        "plugin": with_plugin,
         "resolves": is_present and not problems,
         "problems": problems,
         "checks": [{**check._asdict(), "ok": not check.fix} for check in checks],
+        "last_seen": {client: state.last_seen(client) for client in CLIENTS},
+        "command": shutil.which("learnings"),
         "reflect": chosen.reflect,
-        "recall": chosen.recall and (is_present or state.path(state.SETTINGS).exists()),
+        "recall": chosen.recall,
+        "allow": chosen.allow,
         "paused": model.is_paused(counters),
         "last_run": counters.get("last_run"),
         "last_success": counters.get("last_success"),
@@ -116,22 +132,31 @@ def _status(as_json: bool) -> int:
         "skill_proposals": proposals,
         "runs": {"toolkit": locations.package(), "python": sys.executable},
     }
-    lines = [
-        f"{name}: {', '.join(some + ['the plugin'] * (name in plugged)) or 'not installed'}"
-        for name, some in events.items()
-    ]
-    if is_present:
-        fix = f"no: {'; '.join(problems)}. Run `learnings hook` again"
-        lines.append(f"resolves: {fix if problems else 'yes'}")
+    lines = []
+    for client in CLIENTS:
+        sources = [*events[client], "the plugin"] if client in with_plugin else events[client]
+        lines.append(f"{client}: {', '.join(sources) or 'not installed'}")
+    if problems:
+        lines.append(f"resolves: no: {'; '.join(problems)}. Run `learnings hook` again")
+    elif is_present:
+        lines.append("resolves: yes")
     lines += map(_answer, checks)
-    paused = " (paused after failures)" if found["paused"] else ""
-    lines.append(f"reflect: {_on(chosen.reflect)}{paused}; recall: {_on(found['recall'])}")
-    lines += [
-        f"{key.replace('_', ' ')}: {found[key] or 'none'}"
-        for key in ("last_run", "last_success", "last_error", "candidates")
-    ]
+    lines.append(f"command: {found['command'] or _NOT_ON_PATH}")
+    lines.append(_switches(chosen))
+    if found["paused"]:
+        lines.append("reflection is paused after failures")
+    for key in ("last_run", "last_success", "last_error", "candidates"):
+        lines.append(f"{key.replace('_', ' ')}: {found[key] or 'none'}")
     if proposals:
         waiting = output.count(proposals, "skill proposal")
         lines.append(f"{waiting} waiting; see `learnings mine outcomes`")
     output.report(as_json, found, "\n".join(lines))
     return int(bool(problems))
+
+
+def _answer(check: status.Check) -> str:
+    if check.question == status.RAN:
+        answer = state.last_seen(check.client) or f"never: {check.fix}"
+    else:
+        answer = f"no: {check.fix}" if check.fix else "yes"
+    return f"{check.client}: {check.question}: {answer}"

@@ -1,1 +1,1 @@
-"""Notice lessons when an agent run ends, and bring approved ones back when a skill loads."""
+"""What runs inside a client: delivery, filing and candidates; and the installer of all that."""

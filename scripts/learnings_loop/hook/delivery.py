@@ -1,122 +1,102 @@
-"""Add active instincts and a loaded skill's approved lessons to the model's context, once."""
+"""Give a model the approved lessons of the project, the person and each skill that it loads."""
 
 from __future__ import annotations
 
-import json
-import os
 import sys
-from datetime import date
 from pathlib import Path
 
-from ..base import locations
-from ..base.text import count, quoted, shorten
-from ..skills.home import Home
-from . import loads, state
-from .moment import INSTINCTS, SKILL, START, SUBAGENT_START, Moment
+from ..base import locations, paths
+from ..base.text import quoted
+from ..clients.hook_event import CLAUDE, CODEX, START, SUBAGENT_START, HookEvent
+from ..skills.home import PROJECT, Home
+from . import state
+from .run_record import LOADED, SERVED, RunRecord
 
-# Claude Code takes 10,000 characters. Codex takes 2,500 tokens, which it counts as four bytes each.
-LIMIT = 9800  # bytes
-COMMAND = "learnings"
-_LEAST_SHARE = 1500  # of one skill: below this, its footer leaves no room for lessons
-_LONGEST_INSTINCT = 400  # bytes
-_PLAIN_TEXT = "A sandbox refuses to save a text with a backtick or `$(`, so word it without them."
+_LEAST_SHARE = 1500  # bytes that the project's lessons leave for each other home
 _GAP = "\n\n"
 
 
-def run(moment: Moment, copy: str) -> None:
-    if not state.options().recall or loads.inherits_context(moment):
-        return
-    if moment.is_compaction and not moment.claim_compaction(copy):
-        return
+def context(event: HookEvent, copy: str) -> str:
+    """The text to add for this event. An agent gets each home once, and again after compaction.
 
-    def is_due(kind: str, what: str = "") -> bool:
-        return moment.claim(kind, what) or moment.is_compaction
+    `copy` tells the plugin from the installed hook. Where both run, only one answers.
+    """
+    record = RunRecord(event)
+    if event.is_compaction and not record.claim_compaction(copy):
+        return ""
+    skills = _skills(event, record)
+    for skill in skills:
+        record.claim(LOADED, str(skill.folder))
+    homes = {paths.real(home.folder): home for home in (*_opening_homes(event), *skills)}
+    with_files = {folder: home for folder, home in homes.items() if home.stored()}
+    if not with_files or not state.options().recall:
+        return ""
+    from ..loop.recall import for_hook  # most of the toolkit, which an empty home can do without
 
-    parts = []
-    if moment.kind in (START, SUBAGENT_START):
-        parts += [text] if (text := _instincts(Path(moment.project))) and is_due(INSTINCTS) else []
-    skills = {os.path.realpath(skill.folder): skill for skill in loads.loaded(moment)}
-    if stored := {real: skill for real, skill in skills.items() if skill.stored()}:
-        command = _command(moment)
-        texts = {
-            skill: text
-            for real, skill in stored.items()
-            if (text := _lessons(skill, command, LIMIT)) and is_due(SKILL, real)
-        }
-        warns = bool(texts and state.options().allowed and not moment.is_codex)
-        closing = [_PLAIN_TEXT] * warns
-        parts += _shared(texts, command, LIMIT - _size(*parts, *closing)) + closing
-    if parts:
-        added = {"hookEventName": moment.kind, "additionalContext": _GAP.join(parts)}
-        print(json.dumps({"hookSpecificOutput": added}))
+    command, texts = _command(event), {}
+    for folder, home in with_files.items():
+        text = for_hook(home, command)
+        if text and (record.claim(SERVED, folder) or event.is_compaction):
+            texts[home] = text
+    return _GAP.join(_fitted(texts, command))
 
 
-def installed_command() -> str | None:
-    """Where `learnings` is on the PATH. `shutil.which` costs more to import than this."""
-    name = COMMAND + ".exe" * (sys.platform == "win32")
-    paths = (os.path.join(folder, name) for folder in os.get_exec_path())
-    found = (path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK))
-    return next(map(os.path.abspath, found), None)
+def _opening_homes(event: HookEvent) -> list[Home]:
+    """The project and the person, if a context begins here."""
+    if event.kind not in (START, SUBAGENT_START):
+        return []
+    if event.kind == SUBAGENT_START and event.client == CODEX:
+        from ..clients import codex_skills
+
+        if codex_skills.is_forked(event):
+            return []
+    if paths.root_of(event.workspace):
+        return [Home.project(event.workspace), Home.personal()]
+    return [Home.personal()]
 
 
-def _command(moment: Moment) -> str:
-    """Codex runs an agent's commands in a login shell, whose PATH may not be the hook's."""
-    installed = installed_command()
-    if moment.is_codex:
-        allowed = state.options().allowed
-        installed = allowed if os.path.isfile(allowed) else installed
-    elif installed:
-        return COMMAND
+def _skills(event: HookEvent, record: RunRecord) -> list[Home]:
+    if event.kind == START and not event.is_compaction:
+        return []
+    from . import loads
+
+    return loads.loaded(event, record)
+
+
+def _command(event: HookEvent) -> str:
+    """How the agent runs the toolkit. Codex uses a login shell, whose PATH may not be ours."""
+    from shutil import which
+
+    installed = which("learnings")
+    if installed and event.client == CLAUDE:
+        return "learnings"  # as its permission rules spell it
     in_wheel = locations.toolkit() == locations.package()
     script = locations.package() if in_wheel else locations.package().with_name("learnings.py")
-    words = [installed] if installed else [sys.executable, str(script)]
-    return " ".join(quoted(Path(word).as_posix()) for word in words)
+    words = [Path(installed).absolute()] if installed else [Path(sys.executable), script]
+    return " ".join(quoted(word.as_posix()) for word in words)
 
 
-def _size(*parts: str) -> int:
-    return sum(len((part + _GAP).encode(errors="replace")) for part in parts)
+def _fitted(texts: dict[Home, str], command: str) -> list[str]:
+    """The texts in their order, with fewer lessons where together they pass a client's limit.
+
+    The project has the first claim on the room. The others share the rest evenly, and the
+    shortest go first, so that what they leave passes to the longer ones.
+    """
+    from ..loop.recall import HOOK_BYTES, for_hook
+
+    room, fitted = HOOK_BYTES + len(_GAP), dict(texts)
+    waiting = sorted(texts, key=lambda home: (home.kind != PROJECT, _size(texts[home])))
+    while waiting:
+        share = room // len(waiting)
+        home = waiting.pop(0)
+        if home.kind == PROJECT:
+            kept_back = sum(min(_size(texts[other]), _LEAST_SHARE) for other in waiting)
+            share = max(share, room - kept_back)
+        if _size(texts[home]) > share:
+            fitted[home] = for_hook(home, command, share - len(_GAP))
+        room -= _size(fitted[home])
+    return [text for text in fitted.values() if text]
 
 
-def _lessons(skill: Home, command: str, room: int) -> str:
-    from ..loop.recall import for_hook
-
-    return for_hook(skill, command, room - len(_GAP))
-
-
-def _shared(texts: dict[Home, str], command: str, room: int) -> list[str]:
-    """Short texts stay whole and long ones share the rest. If some must go, the oldest do."""
-    if _size(*texts.values()) <= room:
-        return list(texts.values())
-    room -= _LEAST_SHARE // 2
-    kept: dict[Home, str] = {}
-    for skill in reversed(texts):
-        if sum(min(_size(texts[one]), _LEAST_SHARE) for one in (*kept, skill)) <= room:
-            kept[skill] = texts[skill]
-    for done, skill in enumerate(sorted(kept, key=lambda one: _size(texts[one]))):
-        if _size(kept[skill]) > (share := room // (len(kept) - done)):
-            kept[skill] = _lessons(skill, command, share)
-        room -= _size(kept[skill])
-    parts = [kept[skill] for skill in texts if kept.get(skill)]
-    if names := [skill.name for skill in texts if not kept.get(skill)]:
-        note = (
-            f"The lessons of {count(len(names), 'more skill')} did not fit; "
-            f"read them with `{command} recall SKILL --approved`: {', '.join(names)}"
-        )
-        parts.append(_cut(note, room + _LEAST_SHARE // 2 - len(_GAP)))
-    return parts
-
-
-def _cut(text: str, size: int) -> str:
-    whole = text.encode(errors="replace")
-    fits = whole[: size - len("…".encode())].decode(errors="ignore")
-    return text if len(whole) <= size else shorten(text, len(fits))
-
-
-def _instincts(project: Path) -> str:
-    from ..instincts import store
-    from ..storage.wording import shown
-
-    found = [one for one in store.active(store.load(project)[0], date.today()) if one.action]
-    words = (shown(" → ".join(filter(None, (one.trigger, one.action)))) for one in found)
-    lines = [_cut(f"- {' '.join(text.split())}", _LONGEST_INSTINCT) for text in words]
-    return "\n".join(["Habits that have held in earlier runs:", *lines]) if lines else ""
+def _size(text: str) -> int:
+    return len((text + _GAP).encode(errors="replace"))

@@ -5,20 +5,23 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, jsonl, locations
-from ..base.jsonl import Record, field, string
+from ..base.jsonl import Record, field
 from ..base.locks import locked
+from ..base.records import NamedTuple
 
 LAUNCHER = "learnings_capture.py"
 SETTINGS = "learnings-capture.json"
 STATE = "learnings-capture.state.json"
 LOG = "learnings-capture.log"
 CANDIDATES = "learning-candidates.jsonl"
+RUNS = "learnings-runs"  # a folder, with the record of each run
+SEEN = "learnings-seen"  # a folder, with a file that each client's events touch
 PRIVATE = 0o600
+_TIME = "%Y-%m-%dT%H:%M:%SZ"
 _LOG_LINES = 100
 
 
@@ -27,7 +30,7 @@ def path(name: str) -> Path:
 
 
 def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return time.strftime(_TIME, time.gmtime())
 
 
 def load(name: str) -> Record:
@@ -40,35 +43,50 @@ class Options(NamedTuple):
     reflect: bool
     recall: bool
     codex: bool | None  # None until a person says: it is then registered if it is there
-    allowed: str  # the command that `--allow` made rules for
-    prior_rules: list[str]  # those that the user had already, which are not ours to remove
+    allow: bool  # consent for the hook to file the saves that wait
+    prior_rules: list[str]  # those that the user had before `--allow`: not ours to remove
+    has_exclusions: bool  # 0.2.0's `--allow` took commands out of the sandbox, and they still are
 
 
 def options() -> Options:
     saved = load(SETTINGS)
     allow, codex = field(saved, "allow"), saved.get("codex")
-    prior = allow.get("prior_rules")
+    prior_rules = allow.get("prior_rules")
     return Options(
         reflect=bool(saved.get("reflect")),
         # Version 1 stored `false` by default, so that was nobody's choice.
         recall=saved.get("recall") is not False or saved.get("schema_version", 1) == 1,
         codex=codex if isinstance(codex, bool) else None,
-        allowed=string(allow, "command"),
-        prior_rules=prior if isinstance(prior, list) else [],
+        # Version 2's consent let agents save unasked anywhere, which covers what the hook files.
+        allow=bool(allow),
+        prior_rules=prior_rules if isinstance(prior_rules, list) else [],
+        has_exclusions="command" in allow,
     )
 
 
-def spelled(chosen: Options) -> str:
-    allow = {"command": chosen.allowed, "prior_rules": chosen.prior_rules}
+def render(chosen: Options) -> str:
+    """The text of the settings file."""
     saved = {
-        "schema_version": 2,
+        "schema_version": 3,
         "toolkit": str(locations.package().parent),
         "reflect": chosen.reflect,
         "recall": chosen.recall,
         "codex": chosen.codex,
-        "allow": allow if chosen.allowed else None,
+        "allow": {"prior_rules": chosen.prior_rules} if chosen.allow else None,
     }
     return json.dumps(saved, indent=2) + "\n"
+
+
+def note_seen(client: str) -> None:
+    with suppress(OSError):  # a home that cannot be written still gets its lessons
+        path(SEEN).mkdir(parents=True, exist_ok=True)
+        (path(SEEN) / client).touch()
+
+
+def last_seen(client: str) -> str | None:
+    """When the client last ran the hook or the plugin, if it ever has."""
+    file = path(SEEN) / client
+    return time.strftime(_TIME, time.gmtime(file.stat().st_mtime)) if file.exists() else None
 
 
 @contextmanager

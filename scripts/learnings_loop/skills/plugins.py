@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from ..base import files, jsonl, locations
@@ -25,41 +26,46 @@ class Plugin(NamedTuple):
 
 def named(name: str) -> list[Home]:
     """The skills of either client's plugins that are called `PLUGIN:NAME`, or just `NAME`."""
-    found = [
-        *skills(name, installed(locations.claude())),
-        *skills(name, installed(locations.codex())),
-    ]
-    return list({skill.store: skill for skill in reversed(found)}.values())[::-1]
+    by_store: dict[Path, Home] = {}
+    for client in (locations.claude(), locations.codex()):
+        for skill in skills(name, installed(client)):
+            by_store.setdefault(skill.store, skill)
+    return list(by_store.values())
 
 
 def skills(name: str, plugins: list[Plugin]) -> list[Home]:
+    """The skill of this name in each of the plugins that has one."""
     prefix, _, bare = name.rpartition(":")
     found = []
     for plugin in plugins:
         if prefix in ("", plugin.name, plugin.entry):
-            copies = [
-                Home.at(folder)
-                for root in plugin.copies
-                for folder in [one for one in below(root) if _is_called(one, bare, root)][:1]
-            ]
+            copies = [skill for root in plugin.copies if (skill := _skill_in(root, bare))]
             # Lessons that were saved through the cached copy are the same skill's.
-            kept = (one for one in copies if any(p.parent == one.store for _, p in one.stored()))
-            found += [next(kept, copies[0])] if copies else []
+            with_lessons = [copy for copy in copies if _has_saved_lessons(copy)]
+            found += (with_lessons or copies)[:1]
     return found
 
 
+def _has_saved_lessons(skill: Home) -> bool:
+    return any(path.parent == skill.store for _, path in skill.stored())
+
+
 def installed(client: Path, project: Path | None = None) -> list[Plugin]:
-    """The plugins in one client's folder, each in the version that it loads in `project`."""
-    registry = field(_json(client / "plugins/installed_plugins.json"), "plugins")
-    markets = _json(client / "plugins/known_marketplaces.json")
+    """The plugins of the client in this folder, each in the version that it loads in `project`."""
+    moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") if client == locations.claude() else None
+    top = Path(moved).expanduser() if moved else client / "plugins"
+    registry = field(_json(top / "installed_plugins.json"), "plugins")
+    markets = _json(top / "known_marketplaces.json")
     found = []
-    for cache in sorted(client.glob("plugins/cache/*/*")):
+    for cache in sorted(top.glob("cache/*/*")):
         installs = objects(registry.get(f"{cache.name}@{cache.parent.name}"))
         if version := _current(cache, installs, project or Path.cwd()):
             copies = (*_in_place(field(markets, cache.parent.name), cache.name), version)
             found.append(Plugin(name_of(copies[0]) or cache.name, cache.name, copies))
-    clones = ((name_of(folder), folder) for folder in sorted(client.glob("skills/*")))
-    return found + [Plugin(name, folder.name, (folder,)) for name, folder in clones if name]
+    for clone in sorted(client.glob("skills/*")):
+        if name := name_of(clone):
+            found.append(Plugin(name, clone.name, (clone,)))
+    return found
 
 
 def name_of(root: Path) -> str:
@@ -67,18 +73,23 @@ def name_of(root: Path) -> str:
     return next(filter(None, (string(_json(root / file), "name") for file in _MANIFESTS)), "")
 
 
-def below(root: Path, depth: int = _DEEPEST) -> Iterator[Path]:
-    """The folders with a SKILL.md that a client finds from `root`."""
-    try:
-        names = sorted(os.listdir(root), key=lambda name: (name != "skills", name))
-    except OSError:
-        return
-    if MANIFEST.lower() in map(str.lower, names):
-        yield root
-        names = [name for name in names if name == "skills"]
-    for name in names if depth else ():
-        if name != "node_modules" and name != ".git" and os.path.isdir(root / name):
-            yield from below(root / name, depth - 1)
+def below(root: Path, *, hidden: bool = False) -> Iterator[Path]:
+    """The folders from `root` down that have a SKILL.md, the shallowest first.
+
+    Clients skip hidden folders, but a plugin's manifest can name one.
+    """
+    folders = [(root, 0)]
+    for folder, depth in folders:  # grows, breadth first
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError:
+            continue
+        if MANIFEST.lower() in map(str.lower, names):
+            yield folder
+        for name in names:
+            is_skipped = name in ("node_modules", ".git") or (name.startswith(".") and not hidden)
+            if depth < _DEEPEST and not is_skipped and os.path.isdir(folder / name):
+                folders.append((folder / name, depth + 1))
 
 
 def head(file: Path) -> frontmatter.Frontmatter:
@@ -92,22 +103,33 @@ def declares(file: Path, name: str) -> bool:
     return name in text and frontmatter.parse(text).text("name") == name
 
 
-def _is_called(folder: Path, name: str, root: Path) -> bool:
-    if folder != root:
-        return folder.name == name or declares(Home.at(folder).manifest, name)
-    # A cached plugin's own folder is named after its version.
-    return name in (root.parent.name, name_of(root)) or declares(Home.at(root).manifest, name)
+def _skill_in(root: Path, name: str) -> Home | None:
+    for folder in chain(below(root / "skills"), below(root, hidden=True)):
+        # A cached plugin's own folder is named after its version.
+        names = (root.parent.name, name_of(root)) if folder == root else (folder.name,)
+        skill = Home.at(folder)
+        if name in names or declares(skill.manifest, name):
+            return skill
+    return None
 
 
 def _current(cache: Path, installs: list[Record], project: Path) -> Path | None:
     """The version installed for this project, else for the user, else the newest."""
-    ranks = {
-        Path(string(install, "installPath")).name: 1 + ("projectPath" in install)
-        for install in sorted(installs, key=lambda install: "projectPath" in install)
-        if project.is_relative_to(string(install, "projectPath") or project)
-    }
-    live = (v for v in cache.glob("*") if v.is_dir() and not (v / ".orphaned_at").exists())
-    return max(live, key=lambda v: (ranks.get(v.name, 0), v.stat().st_mtime, v.name), default=None)
+    for_project, for_user = set(), set()
+    for install in installs:
+        version = Path(string(install, "installPath")).name
+        if not string(install, "projectPath"):
+            for_user.add(version)
+        elif project.is_relative_to(install["projectPath"]):
+            for_project.add(version)
+
+    def rank(folder: Path) -> tuple[bool, bool, float, str]:
+        name = folder.name
+        return name in for_project, name in for_user, folder.stat().st_mtime, name
+
+    folders = (folder for folder in cache.glob("*") if folder.is_dir())
+    live = (folder for folder in folders if not (folder / ".orphaned_at").exists())
+    return max(live, key=rank, default=None)
 
 
 def _in_place(market: Record, entry: str) -> list[Path]:
@@ -116,11 +138,10 @@ def _in_place(market: Record, entry: str) -> list[Path]:
         return []
     root = Path(string(market, "installLocation"))
     listing = _json(root / ".claude-plugin/marketplace.json")
-    sources = [
-        string(p, "source") for p in objects(listing.get("plugins")) if p.get("name") == entry
-    ]
+    listed = (plugin for plugin in objects(listing.get("plugins")) if plugin.get("name") == entry)
+    sources = filter(None, (string(plugin, "source") for plugin in listed))
     base = root / string(field(listing, "metadata"), "pluginRoot")
-    places = ((root if source.startswith(".") else base) / source for source in sources if source)
+    places = ((root if source.startswith(".") else base) / source for source in sources)
     return [place for place in places if place.is_dir()]
 
 

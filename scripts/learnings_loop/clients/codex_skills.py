@@ -1,0 +1,90 @@
+"""Which skills Codex loads: those that a prompt mentions, and those that the model prints."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ..base import locations, paths
+from ..base.jsonl import field, string
+from ..skills import plugins
+from ..skills.home import MANIFEST, Home
+from .hook_event import HookEvent
+
+_MENTION = r"\$([\w:-]+)"
+_LINK = r"\[\$([\w:-]+)\]\s*\((?:skill://)?([^)\n]{1,1024})\)"
+_READERS = ("cat", "sed", "head", "tail", "nl", "less", "more", "bat", "awk", "type", "get-content")
+_WORD = r"""'[^']*'|"[^"]*"|\S+"""
+_LONGEST_SCRIPT = 100_000
+
+
+def mentioned(event: HookEvent) -> list[Home]:
+    """The skills for each `$name` and `[$name](path)`. Of namesakes, Codex loads none."""
+    prompt = event.text("prompt")
+    links = dict(re.findall(_LINK, prompt))
+    files = (event.cwd / path.strip() for path in links.values())
+    found = [Home.at(file.parent) for file in files if file.name == MANIFEST and file.is_file()]
+    mentions = dict.fromkeys(re.findall(_MENTION, prompt, re.ASCII))
+    if names := [name for name in mentions if name not in links]:
+        known = _skills_by_name(names, event)
+        found += [Home.at(known[name][0]) for name in names if len(known[name]) == 1]
+    return found
+
+
+def _skills_by_name(names: list[str], event: HookEvent) -> dict[str, list[Path]]:
+    """The folders that go by each name: the one in the frontmatter, after its plugin's."""
+    libraries = _libraries(event.start)
+    found = [(library, folder) for library in libraries for folder in plugins.below(library)]
+    if any(":" in name for name in names):
+        roots = (plugin.copies[0] for plugin in plugins.installed(locations.codex()))
+        found += [(root, folder) for root in roots for folder in plugins.below(root, hidden=True)]
+    known: dict[str, dict[str, Path]] = {name: {} for name in names}
+    for root, folder in found:
+        name = plugins.head(Home.at(folder).manifest).text("name") or folder.name
+        enclosing = (above for above in (folder, *folder.parents) if above.is_relative_to(root))
+        if plugin := next(filter(None, map(plugins.name_of, enclosing)), ""):
+            name = f"{plugin}:{name}"
+        if name in known:
+            known[name].setdefault(paths.real(folder), folder)
+    return {name: list(folders.values()) for name, folders in known.items()}
+
+
+def _libraries(start: Path) -> list[Path]:
+    """From where the run started up to the repository's top, if there is one; then the user's."""
+    start = Path(paths.real(start))
+    top = paths.root_of(start) or start
+    folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(top)]
+    clients = [folder / name for folder in folders for name in (".agents", ".codex")]
+    libraries = [client / "skills" for client in (*clients, locations.agents(), locations.codex())]
+    return [*libraries, locations.codex() / "skills/.system"]
+
+
+def printed(event: HookEvent) -> list[Home]:
+    """The skills whose SKILL.md a shell command printed. Codex has no tool for loading one."""
+    script = event.text("tool_input", "command")[:_LONGEST_SCRIPT].replace(os.sep, "/")
+    folder, files = event.cwd, []
+    for command in re.split(r"[;&|()\n]", script):
+        program, *words = [word.strip("'\"") for word in re.findall(_WORD, command)] or [""]
+        named = [Path(os.path.normpath(folder / _with_home(word))) for word in words]
+        edits = any(word.startswith(("-i", "--in-place")) for word in words)
+        if program == "cd" and named:
+            folder = named[0]
+        elif os.path.basename(program).lower() in _READERS and not edits:
+            files += [file for file in named if file.name.lower() == MANIFEST.lower()]
+    return [Home.at(file.parent) for file in files if os.path.isfile(file)]
+
+
+def _with_home(word: str) -> str:
+    return re.sub(r"^(?:~|\$HOME)(?=/|$)", lambda _: str(locations.home()), word)
+
+
+def is_forked(event: HookEvent) -> bool:
+    """Tell whether a sub-agent starts with its parent's history, and so with its lessons."""
+    from .transcripts.events import records
+
+    with suppress(OSError):
+        first = next(records(event.transcript), {})
+        return bool(string(field(first, "payload"), "forked_from_id"))
+    return False

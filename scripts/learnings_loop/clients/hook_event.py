@@ -1,0 +1,66 @@
+"""What Claude Code or Codex tells a hook, and how the hook answers."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+from ..base import paths
+from ..skills import clones
+
+CLAUDE, CODEX = "Claude Code", "Codex"
+CLIENTS = (CLAUDE, CODEX)
+
+START, SUBAGENT_START = "SessionStart", "SubagentStart"
+BEFORE_TOOL, AFTER_TOOL = "PreToolUse", "PostToolUse"
+PROMPT, EXPANSION = "UserPromptSubmit", "UserPromptExpansion"
+STOP, SUBAGENT_STOP, END = "Stop", "SubagentStop", "SessionEnd"
+
+
+class HookEvent:
+    def __init__(self, payload: dict[str, object]) -> None:
+        self._payload = payload
+        self.kind = self.text("hook_event_name") or END
+        self.transcript = Path(self.text("transcript_path"))
+        self.client = CODEX if self._is_from_codex() else CLAUDE
+        self.is_compaction = self.kind == START and self.text("source") == "compact"
+        # Claude Code's `cwd` follows the agent. Codex's stays where the run started.
+        self.cwd = Path(os.path.abspath(self.text("cwd")))
+        started_in = os.environ.get("CLAUDE_PROJECT_DIR") if self.client == CLAUDE else None
+        self.start = Path(os.path.abspath(started_in or self.cwd))
+
+    def text(self, *keys: str) -> str:
+        """The string at this path of keys, or "" if there is anything else."""
+        value: object = self._payload
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value if isinstance(value, str) else ""
+
+    def _is_from_codex(self) -> bool:
+        """One launcher serves both clients, and no field names the sender."""
+        is_ephemeral = self._payload.get("transcript_path", "") is None
+        is_registered_there_alone = self.kind == PROMPT or self.text("tool_name") == "Bash"
+        is_rollout = self.transcript.name.startswith("rollout-")
+        return is_ephemeral or is_registered_there_alone or is_rollout
+
+    @property
+    def workspace(self) -> Path:
+        """The top of the run's work tree or, outside a repository, the folder where it started.
+
+        Claude Code can take a run or a sub-agent to another work tree of the same clone.
+        """
+        started, current = clones.place_of(self.start), clones.place_of(self.cwd)
+        if started and current and started.common and started.common == current.common:
+            return current.root
+        return started.root if started else Path(paths.real(self.start))
+
+    @property
+    def may_end_run(self) -> bool:
+        """Codex's SessionEnd can come a minute late, or never, so each of its turns counts."""
+        return self.kind == END or (self.kind == STOP and self.client == CODEX)
+
+    def answer(self, context: str) -> str:
+        """What a hook prints to put `context` in front of the model."""
+        added = {"hookEventName": self.kind, "additionalContext": context}
+        return json.dumps({"hookSpecificOutput": added})
