@@ -95,7 +95,15 @@ def test_a_paste_is_counted_and_the_words_around_it_stay(past, paste):
 
 
 @pytest.mark.parametrize(
-    "line", ["1. Use `uv`", "  - no tabs", "Never push.", "部署前，请先备份数据库。"]
+    "line",
+    [
+        "1. Use `uv`",
+        "  - no tabs",
+        "Never push.",
+        "  an indented wish",
+        "部署前请先备份数据库" * 7,
+        "पहले परीक्षण चलाएँ",
+    ],
 )
 def test_typed_lines_are_no_paste(past, line):
     past("a", user(f"{line}\n" * 6))

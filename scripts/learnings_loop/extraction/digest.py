@@ -21,7 +21,12 @@ TURN_CHARACTERS = 600
 LEAD_CHARACTERS = 80  # of what the agent had said before a turn
 _PASTE_LINES = 5  # this many lines in a row that no person would type are a paste
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
-_LOG_LINE = re.compile(r"[\s\d\[{<]|\S{60}|.{0,40}\b(?:TRACE|DEBUG|INFO|WARN|ERR|FAIL|PASS)")
+_LOG_LINE = re.compile(
+    r"[\d\[{<]|[!-~]{60}"  # it opens with a time, a bracket or a blob
+    r"|\s.*[\d(){}=;]"  # it is indented code, or a frame of a stack
+    r"|.{0,40}\b(?:TRACE|DEBUG|INFO|WARN|ERR|FAIL|PASS)"
+)
+_SIGN = re.compile(r"[!-@\[-`{-~─-▟]")  # digits, punctuation and the lines of a table
 
 
 class Summary(NamedTuple):
@@ -91,15 +96,12 @@ def _without_pastes(text: str) -> str:
     kept = []
     for is_pasted, group in groupby(marked, key=lambda pair: pair[0]):
         lines = [line for _, line in group]
-        kept += (
-            [f"[{len(lines)} pasted lines]"] if is_pasted and len(lines) >= _PASTE_LINES else lines
-        )
+        is_long = len(lines) >= _PASTE_LINES
+        kept += [f"[{len(lines)} pasted lines]"] if is_pasted and is_long else lines
     return "\n".join(kept)
 
 
 def _is_machine_made(line: str) -> bool:
-    """Tell by its shape: it opens as a log's line does, or is a quarter digits and signs."""
-    if _LIST_ITEM.match(line):
-        return False
-    letters = sum(character.isalpha() or character == " " for character in line)
-    return bool(_LOG_LINE.match(line)) or letters < 0.75 * len(line)
+    """Tell whether it has the shape of a log's line, or is over a quarter digits and signs."""
+    is_dense = len(_SIGN.findall(line)) > len(line) / 4
+    return not _LIST_ITEM.match(line) and bool(is_dense or _LOG_LINE.match(line))

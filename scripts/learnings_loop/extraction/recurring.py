@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ..base.text import shorten
@@ -32,54 +32,48 @@ class Error(NamedTuple):
     next: str | None
 
 
-class _Sightings:
-    """The runs in which something was seen, and one example of it."""
-
-    def __init__(self) -> None:
-        self.runs: set[str] = set()
-        self.example = ""
-
-
 class Tally:
+    """Failed commands so far, by the shape of their error line."""
+
     def __init__(self) -> None:
-        self.errors: dict[str, _Sightings] = defaultdict(_Sightings)  # by shape
-        self.sequels: dict[str, dict[str, _Sightings]] = defaultdict(
-            lambda: defaultdict(_Sightings)
-        )
-        self.last: dict[
-            tuple[str, str], str
-        ] = {}  # how each run's, and sub-agent's, last one failed
+        self.runs: dict[str, set[str]] = defaultdict(set)
+        self.messages: dict[str, str] = {}  # redacted, for the errors that recur
+        self.sequels: dict[str, list[tuple[str, str]]] = defaultdict(list)  # a run and its command
+        self.latest: dict[tuple[str, str], str] = {}  # the last shape of each run and sub-agent
 
     def add(self, run: str, command: Event) -> None:
         """Count a command. A retry that meets the same error is not what came next."""
-        output = _COLOUR.sub("", command.error)
-        lines = output.splitlines()
+        lines = _COLOUR.sub("", command.error).splitlines()
         cause = _cause(lines)
         shape = "" if cause is None else _shape(lines[cause])
-        before, self.last[run, command.agent] = self.last.get((run, command.agent)), shape
+        before = self.latest.get((run, command.agent))
+        self.latest[run, command.agent] = shape
         if before and before != shape:
-            program, _, arguments = command.text.partition(" ")  # a program may be a path
-            sequel = self.sequels[before][f"{program} {_shape(arguments)}"]
-            sequel.runs.add(run)
-            sequel.example = command.text
+            self.sequels[before].append((run, command.text))
         if cause is not None:
-            error = self.errors[shape]
-            error.runs.add(run)
-            if len(error.runs) >= LEAST_RUNS and not error.example:
+            self.runs[shape].add(run)
+            if len(self.runs[shape]) >= LEAST_RUNS and shape not in self.messages:
                 # Only the lines around it may show that a line holds a secret.
-                error.example = shown_lines("\n".join(lines)).split("\n")[cause]
+                self.messages[shape] = shown_lines("\n".join(lines)).split("\n")[cause]
 
     def recurring(self) -> list[Error]:
         """The errors of three runs or more, the most widespread first."""
-        found = []
-        for shape, error in self.errors.items():
-            if len(error.runs) >= LEAST_RUNS:
-                usual = max(
-                    self.sequels[shape].values(), key=lambda seen: len(seen.runs), default=None
-                )
-                command = _short(shown_lines(usual.example)) if usual else None
-                found.append(Error(_short(error.example), len(error.runs), command))
+        found = [
+            Error(_short(message), len(self.runs[shape]), _usual(self.sequels[shape]))
+            for shape, message in self.messages.items()
+        ]
         return sorted(found, key=lambda error: (-error.runs, error.message))
+
+
+def _usual(sequels: list[tuple[str, str]]) -> str | None:
+    """One example of the command that the most runs have, whatever its paths and numbers."""
+    examples = {}
+    for run, command in sequels:
+        program, _, arguments = command.partition(" ")  # the program may itself be a path
+        examples[run, program, _shape(arguments)] = command
+    votes = Counter(key[1:] for key in examples)
+    best = max(examples, key=lambda key: votes[key[1:]], default=None)
+    return _short(shown_lines(examples[best])) if best else None
 
 
 def _cause(lines: list[str]) -> int | None:

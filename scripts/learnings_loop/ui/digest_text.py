@@ -36,11 +36,9 @@ def page(digest: Digest, args: Namespace, period: str = "") -> tuple[dict[str, o
         lines += ["", _heading(run), *(f"- {turn}" for turn in run.turns)]
     if errors:
         lines += ["", f"## Errors in {LEAST_RUNS} runs or more", *map(_error_lines, errors)]
-    if number < len(pages):
-        lines += [
-            "",
-            f"Page {number} of {len(pages)}. For the next, add --page {number + 1}.",
-        ]
+    if len(pages) > 1:
+        more = f" For the next, add --page {number + 1}." if number < len(pages) else ""
+        lines += ["", f"Page {number} of {len(pages)}.{more}"]
     report = {
         "runs": [run._asdict() for run in runs],
         "errors": [error._asdict() for error in errors],
