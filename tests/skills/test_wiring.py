@@ -7,10 +7,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnings_loop.base.errors import LoopError
-from learnings_loop.skills import addendum, wiring
+from learnings_loop.skills import addendum, invocation, wiring
 from learnings_loop.skills.home import Home
 from tests.strategies import documents
-from tests.support import ROOT, lessons, make_skill, read, recalled, report, run, snapshot, write
+from tests.support import (
+    ROOT,
+    append,
+    lessons,
+    make_skill,
+    read,
+    recalled,
+    report,
+    run,
+    snapshot,
+    write,
+)
 
 
 def wire(*arguments, **options):
@@ -26,8 +37,8 @@ def copy_toolkit(to):
 
 def follow(skill):
     """Append and then recall as the addendum says, from another folder."""
-    recall, append = re.findall(r"```sh\n(.*)\n", read(skill / "SKILL.md"))
-    script = f"{append} >&2 && {recall}".replace("SKILL_DIR", str(skill))
+    recall, save = re.findall(r"```sh\n(.*)\n", read(skill / "SKILL.md"))
+    script = f"{save} >&2 && {recall}".replace("SKILL_DIR", str(skill))
     return subprocess.check_output(script, shell=True, cwd="/", text=True)
 
 
@@ -43,7 +54,11 @@ def test_it_previews_then_wires_once(repo, work):
     )
     text = read(skill / "SKILL.md")
     assert text.index("Body.") < text.index("## Learnings Loop") < text.index("## See Also")
-    assert sorted(snapshot(skill)) == ["SKILL.md", "learnings.consolidated.md"]
+    assert sorted(snapshot(skill)) == [
+        "SKILL.md",
+        "learnings.consolidated.md",
+        "learnings.reviews.jsonl",
+    ]
     assert (
         repo.git("check-ignore", "lib/a/learnings.local.md", "lib/a/learnings.md")
         == "lib/a/learnings.local.md"
@@ -114,7 +129,10 @@ def test_a_heading_in_a_fence_is_no_heading(work):
 def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text, newline, bom):
     text = bom + ("# Skill\n" + text).replace("\n", newline)
     skill = Home.at(work)
-    add, remove = wiring.wire(skill, "learnings")[0].apply, wiring.unwire(skill)[0].apply
+    add, remove = (
+        wiring.wire(skill, invocation.addendum_with("learnings")).apply,
+        wiring.unwire(skill).apply,
+    )
     try:
         wired = add(text)
     except LoopError as error:
@@ -184,7 +202,7 @@ def test_sparing_a_skill_from_removal_is_not_remembered_and_what_is_left_is_list
     lessons(skill, (1, "Kept."))
     said = run("wire", "lib", "--remove", "--apply", "--exclude", "spared").stdout
     left = re.findall(r"(?m)^left (.*)", said)
-    assert left == ["lib/a/learnings.md", "lib/.gitignore", "lib/.gitattributes"]
+    assert (left[0], *left[-2:]) == ("lib/a/learnings.md", "lib/.gitignore", "lib/.gitattributes")
     assert addendum.is_in(read(spared / "SKILL.md"))
     assert not (work / "lib/.learningsignore").exists()
 
@@ -205,3 +223,20 @@ def test_a_refresh_lists_what_still_names_the_old_script(repo, work, flags):
     copy_toolkit(work / "lib/loop")
     listed = report("wire", "lib", "--refresh", *flags)["old_script"]
     assert listed == [str(work / "AGENTS.md"), str(work / "lib/twice/SKILL.md")]
+
+
+def test_a_rerun_seeds_what_is_missing_and_commit_a_takes_the_first_review(repo, skill):
+    assert "seeded" in run("wire", "skills", "--apply").stdout
+    entry = append(skill, "Sign the raw body.")
+    repo.commit()
+    run("review", skill, "--approve", entry)
+    repo.git("commit", "-qam", "Review")
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_github_is_told_to_collapse_the_marks_and_nothing_else(repo, skill):
+    run("wire", "skills", "--apply")
+    run("mark", skill, "--helped", append(skill, "Sign the raw body."))
+    [mark] = (skill / "learnings.marks").iterdir()
+    assert repo.git("check-attr", "linguist-generated", mark).endswith(": true")
+    assert repo.git("check-attr", "linguist-generated", skill / "learnings.md").endswith("fied")

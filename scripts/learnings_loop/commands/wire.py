@@ -1,11 +1,13 @@
-"""Add the Learnings Loop addendum to skills, seed their files, and set up git.
+"""Add the Learnings Loop addendum to skills or the project, seed their files, and set up git.
 
+`wire project` puts it in AGENTS.md and CLAUDE.md.
 Previews unless given --apply. Exit 1 if some skill could not be read or written.
 """
 
 from argparse import ArgumentParser, Namespace
 
 from ..skills import discovery, library
+from ..skills.home import PROJECT, SKILL
 from ..skills.library import FAILED, REFRESH, REMOVE, SKIP, WIRE, Job
 from ..ui import options, output
 
@@ -13,7 +15,9 @@ _DONE = {WIRE: "wired", REFRESH: "refreshed", REMOVE: "removed"}
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("root", metavar="ROOT", help="a library, or one skill to wire in any case")
+    parser.add_argument(
+        "root", metavar="ROOT", help="`project`, a library, or one skill to wire in any case"
+    )
     options.add_apply(parser)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--refresh", action="store_true", help="replace older addenda instead")
@@ -37,13 +41,10 @@ def run(args: Namespace) -> int:
     for outcome in done.outcomes:
         if outcome.action == FAILED:
             output.error(outcome.reason)
-    for warning in done.warnings:
+    for warning in dict.fromkeys(done.warnings):
         output.warn(f"warning: {warning}")
     if args.json:
-        rows = [
-            {"name": o.skill.name, "path": o.skill.folder, "action": o.action, "reason": o.reason}
-            for o in done.outcomes
-        ]
+        rows = [_row(outcome) for outcome in done.outcomes]
         lists = {"git": done.steps, "left": done.left, "old_script": done.old_script}
         output.as_json({"applied": args.apply, "skills": rows, **lists})
     else:
@@ -51,16 +52,31 @@ def run(args: Namespace) -> int:
     return int(any(outcome.action == FAILED for outcome in done.outcomes))
 
 
+def _row(outcome: library.Outcome) -> dict[str, object]:
+    return {
+        "name": outcome.home.name,
+        "path": outcome.home.folder,
+        "action": outcome.action,
+        "reason": outcome.reason,
+        "seeded": outcome.seeded,
+    }
+
+
 def _print(done: library.Done, *, applied: bool) -> None:
     actions: list[str] = []
-    for skill, action, reason, before, after in done.outcomes:
+    for home, action, reason, edits, seeded, _ in done.outcomes:
         if action == SKIP:
-            output.say(f"skipped {skill.name}: {reason}")
+            output.say(f"skipped {home.name}: {reason}")
+            for path in seeded:
+                output.say(f"{'seeded' if applied else 'would seed'} {output.path(path)}")
         elif action != FAILED:
-            output.say(f"{_DONE[action] if applied else 'would ' + action} {skill.name}")
+            names = ", ".join(output.path(edit.path) for edit in edits)
+            where = f": {names}" if home.kind == PROJECT else ""
+            output.say(f"{_DONE[action] if applied else 'would ' + action} {home.name}{where}")
             # Every new addendum reads the same, so one diff stands for all.
             if action != WIRE or not (applied or WIRE in actions):
-                output.diff(skill.manifest, before, after)
+                for path, before, after in edits:
+                    output.diff(path, before or "", after or "")
         actions.append(action)
     for step in done.steps:
         output.say(f"{'git:' if applied else 'git: would'} {step}")
@@ -69,8 +85,10 @@ def _print(done: library.Done, *, applied: bool) -> None:
     for path in done.old_script:
         output.say(f"still names {library.OLD_SCRIPT}: {output.path(path)}")
     changed = sum(action in _DONE for action in actions)
+    noun = "skill" if all(outcome.home.kind == SKILL for outcome in done.outcomes) else "home"
+    has_work = changed or done.steps or any(outcome.seeded for outcome in done.outcomes)
+    hint = " Nothing was written; add --apply." if has_work and not applied else ""
     output.say(
-        f"{output.count(changed, 'skill')} {'changed' if applied else 'to change'}, "
-        f"{actions.count(SKIP)} skipped, {actions.count(FAILED)} failed."
-        + (" Nothing was written; add --apply." if not applied and (changed or done.steps) else "")
+        f"{output.count(changed, noun)} {'changed' if applied else 'to change'}, "
+        f"{actions.count(SKIP)} skipped, {actions.count(FAILED)} failed.{hint}"
     )

@@ -1,4 +1,4 @@
-"""The `## Learnings Loop` section of a host's SKILL.md. Pure functions of text."""
+"""The `## Learnings Loop` section of a SKILL.md or an AGENTS.md. Pure functions of text."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from . import phrases
 
 TITLE = "learnings loop"
 ABSENT, OLD, CURRENT = "absent", "old", "current"
+_OPENING_LINES = 20
 _AS_WRITTEN = "\n## Learnings Loop"
 
 
@@ -35,7 +36,7 @@ def state(text: str) -> str:
         section = find(markdown.scan(text))
         rest = section.ours if section else ""
     rest = phrases.squeezed(rest)
-    return CURRENT if all(phrase in rest for phrase in phrases.current()) else OLD
+    return CURRENT if all(phrase in rest for phrase in phrases.current(phrases.FOR_SKILL)) else OLD
 
 
 def is_in(text: str) -> bool:
@@ -47,6 +48,12 @@ def is_in(text: str) -> bool:
         if _heading(markdown.scan(head + "".join(outline)), TITLE) is not None:
             return True
     return _heading(markdown.scan(text), TITLE) is not None
+
+
+def command_in(text: str) -> str:
+    """How the addendum in `text` tells agents to append, or "" if it does not."""
+    section = find(markdown.scan(text))
+    return (section.command or "") if section else ""
 
 
 def locate(document: Document) -> tuple[int, int] | None:
@@ -61,9 +68,12 @@ def find(document: Document) -> Section | None:
     level = document.headings[start].level
     peers = (i for i, other in document.headings.items() if i > start and other.level <= level)
     body = end = start + (1 if document.lines[start].lstrip().startswith("#") else 2)
+    stop = next(peers, len(document.lines))
     ours: list[str] = []
     above: list[str] = []
-    command, among, pending, stop = None, [], [], next(peers, len(document.lines))
+    among: list[str] = []
+    pending: list[str] = []  # the owner's lines since our last
+    command = None
     for kind, group in groupby(range(body, stop), document.kinds.__getitem__):
         numbers = list(group)
         lines = document.lines[numbers[0] : numbers[-1] + 1]
@@ -71,10 +81,15 @@ def find(document: Document) -> Section | None:
         if not mine:
             pending += lines
             continue
-        among += [*(pending if ours else ()), *theirs]
-        above += () if ours else pending
-        ours, pending, end = ours + mine, [], numbers[-1] + 1
-        command = phrases.command_in(mine[-1]) if kind == CODE else command
+        if ours:
+            among += pending
+        else:
+            above = pending
+        among += theirs
+        ours += mine
+        pending, end = [], numbers[-1] + 1
+        if kind == CODE:
+            command = phrases.command_in(mine[-1])
     said = phrases.squeezed(" ".join(ours))
     return Section(start, end, said, command, _trimmed(above), _trimmed(among))
 
@@ -104,11 +119,24 @@ def _trimmed(lines: list[str]) -> list[str]:
 
 def add(document: Document, addendum: str) -> str:
     """Insert before `## See Also`, else at the end, in a way that `remove` undoes exactly."""
-    lines = addendum.splitlines()
     if (at := _heading(document, "see also")) is not None:
-        return document.splice(at, at, [*lines, ""])
+        return document.splice(at, at, [*addendum.splitlines(), ""])
+    return add_at_end(document, addendum)
+
+
+def add_at_end(document: Document, block: str) -> str:
     end = len(document.lines)
-    return _spliced(document, end, end, ["", *lines])
+    return _spliced(document, end, end, ["", *block.splitlines()])
+
+
+def add_at_top(document: Document, addendum: str) -> str:
+    """Before the first section, if only a title and a few lines come first. Else on line one."""
+    sections = (number for number, heading in document.headings.items() if heading.level == 2)
+    at = next(sections, _OPENING_LINES)
+    if at >= _OPENING_LINES:
+        frontmatter = markdown.frontmatter_span(document.lines)
+        at = frontmatter[1] + 1 if frontmatter else 0
+    return document.splice(at, at, [*addendum.splitlines(), ""])
 
 
 def replace(document: Document, section: Section, addendum: str) -> str:
@@ -126,16 +154,28 @@ def replace(document: Document, section: Section, addendum: str) -> str:
 
 
 def remove(document: Document, section: Section) -> str:
-    start, end = section.start, section.end
     if kept := _paragraphs(section.above, section.among):
-        return _spliced(document, start, end, kept)
+        return _spliced(document, section.start, section.end, kept)
+    return cut(document, section.start, section.end)
+
+
+def cut(document: Document, start: int, end: int) -> str:
+    """The text without these lines, and without the blank line that was added with them."""
     if end < len(document.lines):
-        return document.splice(start, end + (document.kinds[end] == BLANK), [])
-    return _spliced(document, start - (document.kinds[start - 1 : start] == [BLANK]), end, [])
+        if document.kinds[end] == BLANK:
+            end += 1
+        return document.splice(start, end, [])
+    if start > 0 and document.kinds[start - 1] == BLANK:
+        start -= 1
+    return _spliced(document, start, end, [])
 
 
 def _paragraphs(*parts: list[str]) -> list[str]:
-    return [line for part in parts if part for line in ([""] * any(part) + part)][1:]
+    """The lines of all parts, with a blank line between one part and the next."""
+    lines: list[str] = []
+    for part in filter(None, parts):
+        lines += ["", *part] if lines else part
+    return lines
 
 
 def _spliced(document: Document, start: int, end: int, lines: list[str]) -> str:

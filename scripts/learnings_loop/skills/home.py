@@ -73,6 +73,11 @@ class Home(NamedTuple):
         return os.path.abspath(self.folder)
 
     @property
+    def repository(self) -> Path:
+        """The top of the work tree whose `project` home this is."""
+        return self.folder.parents[len(installers.STORES.parts)]
+
+    @property
     def takes_lessons(self) -> bool:
         """False for a folder that is no home, such as a skill that has lost its SKILL.md."""
         return self.kind != SKILL or self.manifest.is_file()

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..base import files, locations, markdown
+from ..base import files, locations
 from ..base.errors import LoopError
 from ..base.paths import root_of
 from . import addendum, phrases
-from .home import MANIFEST, Home
+from .home import MANIFEST, PROJECT, SKILL, Home
 
 INSTALLED = "learnings"
-_FOLDER = "SKILL_DIR/"
+# What stands before a relative path, so that the command needs no `cd`.
+_SKILL_FOLDER, _TOP_FOLDER = "SKILL_DIR/", '"$(git rev-parse --show-toplevel)"/'
 _ENTRY_SCRIPT = Path("scripts", "learnings.py")
 _APPEND_SCRIPT = r"append_learning\.py(?=['\"]?$)"
 _WORD = r"""(?:[^\s'"=]|'[^']*'|"[^"]*")+"""  # of a shell; the value after `=` is one too
@@ -34,34 +35,39 @@ def check(command: str) -> None:
         raise LoopError("--command holds an absolute path, which others lack; make it relative")
 
 
-def choose(skill: Home, given: str | None, toolkits: Sequence[Path]) -> str:
-    """The command given, else the one that the skill has, else the nearest toolkit.
+def choose(home: Home, wired: Path | None, given: str | None, toolkits: Sequence[Path]) -> str:
+    """The command given, else the one in the file `wired`, else the nearest toolkit.
 
     `toolkits` are the copies in the library that is being wired.
     """
+    folder, prefix = home.folder, _SKILL_FOLDER
+    if home.kind == PROJECT:
+        folder, prefix = home.repository, _TOP_FOLDER
     if given:
-        return _anchored(given, skill)
-    section = addendum.find(markdown.scan(files.read(skill.manifest)))
+        return _anchored(given, folder, prefix)
+    present = addendum.command_in(files.read(wired)) if wired else ""
     with suppress(LoopError):
-        check(present := section.command or "" if section else "")
-        present = _anchored(present, skill)
+        check(present)
+        present = _anchored(present, folder, prefix)
         is_default = re.fullmatch(r"learnings|python3 .*/scripts/learnings\.py'?", present)
-        if not is_default or resolves(present, skill.folder):
+        if not is_default or resolves(present, folder):
             return present
-    return _nearest(skill, toolkits)
+    script = _nearest_script(Path(os.path.realpath(folder)), toolkits)
+    return f"python3 {prefix}{shlex.quote(script)}" if script else INSTALLED
 
 
-def addendum_with(command: str) -> str:
+def addendum_with(command: str, kind: str = SKILL) -> str:
     """`append_learning.py` only appends, so the other verbs run the script beside it."""
     toolkit = re.sub(_APPEND_SCRIPT, _ENTRY_SCRIPT.name, command)
     append = f"{command} append" if toolkit == command else command
-    parts = phrases.template().split(f"{phrases.COMMAND} append")
+    template = locations.asset(phrases.FOR_PROJECT if kind == PROJECT else phrases.FOR_SKILL)
+    parts = template.split(f"{phrases.COMMAND} append")
     return append.join(part.replace(phrases.COMMAND, toolkit) for part in parts)
 
 
 def resolves(command: str, folder: Path) -> bool:
     """Tell whether its program and its paths exist, with `folder` as the start of relative ones."""
-    program, *rest = (word.removeprefix(_FOLDER) for word in _words(command) or [""])
+    program, *rest = _words(command.replace(_SKILL_FOLDER, "").replace(_TOP_FOLDER, "")) or [""]
     paths = [word for word in (program, *rest) if "/" in word or word.endswith(".py")]
     expanded = (os.path.expandvars(os.path.expanduser(path)) for path in paths)
     if not all(os.path.exists(folder / path) for path in expanded):
@@ -77,28 +83,29 @@ def _words(command: str) -> list[str]:
     return shlex.split(command.replace("\\", "/"))
 
 
-def _anchored(command: str, skill: Home) -> str:
-    """A relative path in a command starts at the skill's folder, wherever the agent is."""
+def _anchored(command: str, folder: Path, prefix: str) -> str:
+    """The command with `prefix` before each path that is relative to `folder`."""
 
     def anchor(word: re.Match[str]) -> str:
         path = "".join(_words(word[0]))
         is_path = ("/" in path or path.endswith(".py")) and not path.startswith("/")
         is_relative = path.split("/")[0] in (".", "..")
-        is_there = is_path and os.path.exists(skill.folder / path)
-        return _FOLDER + word[0] if is_relative or is_there else word[0]
+        is_there = is_path and os.path.exists(folder / path)
+        return prefix + word[0] if is_relative or is_there else word[0]
 
     return re.sub(_WORD, anchor, command.strip().removesuffix(" append"))
 
 
-def _nearest(skill: Home, toolkits: Sequence[Path]) -> str:
-    """A relative path to a toolkit that travels with the skill, else the installed command."""
-    folder = Path(os.path.realpath(skill.folder))
+def _nearest_script(folder: Path, toolkits: Sequence[Path]) -> str | None:
+    """The relative path to the script of a toolkit that travels with `folder`."""
     own, repository = locations.toolkit(), root_of(folder)
-    beside = [folder.parent / own.name, folder.parent / "learnings-loop"]
-    shared = [own] if repository and repository in (own, *own.parents) else []
-    for toolkit in (*toolkits, *beside, *shared):
+    near = list(toolkits)
+    if (folder / MANIFEST).exists():
+        near += [folder.parent / own.name, folder.parent / "learnings-loop"]
+    if repository and own.is_relative_to(repository):
+        near.append(own)
+    for toolkit in near:
         if (toolkit / _ENTRY_SCRIPT).is_file() and (toolkit / MANIFEST).is_file():
             script = Path(os.path.realpath(toolkit.parent), toolkit.name, _ENTRY_SCRIPT)
-            relative = Path(os.path.relpath(script, folder)).as_posix()
-            return f"python3 {_FOLDER}{shlex.quote(relative)}"
-    return INSTALLED
+            return Path(os.path.relpath(script, folder)).as_posix()
+    return None

@@ -1,4 +1,4 @@
-"""Wire, refresh or unwire every skill below a folder."""
+"""Wire, refresh or unwire the project, one skill, or every skill below a folder."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..base import files, git, locations, markdown, paths
+from ..base import files, git, locations, paths
 from ..base.errors import LoopError, UnreadableFile
 from ..base.records import NamedTuple
 from ..base.text import visible
-from . import addendum, discovery, exclusions, invocation, repository, wiring
-from .home import Home
-from .wiring import Change
+from . import addendum, discovery, exclusions, instructions, invocation, repository, wiring
+from .home import PERSONAL, PROJECT, Home
+from .wiring import Change, Edit
 
 WIRE, REFRESH, REMOVE, SKIP, FAILED = "wire", "refresh", "remove", "skip", "failed"
 OLD_SCRIPT = "append_learning.py"
@@ -27,17 +27,18 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    skill: Home
+    home: Home
     action: str
     reason: str = ""
-    before: str = ""  # SKILL.md, if it changes
-    after: str = ""
+    edits: Sequence[Edit] = ()  # of SKILL.md, or of the project's instructions
+    seeded: Sequence[Path] = ()
+    learns: bool = False  # git must know of its lessons
 
 
 class Done(NamedTuple):
     outcomes: list[Outcome]
     steps: list[str]  # in the repository
-    warnings: dict[str, None]
+    warnings: list[str]
     left: list[Path]  # what a removal keeps
     old_script: list[Path]  # what still names it after a refresh
 
@@ -47,60 +48,88 @@ def run(job: Job) -> Done:
     if job.command is not None:
         invocation.check(job.command)
     exclusions.check(job.excludes)
-    skills = discovery.find([str(job.root)], copies=True)
-    toolkits = [skill.folder for skill in skills if wiring.is_toolkit(skill)]
-    done, learning = Done([], [], {}, [], []), []
-    if job.mode == WIRE and job.excludes and skills[0].folder != job.root:
+    homes = discovery.find([str(job.root)], copies=True)
+    toolkits = [home.folder for home in homes if wiring.is_toolkit(home)]
+    done = Done([], [], [], [], [])
+    if job.mode == WIRE and job.excludes and not any(_is_named(job, home) for home in homes):
         _edit_rules(job, exclusions.remember(job.root, job.excludes), done)
-    for skill in skills:
+    for home in homes:
         try:
-            outcome, learns = _visit(job, skill, toolkits, done)
+            done.outcomes.append(_visit(job, home, toolkits, done.warnings))
         except LoopError as error:
-            outcome, learns = Outcome(skill, FAILED, str(error)), False
-        done.outcomes.append(outcome)
-        learning += [skill] * (learns and job.mode != REMOVE)
-    _set_up_git(job, learning, done)
+            done.outcomes.append(Outcome(home, FAILED, str(error)))
     if job.mode == REMOVE:
-        removed = [outcome.skill for outcome in done.outcomes if outcome.action == REMOVE]
-        left = [path for skill in removed for _, path in skill.stored()]
+        removed = [outcome.home for outcome in done.outcomes if outcome.action == REMOVE]
+        left = [path for home in removed for _, path in home.stored()]
         done.left.extend(dict.fromkeys([*left, *repository.rule_files(job.root, removed)]))
-    elif job.mode == REFRESH:
+    else:
+        _set_up_git(job, [outcome.home for outcome in done.outcomes if outcome.learns], done)
+    if job.mode == REFRESH and job.root.is_dir():
         try:
             done.old_script.extend(_naming_old_script(job, done.outcomes, toolkits))
         except git.GitError as error:
-            done.warnings[f"did not look for files that name {OLD_SCRIPT}: {error}"] = None
+            done.warnings.append(f"did not look for files that name {OLD_SCRIPT}: {error}")
     return done
 
 
-def _visit(job: Job, skill: Home, toolkits: list[Path], done: Done) -> tuple[Outcome, bool]:
-    """What becomes of a skill, and whether git must know of its lessons."""
-    was_wired = wiring.is_wired(skill)
-    if reason := _reason_to_skip(job, skill, was_wired=was_wired):
-        return Outcome(skill, SKIP, reason), skill.store != skill.folder and not skill.is_plugin
+def _is_named(job: Job, home: Home) -> bool:
+    return paths.real(home.folder) == paths.real(job.root)
+
+
+def _visit(job: Job, home: Home, toolkits: list[Path], warnings: list[str]) -> Outcome:
+    if home.kind == PERSONAL:
+        return Outcome(home, SKIP, "the hook and the project's addendum deliver its lessons")
+    if home.kind == PROJECT and not _is_named(job, home):
+        return Outcome(home, SKIP, "only `wire project` edits AGENTS.md", learns=True)
+    if home.kind == PROJECT:
+        return _visit_project(job, home, warnings)
+    return _visit_skill(job, home, toolkits, warnings)
+
+
+def _visit_project(job: Job, project: Home, warnings: list[str]) -> Outcome:
+    root = project.repository
     if job.mode == REMOVE:
-        return _change(job, skill, REMOVE, wiring.unwire(skill)), False
+        return _change(job, project, REMOVE, instructions.unwire(root))
+    wired = instructions.wired_file(root)
+    command = invocation.choose(project, wired, job.command, [])
+    warnings += _if_unresolved(command, root)
+    block = invocation.addendum_with(command, PROJECT)
+    changes = instructions.wire(root, block, refresh=job.mode == REFRESH)
+    return _change(job, project, REFRESH if wired and job.mode == REFRESH else WIRE, changes)
+
+
+def _visit_skill(job: Job, skill: Home, toolkits: list[Path], warnings: list[str]) -> Outcome:
+    was_wired, has_store = wiring.is_wired(skill), skill.store != skill.folder
+    if reason := _reason_to_skip(job, skill, was_wired=was_wired):
+        return Outcome(skill, SKIP, reason, learns=has_store and not skill.is_plugin)
+    if job.mode == REMOVE:
+        return _change(job, skill, REMOVE, [wiring.unwire(skill)])
     if was_wired and job.mode == WIRE:
-        return Outcome(skill, SKIP, "already wired"), True
-    command = invocation.choose(skill, job.command, toolkits)
-    outcome = _change(job, skill, REFRESH if was_wired else WIRE, wiring.wire(skill, command))
-    if not invocation.resolves(command, skill.folder):
-        warning = (
-            f"agents are told to run `{command}`, which will not resolve here. Install the "
-            "toolkit (`pipx install PATH`), put a clone of it in the library, or pass --command"
-        )
-        done.warnings[warning] = None
-    if skill.store != skill.folder and outcome.action != SKIP:
-        warning = (
+        return _change(job, skill, WIRE, [])
+    command = invocation.choose(skill, skill.manifest, job.command, toolkits)
+    change = wiring.wire(skill, invocation.addendum_with(command))
+    outcome = _change(job, skill, REFRESH if was_wired else WIRE, [change])
+    warnings += _if_unresolved(command, skill.folder)
+    if has_store and outcome.edits:
+        warnings.append(
             f"an update of {skill.name} will erase its addendum, though not its lessons; "
             "`learnings hook` delivers them without one"
         )
-        done.warnings[warning] = None
-    return outcome, True
+    return outcome
+
+
+def _if_unresolved(command: str, folder: Path) -> list[str]:
+    if invocation.resolves(command, folder):
+        return []
+    return [
+        f"agents are told to run `{command}`, which will not resolve here. Install the "
+        "toolkit (`pipx install PATH`), put a clone of it in the library, or pass --command"
+    ]
 
 
 def _reason_to_skip(job: Job, skill: Home, *, was_wired: bool) -> str | None:
     """A skill that is named is wired in any case."""
-    is_named = skill.folder == job.root
+    is_named = _is_named(job, skill)
     if not skill.manifest.exists():
         return "no SKILL.md"
     if not was_wired and (job.mode == REMOVE or (job.mode == REFRESH and not is_named)):
@@ -113,33 +142,38 @@ def _reason_to_skip(job: Job, skill: Home, *, was_wired: bool) -> str | None:
     return exclusions.remembered(skill, job.root) or wiring.reason_to_skip(skill)
 
 
-def _change(job: Job, skill: Home, action: str, changes: list[Change]) -> Outcome:
-    """The first change is the one to SKILL.md."""
-    before = [files.read(change.path) for change in changes]
-    after = [change.apply(text) for change, text in zip(changes, before)]
-    if before == after:
-        return Outcome(skill, SKIP, "already wired, and up to date")
-    for change in changes if job.apply else ():
-        files.edit(change.path, change.apply)
-    return Outcome(skill, action, "", before[0], after[0])
+def _change(job: Job, home: Home, action: str, changes: list[Change]) -> Outcome:
+    """Make the changes, if the job says so, and seed whatever the home still lacks."""
+    changes = [change for change in changes if change.is_needed()]
+    edits = [change.preview() for change in changes]
+    seeds = [] if action == REMOVE else wiring.seeds(home)
+    if job.apply:
+        for change in (*changes, *seeds):
+            change.make()
+    seeded = [seed.path for seed in seeds]
+    if edits:
+        return Outcome(home, action, "", edits, seeded, learns=True)
+    reasons = {WIRE: "already wired", REFRESH: "already wired, and up to date", REMOVE: "not wired"}
+    return Outcome(home, SKIP, reasons[action], [], seeded, learns=True)
 
 
-def _set_up_git(job: Job, skills: list[Home], done: Done) -> None:
-    for change in repository.changes(job.root, skills):
+def _set_up_git(job: Job, homes: list[Home], done: Done) -> None:
+    for change in repository.changes(job.root, homes):
         _edit_rules(job, change, done)
-    for root in repository.without_driver(skills):
+    for root in repository.without_driver(homes):
         if job.apply:
             repository.set_driver(root)
         done.steps.append(_line(f"set the merge driver in the git configuration of {root}"))
+    for store in repository.ignored_stores(homes):
+        done.warnings.append(_line(f"git ignores {store}, so teammates will not get its lessons"))
 
 
 def _edit_rules(job: Job, change: Change, done: Done) -> None:
     if os.path.basename(os.path.realpath(change.path)) != change.path.name:
         raise UnreadableFile(change.path, 1, "links to a file of another name; remove the link")
-    before = files.read(change.path)
-    if change.apply(before) != before:
+    if change.is_needed():
         if job.apply:
-            files.edit(change.path, change.apply)
+            change.make()
         done.steps.append(_line(f"update {change.path}"))
 
 
@@ -149,17 +183,16 @@ def _line(text: str) -> str:
 
 def _naming_old_script(job: Job, outcomes: list[Outcome], toolkits: list[Path]) -> Iterator[Path]:
     """For a library, in its whole repository: a README or a workflow may call the script too."""
-    is_named = outcomes[0].skill.folder == job.root
+    is_named = any(_is_named(job, outcome.home) for outcome in outcomes)
     top = Path(os.path.realpath(job.root if is_named else paths.root_of(job.root) or job.root))
     search = ("grep", "--no-index", "--exclude-standard", "-lIzF", "-e", OLD_SCRIPT)
     ours = {Path(os.path.realpath(folder)) for folder in (*toolkits, locations.toolkit())}
-    manifests = {Path(os.path.realpath(o.skill.manifest)): o for o in outcomes}
+    by_manifest = {Path(os.path.realpath(outcome.home.manifest)): outcome for outcome in outcomes}
     for name in filter(None, git.ask(top, *search, ok=(0, 1)).split("\0")):
         path = top / name
-        if (outcome := manifests.get(path)) and outcome.action != FAILED:
-            text = outcome.after or files.read(path)
-            section = addendum.find(markdown.scan(text))
-            if OLD_SCRIPT not in text.replace(section.command or "" if section else "", "", 1):
+        if (outcome := by_manifest.get(path)) and outcome.action != FAILED:
+            text = (outcome.edits[0].after or "") if outcome.edits else files.read(path)
+            if OLD_SCRIPT not in text.replace(addendum.command_in(text), "", 1):
                 continue
         if ours.isdisjoint(path.parents):
             yield path

@@ -10,6 +10,7 @@ from functools import cache
 
 from ..base import locations
 
+FOR_SKILL, FOR_PROJECT = "addendum.md", "addendum.project.md"
 COMMAND = "{learnings}"
 SENTENCE = r"(?s)\S.*?(?:\.(?=\s)|:(?=[\r\n])|\Z)\s*"
 
@@ -46,15 +47,10 @@ def squeezed(text: str) -> str:
 
 
 @cache
-def template() -> str:
-    return locations.asset("addendum.md")
-
-
-@cache
-def current() -> tuple[str, ...]:
-    """Today's sentences, and what follows the command on each of its lines."""
+def current(*templates: str) -> tuple[str, ...]:
+    """The sentences of these templates, and what follows the command on each of their lines."""
     found: list[str] = []
-    for line in template().splitlines():
+    for line in "".join(map(locations.asset, templates)).splitlines():
         if line.startswith(COMMAND):
             found.append(line.removeprefix(COMMAND))
         elif not line.startswith(("#", "```")):
@@ -64,7 +60,7 @@ def current() -> tuple[str, ...]:
 
 def is_ours(sentence: str) -> bool:
     sentence = squeezed(sentence)
-    if sentence in _EARLIER_SENTENCES or sentence in current():
+    if sentence in _EARLIER_SENTENCES or sentence in current(FOR_SKILL, FOR_PROJECT):
         return True
     if len(sentence) > 1000:
         return False
@@ -76,7 +72,8 @@ def is_ours(sentence: str) -> bool:
 def command_in(line: str) -> str | None:
     """How one of our lines of code runs the toolkit. For an append, the verb is part of it."""
     line = line.strip()
-    for ending in (_EARLIER_COMMAND, *(one for one in current() if one[0] == " ")):
+    endings = [phrase for phrase in current(FOR_SKILL, FOR_PROJECT) if phrase.startswith(" ")]
+    for ending in (_EARLIER_COMMAND, *endings):
         if line.endswith(arguments := ending.removeprefix(" append")):
             return line.removesuffix(arguments)
     return None

@@ -1,5 +1,7 @@
 """Teach git about learnings files: ignore the local one, and merge the others by lesson."""
 
+from __future__ import annotations
+
 import os
 import shlex
 import sys
@@ -10,90 +12,106 @@ from pathlib import Path
 
 from ..base import files, git, locations, markdown, paths
 from . import invocation
-from .home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS, Home
+from .home import ARCHIVE, CONSOLIDATED, LOCAL, MARKS, RAW, REVIEWS, SKILL, Home
 from .wiring import Change
 
 DRIVER = "learnings"
-_ATTRIBUTES = [f"{name} merge={DRIVER}" for name in (RAW, CONSOLIDATED, ARCHIVE, REVIEWS)]
+_MERGED = [f"{name} merge={DRIVER}" for name in (RAW, CONSOLIDATED, ARCHIVE, REVIEWS)]
+_COLLAPSED = [f"**/{MARKS}/** linguist-generated=true"]  # in a pull request on GitHub
 
 
-def changes(root: Path, skills: Sequence[Home]) -> list[Change]:
+def changes(root: Path, homes: Sequence[Home]) -> list[Change]:
     """Rules go in the library's folder, or beside the lessons if they lie outside that."""
     top, repository = Path(os.path.realpath(root)), paths.root_of(root)
     anchors: dict[Path, list[Path]] = {}
-    for skill in skills:
-        folder = Path(os.path.realpath(skill.store))
-        holder = paths.root_of(folder)
-        if folder.is_relative_to(top) and holder == repository:
-            anchors.setdefault(root, []).append(folder)
-        elif skill.store == skill.folder:
-            anchors.setdefault(skill.folder, []).append(folder)
+    for home in homes:
+        store = Path(os.path.realpath(home.store))
+        holder = paths.root_of(store)
+        if home.kind == SKILL and store.is_relative_to(top) and holder == repository:
+            anchors.setdefault(root, []).append(store)
+        elif home.store == home.folder:
+            anchors.setdefault(home.folder, []).append(store)
         elif holder:
-            anchors.setdefault(skill.store.parent, []).append(folder)
+            anchors.setdefault(home.store.parent, []).append(store)
     planned = []
-    for anchor, folders in anchors.items():
-        ignored, merged = _already_set(anchor, folders)
-        if not ignored:
-            planned.append(Change(anchor / ".gitignore", partial(with_lines, [LOCAL])))
-        if not merged:
-            planned.append(Change(anchor / ".gitattributes", partial(with_lines, _ATTRIBUTES)))
+    for anchor, stores in anchors.items():
+        ignores, attributes = _missing_rules(paths.root_of(anchor), stores)
+        if ignores:
+            planned.append(Change(anchor / ".gitignore", partial(with_lines, ignores)))
+        if attributes:
+            planned.append(Change(anchor / ".gitattributes", partial(with_lines, attributes)))
     return planned
 
 
-def rule_files(root: Path, skills: Sequence[Home]) -> list[Path]:
-    """The files in which wiring `skills` may have left a rule, and that have one."""
-    top = paths.root_of(root)
-    above = [one for one in Path(os.path.realpath(root)).parents if top and one.is_relative_to(top)]
+def rule_files(root: Path, homes: Sequence[Home]) -> list[Path]:
+    """The files in which wiring `homes` may have left a rule, and that have one."""
+    folders = [*(home.store for home in homes), root]
+    if top := paths.root_of(root):
+        folders += [above for above in root.resolve().parents if above.is_relative_to(top)]
     return [
         folder / name
-        for folder in (*(skill.store for skill in skills), root, *above)
-        for name, rule in ((".gitignore", LOCAL), (".gitattributes", _ATTRIBUTES[0]))
-        if skills and rule.encode() in files.read_bytes(folder / name)
+        for folder in folders
+        for name, rule in ((".gitignore", LOCAL), (".gitattributes", _MERGED[0]))
+        if homes and rule.encode() in files.read_bytes(folder / name)
     ]
 
 
-def _already_set(anchor: Path, folders: list[Path]) -> tuple[bool, bool]:
-    """Tell whether rules that travel with the repository do each job already."""
-    repository = paths.root_of(anchor)
+def _missing_rules(repository: Path | None, stores: list[Path]) -> tuple[list[str], list[str]]:
+    """The ignore rules and the attributes that do not yet travel with the repository."""
     if repository is None:
-        return False, False
-    names = "".join(f"{folder / LOCAL}\0" for folder in folders)
+        return [LOCAL], _MERGED + _COLLAPSED
+    names = "".join(f"{store / LOCAL}\0" for store in stores)
     verbose = ("check-ignore", "--no-index", "--verbose", "--non-matching", "-z", "--stdin")
     fields = git.ask(repository, *verbose, stdin=names, ok=(0, 1)).split("\0")
-    ignored = all(
+    is_ignored = all(
         source.endswith(".gitignore") and not os.path.isabs(source) and rule[0] != "!"
         for source, rule in zip(fields[0::4], fields[2::4])
     )
-    return ignored, _drivers_asked(repository, folders) == {DRIVER}
+    attributes = []
+    if _attribute(repository, "merge", stores, RAW) != {DRIVER}:
+        attributes += _MERGED
+    if "unspecified" in _attribute(repository, "linguist-generated", stores, f"{MARKS}/any"):
+        attributes += _COLLAPSED
+    return [] if is_ignored else [LOCAL], attributes
 
 
-def _drivers_asked(repository: Path, folders: list[Path]) -> set[str]:
-    names = "".join(f"{os.path.realpath(folder)}/{RAW}\0" for folder in folders)
-    return set(git.fields(repository, "check-attr", "-z", "--stdin", "merge", stdin=names)[2::3])
+def _attribute(repository: Path, attribute: str, stores: list[Path], name: str) -> set[str]:
+    """The values that git gives an attribute of the file `name` in these stores."""
+    names = "".join(f"{os.path.realpath(store)}/{name}\0" for store in stores)
+    return set(git.fields(repository, "check-attr", "-z", "--stdin", attribute, stdin=names)[2::3])
 
 
-def with_lines(wanted: list[str], text: str) -> str:
-    present = text.removeprefix(files.BOM).splitlines()
+def with_lines(wanted: list[str], text: str | None) -> str | None:
+    present = (text or "").removeprefix(files.BOM).splitlines()
     missing = [line for line in wanted if line not in present]
-    return markdown.add_lines(text, missing) if missing else text
+    return markdown.add_lines(text or "", missing) if missing else text
 
 
-def lacks_driver(skills: Sequence[Home]) -> list[Path]:
+def ignored_stores(homes: Sequence[Home]) -> list[Path]:
+    """The folders of these homes' lessons that git ignores."""
+    found = []
+    for root, stores in _by_repository(homes).items():
+        raw_files = [Path(os.path.realpath(store), RAW) for store in stores]
+        found += [path.parent for path in sorted(git.ignored(root, raw_files))]
+    return found
+
+
+def lacks_driver(homes: Sequence[Home]) -> list[Path]:
     """The clones whose attributes ask for the driver, and that have none that runs."""
     lacking = []
-    for root, stores in _by_repository(skills).items():
+    for root, stores in _by_repository(homes).items():
         with suppress(git.GitError):  # no merge can run there either
             command = git.ask(root, "config", f"merge.{DRIVER}.driver", ok=(0, 1))
-            if not _runs(command, root) and DRIVER in _drivers_asked(root, stores):
+            if not _runs(command, root) and DRIVER in _attribute(root, "merge", stores, RAW):
                 lacking.append(root)
     return lacking
 
 
-def _by_repository(skills: Sequence[Home]) -> dict[Path, list[Path]]:
+def _by_repository(homes: Sequence[Home]) -> dict[Path, list[Path]]:
     stores: dict[Path, list[Path]] = {}
-    for skill in skills:
-        if root := paths.root_of(skill.store):
-            stores.setdefault(root, []).append(skill.store)
+    for home in homes:
+        if root := paths.root_of(home.store):
+            stores.setdefault(root, []).append(home.store)
     return stores
 
 
@@ -104,9 +122,9 @@ def _runs(command: str, root: Path) -> bool:
         return False
 
 
-def without_driver(skills: Sequence[Home]) -> list[Path]:
-    """The repositories of `skills` whose own configuration lacks the current driver."""
-    roots = _by_repository(skills)
+def without_driver(homes: Sequence[Home]) -> list[Path]:
+    """The repositories of `homes` whose own configuration lacks the current driver."""
+    roots = _by_repository(homes)
     query = ("config", "--local", f"merge.{DRIVER}.driver")
     return [root for root in roots if git.ask(root, *query, ok=(0, 1)) != _driver()]
 
