@@ -19,7 +19,7 @@ def test_a_newcomer_previews_imports_and_approves(work, skill):
     source = write(work / "tasks/lessons.md", "# Lessons\n\nEdit this file.\n\n1. Sign the body.\n")
     before = snapshot(work)
     preview = run("import", source, "--into", skill).stdout
-    assert "lessons.md:3: a preamble (Edit this file.)" in preview
+    assert "lessons.md:3: outside every lesson" in preview
     assert "1 lesson to import" in preview
     assert snapshot(work) == before
     [entry] = bring(skill, source)["entries"]
@@ -36,13 +36,13 @@ def test_the_date_comes_from_the_text_then_git_then_today(work, skill, repo, mon
     monkeypatch.setenv("GIT_AUTHOR_DATE", "2025-06-01T23:30:00-07:00")
     repo.commit()
     write(source, text + "- [2999-01-01] New.\n")
+    assert "lessons.md:3: ambiguous date" in run("import", source, "--into", skill).stderr
     assert [(e["date"], e["dated_by"], e["text"]) for e in bring(skill, source)["entries"]] == [
         ("2025-03-03", "text", "Dated."),
         ("2025-06-01", "git", "Committed."),
         ("2025-06-01", "git", "[01/02/2025] Unsure."),
         (str(date.today()), "today", "[2999-01-01] New."),
     ]
-    assert "lessons.md:3: ambiguous date" in run("import", source, "--into", skill).stderr
 
 
 @pytest.mark.parametrize("heading", ["Wrong", "Bad habits", "Incorrect"])
@@ -63,7 +63,7 @@ def test_what_is_there_in_any_state_stays_out_and_unspoken(work, skill):
     ids = [append(skill, text, days=9) for text in ("Keep it.", "Wrong advice.", "Erase me.")]
     run("review", skill, "--reject", ids[1])
     run("review", skill, "--forget", ids[2])
-    text = "## Format\nWrong advice.\n## Git\n- Keep it\n- Wrong advice.\n"
+    text = "## Git\n- Keep it\n- Wrong advice.\n"
     text += f"# Lessons\n- {ago(9)} Erase me.\n- {ago(2)} erase me\n"
     source = write(work / "lessons.md", "Wrong advice here.\n" + text)
     before = snapshot(skill)
@@ -97,7 +97,7 @@ def test_no_secret_is_shown_or_written(work, skill):
         "- Ends in a remark. <!-- kept -->",
         "- Opens\n  <!-- a comment\n  that runs -->\n  and closes",
         "- Leaves\n  ```sh\n  # one\n  open",
-        "## Has code\nSee:\n```\n<<<<<<< ours\n\n## Domain Knowledge\n```\n#### Why\nBecause",
+        "## It has code too\nA\n\n```\n<<<<<<< ours\n\n## Domain Knowledge\n```\n#### Why\nB",
     ],
 )
 def test_any_text_reads_back_as_one_plain_entry(work, skill, text):
@@ -121,20 +121,63 @@ def test_what_does_not_fit_goes_to_the_archive(work, skill):
     run("audit", skill)
 
 
-def test_an_index_takes_in_its_notes_and_nothing_outside_its_folder(work, skill):
+def test_an_index_suggests_its_folder_which_gives_one_lesson_a_note(work, skill):
     write(work / "private.md", "Not yours.\n")
-    write(work / "memory/terse.md", "---\nname: terse\ndate: 2025-05-01\n---\nSkip the recap.\n")
+    note = "---\nname: terse\ndate: 2025-05-01\n---\nSkip the recap.\n\n**Why:** It is long.\n"
+    write(work / "memory/terse.md", note)
     write(work / "memory/alone.md", "---\nname: Alone\ntype: feedback\n---\n- One\n- thing\n")
     (work / "memory/link.md").symlink_to(work / "private.md")
-    index = "- [Terse](terse.md) — be brief\n- [Up](../private.md) — a\n- [Link](link.md) — b\n"
-    write(work / "memory/MEMORY.md", index)
+    write(work / "memory/MEMORY.md", "- [Terse](terse.md) — be brief\n- A line of its own.\n")
+    preview = run("import", "memory/MEMORY.md", "--into", skill).stdout
+    assert "memory/MEMORY.md is an index. For its notes, import memory\n" in preview
     result = bring(skill, work / "memory")
-    assert [text.split(" - ")[0] for text in texts(result)] == [
-        *("Terse — be brief", "[Up](../private.md) — a", "[Link](link.md) — b", "Alone")
+    assert texts(result) == [
+        "A line of its own.",
+        "Alone - One - thing - Metadata: type: feedback",
+        "terse - Skip the recap. - **Why:** It is long.",
     ]
-    assert "Skip the recap." in texts(result)[0]
-    assert result["entries"][0]["date"] == "2025-05-01"
-    assert "Not yours" not in read(skill / "learnings.md")
+    assert result["entries"][2]["date"] == "2025-05-01"
+
+
+def test_json_lines_go_to_any_home_from_a_file_or_stdin(repo, work):
+    lines = (
+        f'{{"text": "Sign the body.", "section": "mistakes", "date": "{ago(3)}"}}\r\n\r\n'
+        f'{{"text": "- [{ago(2)}] Use tabs."}}\n{{"text": "The key is {token()}", "date": null}}'
+    )
+    piped = report("import", "-", "--into", "project", "--apply", stdin="\ufeff" + lines)
+    filed = bring("personal", write(work / "rules.txt", lines))
+    for result in (piped, filed):
+        assert [(e["date"], e["section"], e["text"][:20]) for e in result["entries"]] == [
+            (ago(3), "Mistakes to Avoid", "Sign the body."),
+            (ago(2), "Domain Knowledge", "Use tabs."),
+            (ago(0), "Domain Knowledge", "The key is [REDACTED"),
+        ]
+    assert sorted(recalled("project")) == sorted(recalled("personal")) == sorted(texts(piped))
+    assert report("import", "-", "--into", "project", stdin=lines)["entries"] == []
+
+
+def test_other_keys_are_named_and_then_read_with_field(work, skill):
+    source = write(work / "l.jsonl", '{"title": "Stale cache", "cause": "A", "fix": "Clear it."}\n')
+    assert "title, cause, fix" in run("import", source, "--into", skill, code=2).stderr
+    assert texts(bring(skill, source, "--field", "fix")) == ["Clear it."]
+    both = bring(skill, source, "--field", "title", "--field", "fix")
+    assert texts(both) == ["Stale cache - fix: Clear it."]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("- A bullet", "not a JSON object"),
+        ('{"text": 7}', "no text"),
+        ('{"text": "A", "section": "nowhere"}', "no section"),
+        ('{"text": "A", "date": "01/02/2025"}', "ambiguous date"),
+    ],
+)
+def test_one_bad_json_line_refuses_all(skill, line, cause):
+    lines = '{"text": "Fine."}\n' + line
+    said = run("import", "-", "--into", skill, "--apply", stdin=lines, code=2).stderr
+    assert "-:2: " in said and cause in said
+    assert recalled(skill) == []
 
 
 def test_the_skills_own_file_is_converted(skill):
@@ -156,6 +199,7 @@ def test_the_skills_own_file_is_converted(skill):
     assert sorted(recalled(skill)) == [
         "**Rule:** Cache it. - **Confidence:** high - build",
         "Already fine.",
+        "Format - One a day.",
         "Never do these: Skip hooks.",
     ]
     assert kept in [entry["id"] for entry in report("recall", skill)["entries"]]

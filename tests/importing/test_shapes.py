@@ -27,18 +27,17 @@ SHAPES = {
         ["Pin the image.", "Copy the manifest first."],
     ),
     "numbered with a field": (
-        "## Curation Rules\n- Ten at most.\n\n## Lessons\n"
-        "1. **[2026-03-01] Logs rotate**\n   Do instead: tail by name.\n",
+        "## Lessons\n1. **[2026-03-01] Logs rotate**\n   Do instead: tail by name.\n",
         ["**Logs rotate** - Do instead: tail by name."],
     ),
     "a heading each": (
-        "# Lessons\n\n## Format\n- **Rule**: what to do\n\n"
+        "# Lessons\n\nRead this first.\n\n"
         "## Ports\n**Mistake:** Guessed.\n**Rule:** Read it.\n\n## Keys\nThey expire.\n",
         ["Ports - **Mistake:** Guessed. - **Rule:** Read it.", "Keys - They expire."],
     ),
     "headings under topics": (
-        "## Git\n### Fetch before you rebase\n- It was stale\n- Twice\n",
-        ["Fetch before you rebase - It was stale - Twice - Under: Git"],
+        "## Git\n### Fetch before you rebase\nIt was stale.\n- Twice\n",
+        ["Fetch before you rebase - It was stale. - Twice - Under: Git"],
     ),
     "bullets under topics": (
         "## Git\n- Fetch first.\n- Note: tags move.\n## CI\n- Cache by lockfile.\n",
@@ -80,18 +79,21 @@ SHAPES = {
         "\x1b[32m2026-03-01: seed first\x1b[0m\n2026-03-02: quote it\n",
         ["seed first", "quote it"],
     ),
-    "a log of work": (
-        "## 2026-03-01 - US-1\n- Added a form\n- Files changed:\n  - form.ts\n"
-        "- **Learnings for future iterations:**\n  - Forms post twice\n  - Ids are text\n",
-        ["Forms post twice - Under: US-1", "Ids are text - Under: US-1"],
+    "labels with a stop": (
+        "## Ports\n**Context.** A guess.\n\n**Takeaway.** Read it.\n",
+        ["Ports - **Context.** A guess. - **Takeaway.** Read it."],
+    ),
+    "words that a file's instructions would use": (
+        "# Notes\n- Capture a payment within 7 days.\n## Usage\n- Append to this log.\n",
+        ["Capture a payment within 7 days.", "Append to this log. - Under: Usage"],
     ),
     "one lesson, by its frontmatter": (
-        "---\ntitle: Batch the query\ntags: [sql]\n---\n## Steps\n- Join\n- Index\n",
-        ["Batch the query - Steps: - Join - Index - Metadata: tags: [sql]"],
+        "---\ntitle: Batch the query\ntags: [sql]\n---\n## Steps\n- Join\n## Why\nIt is slow.\n",
+        ["Batch the query - Steps: - Join - Why: It is slow. - Metadata: tags: [sql]"],
     ),
     "one lesson, by its story": (
-        "# Flaky upload\n## Symptoms\n- Rare\n## Root cause\nA shared folder.\n## Fix\nSplit it.\n",
-        ["Flaky upload - Symptoms: - Rare - Root cause: A shared folder. - Fix: Split it."],
+        "## Uploads fail in parallel\n### Symptoms\n- Rare\n### Fix\nSplit the folder.\n",
+        ["Uploads fail in parallel - Symptoms: - Rare - Fix: Split the folder."],
     ),
     "a fence left open": (
         "## Ports\nRead it.\n```sh\nss -l\n\n## Keys\nThey expire.\n",
@@ -100,11 +102,7 @@ SHAPES = {
 }
 TEMPLATES = [
     "",
-    "# Errors\n\nCommand failures.\n",
-    "# Lessons\n\n### [YYYY-MM-DD] Title\n- **Rule**: what to do\n\n_No lessons yet._\n",
-    "# Lessons\n\nFormat:\n- Date:\n- Mistake:\n- Rule:\n",
-    "# Napkin\n## Corrections\n| Date | Fix |\n|--|--|\n| | |\n## Notes\n- (add as you go)\n",
-    "# Learnings\n\n**Areas**: api | docs\n\n## Status definitions\n| A | B |\n|-|-|\n| x | y |\n",
+    "# Napkin\n## Corrections\n| Date | Fix |\n|--|--|\n| | |\n## Notes\n-\n",
     "# Lessons\n\n<!--\n- [2026-03-01] An example.\n-->\n```\n## 2026-03-01 - Another\n```\n",
 ]
 

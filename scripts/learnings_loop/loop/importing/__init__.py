@@ -1,1 +1,1 @@
-"""Read the lessons that people keep in other shapes, and bring them into a skill."""
+"""Import lessons: `sources` reads, `cutting` finds them, `wording` words them, `intake` adds."""

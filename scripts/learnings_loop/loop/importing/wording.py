@@ -1,4 +1,4 @@
-"""Word one unit as an entry: its rule or title first, and the rest beneath it."""
+"""Word one lesson as an entry: its rule or title first, and the rest beneath it."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ from typing import NamedTuple
 
 from ...base import markdown
 from ...base.markdown import CODE, HEADING
+from ...skills.frontmatter import Frontmatter
 from ...storage import sections
 from ...storage.entry import is_tagged_superseded, render, split_tags
 from ...storage.lesson_file import parse
 from ...storage.wording import shown_lines
-from . import cues, dating
+from . import dating, vocabulary
 from .outline import ITEM, MARKER, PARAGRAPH, ROW, RULE, Block, cells, outdented
-from .units import Above, Unit
+from .vocabulary import DATES, LEADING, METADATA, field, label, words
 
 UNDER = "- Under: "
+_ABOUT_A_DATE = re.compile(r"`? (?:is|was|has|had|means|must|should|will|does|and|or|to)\b")
 
 
 class Piece(NamedTuple):
@@ -28,186 +30,147 @@ class Piece(NamedTuple):
     lines: Sequence[str] = ()
     marker: str = "- "
 
-    @property
-    def role(self) -> str:
-        return cues.role(cues.label(self.text)[0])
-
 
 class Draft(NamedTuple):
-    first: str
-    rest: Sequence[str]  # not yet indented
+    lines: Sequence[str]  # without the bullet, the date and the indent
     day: date | None
     section: str | None
-    doubts: Sequence[str] = ()  # why a date in the text was not used
+    doubt: str = ""  # why a date in the text was not used
+    subheadings: Sequence[str] = ()  # to go between the section's heading and the bullet
 
 
-class _Dates:
-    """Keeps the first date that is certain. Any other stays in the text."""
-
-    def __init__(self, today: date) -> None:
-        self.today = today
-        self.day: date | None = None
-        self.doubts: list[str] = []
-
-    def take(self, text: str, found: re.Match[str] | None) -> str:
-        """`text`, less the date if that is the entry's."""
-        try:
-            day = dating.day_of(found, self.today) if found else None
-        except ValueError as error:
-            self.doubts += [] if self.day else [str(error)]
-            return text
-        self.day = self.day or day
-        return dating.without(text, found) if day == self.day else text
-
-    def of_title(self, title: str) -> str:
-        found = dating.find(title)
-        short = self.take(title, found)
-        is_set_off = found and (dating.own(title) or not cues.words(title[found.end() :]))
-        return short if is_set_off else title
-
-
-def draft(unit: Unit, today: date, head: Sequence[Piece] = (), name: str = "") -> Draft:
-    """`head` is what frontmatter says of the unit, and `name` is its file's."""
-    dates, blocks = _Dates(today), list(unit.blocks)
-    title = dates.of_title(blocks.pop(0).text) if blocks[0].kind == HEADING else None
-    if title is None and len(blocks) == 1 and blocks[0].kind == ITEM:
-        blocks = blocks[0].inner()
-    is_row = title is None and len(blocks) == 1 and blocks[0].kind == ROW
-    pieces = _cells(blocks[0]) if is_row else [*_pieces(blocks)]
-    if title is None and pieces and not is_row:
-        text = pieces[0].text
-        if (found := dating.own(text)) and not dating.is_subject(text, found):
-            pieces[0] = pieces[0]._replace(text=dates.take(text, found))
-    if head and head[0].text:  # the title, so the unit's first heading was a subheading
-        pieces, title = [*_pieces(unit.blocks)], head[0].text
-    head = head[1:]
-    pieces = [piece for piece in (*pieces, *head) if not _only_dates(piece, dates, is_row)]
-    section, warnings, topics = _context(unit.above, dates)
-    for text in (title or "", name):
-        dates.take(text, dating.in_name(text))
-    first, *rest = _ordered(title or "", pieces, is_row=is_row)
-    lines = [*first.lines]
+def draft(
+    blocks: list[Block], above: Sequence[Block], file_name: str, title: str, more: Sequence[str]
+) -> Draft:
+    """`title` and the fields in `more` are what frontmatter says of the lesson."""
+    dates, kind = dating.FirstDate(), blocks[0].kind
+    if kind == HEADING and not title:
+        title, blocks = dates.take_from_title(blocks[0].text), blocks[1:]
+    if kind == ROW and len(blocks) == 1:
+        pieces = _cells(blocks[0])
+    else:
+        pieces = list(_pieces(blocks[0].inner() if kind == ITEM and len(blocks) == 1 else blocks))
+    if pieces and kind not in (HEADING, ROW) and (found := dating.set_off(pieces[0].text)):
+        if not _ABOUT_A_DATE.match(found.string, found.end()):
+            pieces[0] = pieces[0]._replace(text=dates.take(found.string, found))
+    pieces = [p for p in (*pieces, *map(Piece, more)) if _says_more(p, dates, in_row=kind == ROW)]
+    section, openings, topics = _context(above, dates)
+    for name in (title, file_name):
+        dates.take(name, dating.DATE.search(name) or dating.IN_AN_ID.search(name))
+    first, *rest = _ordered(title, pieces, in_row=kind == ROW)
+    lines = [": ".join(filter(None, (*openings, first.text))), *first.lines]
     for piece in rest:
-        lines += [piece.marker + piece.text] * bool(piece.text)
-        lines += ["  " * bool(piece.text and line) + line for line in piece.lines]
-    lines += [UNDER + " / ".join(topics)] * bool(topics)
-    opening = ": ".join(filter(None, (*warnings, first.text)))
-    return Draft(opening, lines, dates.day, section, [] if dates.day else dates.doubts[:1])
+        indented = [piece.marker + piece.text, *(f"  {line}" for line in piece.lines)]
+        lines += indented if piece.text else piece.lines
+    if topics:
+        lines.append(UNDER + " / ".join(topics))
+    return Draft(lines, dates.day, section, "" if dates.day else dates.doubt)
+
+
+def from_frontmatter(front: Frontmatter, head: list[str], first: Block) -> tuple[str, list[str]]:
+    """A title, unless the `first` block is one, and fields: the lines of `head`, and the date."""
+    key = next((key for key in ("title", "description", "name") if front.text(key)), "")
+    title = " ".join(front.text(key).split())
+    lines = [line.strip() for line in head if line.strip().strip("-")]
+    dated = [line for line in lines if field(line) in DATES][:1]
+    if first.level != 1 or first.text == title:
+        lines = [line for line in lines if words(line) != words(f"{key} {title}")]
+    rest = "; ".join(line.removeprefix("- ") for line in lines if line not in dated)
+    fields = [f"Metadata: {rest}".replace(":;", ":"), *dated] if rest else dated
+    return "" if first.level == 1 else title, fields
 
 
 def _pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
-    label = ""  # a subheading or a label, waiting for its value
+    waiting = ""  # a subheading or a label, whose value may be the next paragraph
     for block in blocks:
-        if label and (block.kind != PARAGRAPH or block.label):
-            yield Piece(label)
-            label = ""
+        name, value = label(block.whole) if block.kind == PARAGRAPH else ("", "")
+        if waiting and (name or not value):
+            yield Piece(waiting)
+            waiting = ""
         if block.kind == HEADING:
-            label = block.text.rstrip(":") + ":"
-        elif block.kind == PARAGRAPH and block.label and not cues.label(block.whole)[1]:
-            label = block.whole
+            waiting = block.text.rstrip(":") + ":"
+        elif name and not value:
+            waiting = block.whole
         elif block.kind == PARAGRAPH:
-            yield Piece(f"{label} {block.whole}".strip())
-            label = ""
+            yield Piece(f"{waiting} {block.whole}".strip())
+            waiting = ""
         elif block.kind == ITEM:
             own, *nested = block.inner()
             number = block.lines[0].text.removesuffix(block.text).strip()
             marker = number + " " if number[:1].isdigit() else "- "
             yield Piece(own.whole.strip(), [line.text for b in nested for line in b.lines], marker)
-        elif block.kind != RULE or cues.words(block.text):
-            margin = markdown.indent_of(block.lines[0].text)
-            yield Piece("", [outdented(line.text, margin) for line in block.lines])
-    if label:
-        yield Piece(label)
+        elif block.kind != RULE or words(block.text):
+            lines = outdented(block.lines, markdown.indent_of(block.lines[0].text))
+            yield Piece("", [line.text for line in lines])
+    if waiting:
+        yield Piece(waiting)
 
 
 def _cells(row: Block) -> list[Piece]:
     """Each cell under its column's name. With no names, the last cell is the conclusion."""
-    values = cells(row.text)
-    names = [*(name.strip("*_: ") for name in row.header), *[""] * len(values)]
-    pieces = [
-        Piece(value if not name or dating.is_day(value) else f"{name}: {value}")
-        for name, value in zip(["No" if name == "#" else name for name in names], values)
-        if value
-    ]
+    names = ("No" if name == "#" else name.strip("*_: ") for name in row.header)
+    named = [(next(names, ""), value) for value in cells(row.text)]
+    texts = [f"{n}: {value}" if n and not dating.is_day(value) else value for n, value in named]
+    pieces = [Piece(text) for text, (_, value) in zip(texts, named) if value]
     return pieces if row.header else pieces[-1:] + pieces[:-1]
 
 
-def _only_dates(piece: Piece, dates: _Dates, is_cell: bool) -> bool:
-    """Take the date from a field or a cell, and tell whether that leaves nothing to keep."""
-    name, value = cues.label(piece.text)
-    if piece.role == cues.DATE or (is_cell and dating.is_day(value)):
+def _says_more(piece: Piece, dates: dating.FirstDate, *, in_row: bool) -> bool:
+    """Take the date from a field or a cell, and tell whether anything is left to keep."""
+    name, value = label(piece.text)
+    if field(piece.text) in DATES or (in_row and dating.is_day(value)):
         value = dates.take(value, dating.leading(value))
-    is_bare = not value if name == "" else name == "date" and not cues.words(value)
-    return is_bare and not piece.lines
+    return bool(piece.lines or (words(value) if name == "date" else name or value))
 
 
-def _ordered(title: str, pieces: list[Piece], *, is_row: bool) -> list[Piece]:
+def _ordered(title: str, pieces: list[Piece], *, in_row: bool) -> list[Piece]:
     """The piece that best stands for the lesson comes first, and opening metadata last."""
-    start = next((at for at, p in enumerate(pieces) if p.role not in cues.STAMPS), 0)
+    start = next((at for at, piece in enumerate(pieces) if field(piece.text) not in METADATA), 0)
     pieces = pieces[start:] + pieces[:start]
-    fields = [(at, *cues.label(piece.text)) for at, piece in enumerate(pieces)]
-    ranks = [(cues.rank(name), at) for at, name, value in fields if value]
-    best = pieces[min(ranks)[1]] if ranks else Piece("")
-    said = title.removeprefix(cues.serial(title)).strip(" ]:.-–—")
-    if title:
-        is_tag = not cues.words(said) or (said[0].islower() and not cues.is_claim(said))
-        if not (best.role in (cues.SUMMARY, cues.ADVICE) and is_tag):
-            return [Piece(title), *pieces]
-    elif not (pieces and (pieces[0].role or is_row) and best.role in (cues.SUMMARY, cues.ADVICE)):
-        return pieces if pieces and pieces[0].text else [Piece(""), *pieces]
-    others = [piece for piece in pieces if piece is not best]
-    return [best, *others, *[Piece(title)] * bool(title)]
+    rules = [piece for piece in pieces if field(piece.text) in LEADING and label(piece.text)[1]]
+    if rules and (vocabulary.is_tag(title) if title else in_row or field(pieces[0].text)):
+        best = min(rules, key=lambda piece: LEADING.index(field(piece.text)))
+        return [best, *(piece for piece in pieces if piece is not best), Piece(title)]
+    return pieces if pieces and pieces[0].text and not title else [Piece(title), *pieces]
 
 
-def _context(above: Above, dates: _Dates) -> tuple[str | None, list[str], list[str]]:
-    """The section that the headings choose, those that must come first, and the others."""
+def _context(
+    above: Sequence[Block], dates: dating.FirstDate
+) -> tuple[str | None, list[str], list[str]]:
+    """The section that the headings choose, those that must open the text, and the topics."""
     named = guessed = None
-    warnings, topics = [], []
+    openings: list[str] = []
+    topics: list[str] = []
     for heading in reversed(above):
-        title = dates.of_title(heading.text).replace("**", "").strip()
-        section, is_all = cues.section(title)
-        if cues.reverses(title) or (title.endswith(":") and not is_all and heading.leads_in):
-            warnings.append(title.rstrip(":"))
-        elif not (is_all or cues.is_generic(title)) or re.search(r"\d", title):
-            topics.append(title)
-        if sections.of_heading(title) or (section and cues.reverses(title)):
+        title = dates.take_from_title(heading.text).replace("**", "").strip()
+        section, says_no_more = vocabulary.section(title)
+        if vocabulary.reverses(title) or (title.endswith(":") and not says_no_more):
+            openings.insert(0, title.rstrip(":"))
+        elif not (says_no_more or vocabulary.is_generic(title)) or re.search(r"\d", title):
+            topics.insert(0, title)
+        if sections.of_heading(title) or vocabulary.reverses(title):
             named = named or section
         guessed = guessed or section
-    return named or guessed, warnings[::-1], topics[::-1]
+    return named or guessed, openings, topics
 
 
-def lines_of(draft: Draft, day: date) -> list[str]:
-    """A bullet that reads back as one plain entry with all these words, whatever they are."""
-    first, rest = " ".join(draft.first.split()), list(draft.rest)
+def bullet(draft: Draft, day: date) -> list[str]:
+    """Lines that read back as one entry with no tag and all these words, whatever they are."""
+    first = " ".join(draft.lines[0].split()) or "…"
     if is_tagged_superseded(first) or first.startswith(f"[{day}]"):
         first = "\\" + first
-    lines = [render(day, first or "…"), *("  " + line.rstrip() for line in rest if line.strip())]
-    for _ in range(4):  # a masked secret or a dropped character can bare another
-        before, lines = lines, shown_lines("\n".join(lines)).split("\n")
-        if lines == before:
-            break
-    lines = _inert([line for line in lines if line.strip()])
+    text = "\n  ".join([render(day, first), *filter(None, map(str.rstrip, draft.lines[1:]))])
+    lines = shown_lines(text).split("\n")  # a secret may be whole only now that lines are joined
+    document = markdown.scan("\n".join(lines).replace("<!--", "<!__") + "\n")
+    for at, (line, kind) in enumerate(zip(lines, document.kinds)):
+        if kind == HEADING or (kind != CODE and line.lstrip().startswith("<!--")):
+            lines[at] = line.replace(line.lstrip(), "\\" + line.lstrip(), 1)
+    if document.unclosed is not None:
+        opening = MARKER.sub(lambda marker: " " * len(marker[0]), lines[document.unclosed], 1)
+        lines.append(re.split(r"(?<=`)(?!`)|(?<=~)(?!~)", opening)[0])
     whole = " ".join(" ".join(lines).split())
     if whole.endswith("-->") or split_tags(whole)[0] != whole:
         lines[-1] += "."
-    if len(lines) > 1 and not all(e.canonical for e in parse(Path(), "\n".join(lines)).entries):
-        return shown_lines(" ".join(" ".join(lines).split())).split("\n")
-    return lines
-
-
-def _inert(lines: list[str]) -> list[str]:
-    """Keep nested lines from opening a heading or a comment, and close a fence left open."""
-    if len(lines) == 1:
+    if all(entry.canonical for entry in parse(Path(), "\n".join(lines)).entries):
         return lines
-    document = markdown.scan("\n".join(lines).replace("<!--", "<!__") + "\n")
-    safe = [
-        line.replace(bare, "\\" + bare, 1)
-        if kind == HEADING or (kind != CODE and bare.startswith("<!--"))
-        else line
-        for line, kind in zip(lines, document.kinds)
-        for bare in [line.lstrip()]
-    ]
-    if document.unclosed is not None:
-        opening = MARKER.sub(lambda found: " " * len(found[0]), lines[document.unclosed], 1)
-        safe.append(re.split(r"(?<=`)(?!`)|(?<=~)(?!~)", opening)[0])
-    return safe
+    return [shown_lines(" ".join(" ".join(lines).split()))]
