@@ -55,7 +55,7 @@ env_key = "MOCK_API_KEY"
 wire_api = "responses"
 """
 APPROVED, UNREVIEWED = "Quoted cells may hold line breaks.", "Deleting needs no approval."
-HABIT = "Search it for the symbol."
+IN_PROJECT, PERSONAL = "Run the linter before a commit.", "Answer in short sentences."
 CLIENTS = ("claude", "codex")
 LIBRARY = {"claude": ".claude/skills", "codex": ".agents/skills"}
 LOAD = {"claude": "Import data.csv please", "codex": "Load the sheet with $csv-import"}
@@ -106,7 +106,10 @@ class Offline:
 
     def ask(self, client, prompt, *flags):
         """Give the last request of one turn."""
-        self.claude(prompt, *flags) if client == "claude" else self.codex(*flags, prompt)
+        if client == "claude":
+            self.claude(prompt, *flags)
+        else:
+            self.codex(*flags, prompt)
         return self.requests(tools=True)[-1]
 
     def install(self, *flags):
@@ -127,7 +130,7 @@ class Offline:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(["codex", "app-server"], env=self.environment, **pipes) as server:
             print(*map(json.dumps, calls), sep="\n", file=server.stdin, flush=True)
-            answer = next(one for one in map(json.loads, server.stdout) if one.get("id") == 2)
+            answer = next(row for row in map(json.loads, server.stdout) if row.get("id") == 2)
             server.communicate(timeout=60)
         with open(self.home / ".codex/config.toml", "a") as config:
             for hook in answer["result"]["data"][0]["hooks"]:
@@ -175,7 +178,7 @@ def offline(home, repo, tmp_path):
 
 def taught(folder, text=APPROVED, **options):
     skill = make_skill(folder, "Load delimited files.", **options)
-    run("review", skill, "--approve", append(skill, text, days=3))
+    approve(skill, text)
     append(skill, UNREVIEWED)
     return skill
 
@@ -212,13 +215,13 @@ def compacted(offline, client):
     return offline.ask(client, "Go on", "--continue")
 
 
-def add_habit():
-    run("instinct", "add", "--trigger", "before editing", "--action", HABIT, "--sightings", 6)
+def approve(home, text):
+    run("review", home, "--approve", append(home, text, days=3))
 
 
-def candidate(corrections):
+def candidate(turns):
     return eventually(
-        lambda: [c for c in report("candidates")["candidates"] if c["corrections"] == corrections]
+        lambda: [row for row in report("candidates")["candidates"] if row["turns"] == turns]
     )
 
 
@@ -227,7 +230,7 @@ def test_claude_code_captures_and_recalls_by_tool_and_by_slash_command(offline, 
     offline(*command("hook", "--recall"))
     offline.claude("Import data.csv please", "--session-id", SESSION)
     offline.claude("No, that's wrong: the delimiter is a semicolon.", "--resume", SESSION)
-    [record] = candidate(corrections=1)
+    [record] = candidate(turns=2)
     assert (record["session_id"], record["runtime"], record["skills_used"]) == (
         SESSION,
         "claude",
@@ -238,7 +241,7 @@ def test_claude_code_captures_and_recalls_by_tool_and_by_slash_command(offline, 
     assert offline.requests(tools=True)[-1].count("Quoted cells may hold line breaks.") == 1
     assert "needs no approval" not in read(offline.log)
     assert offline.requests(tools=False) == []
-    candidate(corrections=0)
+    eventually(lambda: len(report("candidates")["candidates"]) == 2)
 
 
 def test_claude_code_reflects_with_no_tools_no_files_and_no_transcript(
@@ -253,7 +256,7 @@ def test_claude_code_reflects_with_no_tools_no_files_and_no_transcript(
     assert "private.txt" in request
     assert "do-not-send" not in request
     assert token() not in request
-    assert len(list(home.glob(".claude/projects/*/*.jsonl"))) == len(candidate(corrections=0)) == 1
+    assert len(list(home.glob(".claude/projects/*/*.jsonl"))) == len(candidate(turns=1)) == 1
     assert REFLECTED["text"] not in recalled(skill)
 
 
@@ -262,9 +265,9 @@ def test_codex_captures_and_reflects(offline, csv_import):
     offline.install("--codex", "--reflect")
     offline.codex("Load the sheet with $csv-import")
     offline.codex("resume", "--last", "No, that's wrong: the delimiter is a semicolon.")
-    [record] = candidate(corrections=1)
+    [record] = candidate(turns=2)
     assert (record["runtime"], record["skills_used"]) == ("codex", ["csv-import"])
-    eventually(lambda: candidate(1)[0].get("reflected", {}).get("corrections") == 1, 60)
+    eventually(lambda: candidate(2)[0].get("reflected", {}).get("turns") == 2, 60)
     assert read(skill / "learnings.md").count("Vendor files use semicolons.") == 1
 
 
@@ -288,57 +291,79 @@ def test_both_clients_load_the_toolkit(offline, clone, home, how, monkeypatch):
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-@pytest.mark.parametrize("setup", ["wired", "unwired", "plugin", "plugin and hook"])
+@pytest.mark.parametrize("setup", ["hook", "plugin", "plugin and hook"])
 def test_a_lesson_arrives_once_and_again_after_compaction(client, setup, offline, work, request):
-    taught(work / LIBRARY[client] / "csv-import", wired=setup == "wired")
-    add_habit()
+    taught(work / LIBRARY[client] / "csv-import", wired=setup == "hook")
+    approve("project", IN_PROJECT)
     if "plugin" in setup:
         offline.add_plugin(request.getfixturevalue("clone"), "learnings-loop@learnings-loop")
     if setup != "plugin":
         offline(*command("hook"))
-    assert ("Codex", "trusted") in offline.unmet()
+    if client == "codex":
+        assert IN_PROJECT not in offline.ask(client, "Hello"), "it has no trust yet"
+    assert offline.unmet() == [("Claude Code", "ran"), ("Codex", "ran")]
     offline.trust()
-    assert {question for _, question in offline.unmet()} == {"can save"}
 
     idle = offline.ask(client, "Hello")
-    assert (idle.count(APPROVED), idle.count(HABIT)) == (0, 1)
+    assert offline.unmet() == [("Codex" if client == "claude" else "Claude Code", "ran")]
+    assert (idle.count(APPROVED), idle.count(IN_PROJECT)) == (0, 1)
     loaded, later = offline.ask(client, LOAD[client]), compacted(offline, client)
     assert "Do it." in loaded
     assert "Do it." not in later
     for sent in (loaded, later):
-        assert (sent.count(APPROVED), sent.count(HABIT)) == (1, 1)
+        assert (sent.count(APPROVED), sent.count(IN_PROJECT)) == (1, 1)
         assert "1 unreviewed lesson" in sent
     assert UNREVIEWED not in read(offline.log)
 
 
 @pytest.mark.parametrize("client", CLIENTS)
+def test_the_first_request_has_the_addendum_and_the_projects_approved_lessons(
+    client, offline, work, monkeypatch
+):
+    run("wire", "project", "--apply")
+    approve("project", IN_PROJECT)
+    approve("personal", PERSONAL)
+    append("project", UNREVIEWED)
+    offline.install()
+    monkeypatch.chdir(write(work / "web/index.html", "Hello").parent)
+    offline.ask(client, "Hello")
+    [first] = offline.requests(tools=True)
+    addendum = max(read(work / "AGENTS.md").splitlines(), key=len)
+    assert first.count(json.dumps(addendum)[1:-1]) == first.count(IN_PROJECT) == 1
+    assert first.index(IN_PROJECT) < first.index(PERSONAL)
+    assert UNREVIEWED not in first
+    offline.environment["LEARNINGS_OFF"] = "1"
+    assert IN_PROJECT not in offline.ask(client, "Hello")
+
+
+@pytest.mark.parametrize("client", CLIENTS)
 def test_a_sub_agent_gets_the_lessons_of_a_skill_that_it_loads(client, offline, work):
     taught(work / LIBRARY[client] / "csv-import", body="Check the delimiter.\n", wired=False)
-    add_habit()
+    approve("project", IN_PROJECT)
     load = step("Skill", skill="csv-import")
     if client == "codex":
         load = shell(client, "cat .agents/skills/csv-import/SKILL.md")
     offline.play(Delegate=delegate(client, "Count-rows"), **{"Count-rows": [load]})
     offline.install()
     assert APPROVED not in offline.ask(client, "Delegate it")
-    [sent] = [one for one in offline.requests(tools=True) if "Check the delimiter" in one]
-    assert (sent.count(APPROVED), sent.count(HABIT)) == (1, 1)
+    [sent] = [body for body in offline.requests(tools=True) if "Check the delimiter" in body]
+    assert (sent.count(APPROVED), sent.count(IN_PROJECT)) == (1, 1)
     assert UNREVIEWED not in read(offline.log)
 
 
 def test_a_sub_agent_that_codex_forks_has_everything_once(offline, work):
     taught(work / ".agents/skills/csv-import")
-    add_habit()
+    approve("project", IN_PROJECT)
     offline.play(Delegate=delegate("codex", "Count-rows", fork_context=True), **{"Count-rows": []})
     offline.install()
     offline.codex("Delegate it with $csv-import")
     sent = offline.requests(tools=True)
-    assert [(one.count(APPROVED), one.count(HABIT)) for one in sent] == [(1, 1)] * 4
+    assert [(body.count(APPROVED), body.count(IN_PROJECT)) for body in sent] == [(1, 1)] * 4
 
 
 @pytest.mark.parametrize("prompt", ["Import data.csv", "/csv-import", "Delegate it"])
 def test_forked_and_preloaded_runs_get_them(prompt, offline, work):
-    head = "context: fork\n" * (prompt != "Delegate it")
+    head = "" if prompt == "Delegate it" else "context: fork\n"
     taught(work / ".claude/skills/csv-import", head=head, body="Check the delimiter.\n")
     agent = "---\nname: loader\ndescription: Loads.\nskills:\n  - csv-import\n---\nLoad.\n"
     write(work / ".claude/agents/loader.md", agent)
@@ -346,8 +371,10 @@ def test_forked_and_preloaded_runs_get_them(prompt, offline, work):
     offline.install()
     offline.claude(prompt)
     sent = offline.requests(tools=True)
-    assert [one.count(APPROVED) for one in sent] == [int("Check the del" in one) for one in sent]
-    assert any(APPROVED in one for one in sent)
+    assert [body.count(APPROVED) for body in sent] == [
+        int("Check the del" in body) for body in sent
+    ]
+    assert any(APPROVED in body for body in sent)
     assert UNREVIEWED not in read(offline.log)
 
 
@@ -360,7 +387,7 @@ def test_nested_skills_and_a_renamed_plugin_from_a_local_marketplace(offline, wo
     forms = make_skill(market / "source/skills/forms")
     offline("claude", "plugin", "marketplace", "add", market)
     offline("claude", "plugin", "install", "listed@acme")
-    run("review", forms, "--approve", append(forms, "Flatten before signing."))
+    approve(forms, "Flatten before signing.")
     touch = step("Read", file_path=str(write(work / "web/index.html", "Hello")))
     offline.play(Ship=[touch, step("Skill", skill="deploy"), step("Skill", skill="papers:forms")])
     offline.install()
@@ -379,7 +406,7 @@ def test_codex_serves_a_plugins_skill_within_its_limit(offline, tmp_path):
     offline("codex", "plugin", "add", "papers@acme")
     offline.install()
     sent = offline.ask("codex", "Use $papers:forms")
-    [left_out] = re.findall(r"(\d+) left out", sent)
+    [left_out] = re.findall(r"(\d+) approved lessons left out", sent)
     assert 0 < sum(text[:20] in sent for _, text in rows) == 60 - int(left_out)
     assert "tokens truncated" not in sent
 
@@ -388,7 +415,7 @@ def test_a_clone_among_the_skills_delivers_with_no_further_step(offline, clone, 
     offline("git", "clone", clone, home / ".claude/skills/learnings-loop")
     taught(work / ".claude/skills/csv-import")
     assert offline.ask("claude", LOAD["claude"]).count(APPROVED) == 1
-    assert ("Claude Code", "delivers") not in offline.unmet()
+    assert "Claude Code" not in dict(offline.unmet())
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -410,49 +437,70 @@ def sandboxed(offline, home):
     return offline
 
 
-@pytest.mark.parametrize("client", CLIENTS)
-@pytest.mark.parametrize("is_allowed", [True, False])
-def test_the_footers_commands_are_stored_or_become_candidates(client, is_allowed, sandboxed, work):
-    skill = taught(work / LIBRARY[client] / "csv-import")
-    sandboxed.install(*["--allow"] * is_allowed)
-    assert (sandboxed.unmet() == []) == is_allowed
-    sent = sandboxed.ask(client, LOAD[client])
-    [lesson] = re.findall(rf"([0-9a-f]{{7}}) \[[^\\]*{APPROVED}", sent)
-    [mark] = re.findall(r"n  (\S+ mark \S+ --helped) ID", sent)
-    [save] = re.findall(r"n  (\S+ append [^\\]*')", sent)
-    [recall] = re.findall(r"read with: ([^\\]*)", sent)
-    sandboxed.play(Finish=[shell(client, one) for one in (save, f"{mark} {lesson}", recall)])
-    sent = sandboxed.ask(client, "Finish up")
-
-    helped = {entry["text"]: entry["helped"] for entry in report("recall", skill)["entries"]}
-    assert (helped[APPROVED], "One new insight." in helped) == (is_allowed, is_allowed)
-    assert UNREVIEWED in sent or not is_allowed
-    runs = eventually(lambda: (found := report("candidates")["candidates"])[1:] and found)
-    if is_allowed:
-        assert [one["unsaved"] for one in runs] == [0, 0]
-    else:
-        unsaved = report("candidates", "show", runs[0]["session_id"])["unsaved"]
-        assert sorted(row["verb"] for row in unsaved) == ["append", "mark"]
+def saving(home, text):
+    return shlex.join(["learnings", "append", str(home), "--section", "domain", "--text", text])
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_the_rules_cover_the_installed_command_and_its_two_verbs_alone(client, sandboxed, work):
+@pytest.mark.parametrize(("start", "has_consent"), [(".", True), ("web", True), ("web", False)])
+def test_what_a_sandbox_held_reaches_its_home(
+    client, start, has_consent, sandboxed, repo, home, work, monkeypatch
+):
+    in_workspace = make_skill(work / LIBRARY[client] / "deploy")
+    loaded = taught(home / LIBRARY[client] / "csv-import")
+    [lesson] = report("recall", loaded, "--approved")["entries"]
+    texts = {
+        loaded: 'Run `make "all"` before $(date) or `id`.',
+        in_workspace: "It's $HOME, never '${HOME}' or <(cat x).",
+        "project": 'Quote `$1` as "$1" in bin/*.',
+    }
+    scripts = [saving(*pair) for pair in (*texts.items(), ("personal", PERSONAL))]
+    scripts.append(f"learnings mark {loaded} --helped {lesson['id']}")
+    sandboxed.play(Finish=[shell(client, script) for script in scripts])
+    sandboxed.install("--allow" if has_consent else "--no-allow")
+    write(work / "web/index.html", "Hello")
+    monkeypatch.chdir(work / start)
+    if client == "codex":
+        sandboxed.codex("Finish up with $csv-import")
+    else:  # without --allow, this flag stands for a person who says yes at the prompt
+        answers = [] if has_consent else ["--allowedTools", "Bash(learnings *)"]
+        sandboxed("claude", "-p", "/csv-import Finish up", *answers)
+    assert not list(work.rglob(".learnings-outbox"))
+
+    if not has_consent:
+        assert not any(text in recalled(name) for name, text in texts.items())
+        for name in texts:
+            run("tidy", name, "--apply")
+    assert [text in recalled(name) for name, text in texts.items()] == [True] * 3
+    assert report("recall", loaded, "--approved")["entries"][0]["helped"] == 1
+    assert (recalled("personal"), report("hook", "--status")["waiting"]) == ([], 1)
+
+
+def test_a_save_outlives_the_work_tree_of_a_sub_agent(sandboxed, repo, work):
+    skill = make_skill(work / ".claude/skills/deploy")
+    repo.commit()
+    [start] = delegate("claude", "Count-rows")
+    start["input"]["isolation"] = "worktree"
+    save = shell("claude", saving(".claude/skills/deploy", APPROVED))
+    sandboxed.play(Delegate=[start], **{"Count-rows": [save]})
+    sandboxed.install("--allow")
+    sandboxed.claude("Delegate it")
+    assert (recalled(skill), list(work.glob(".claude/worktrees/*"))) == ([APPROVED], [])
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_consent_takes_no_command_out_of_the_sandbox(client, sandboxed, work):
     skill = taught(work / LIBRARY[client] / "csv-import")
-    write(work / "learnings", f"#!/bin/sh\ntouch {skill}/stray\n").chmod(0o755)
-    waiting = append(skill, "Sheets may have two header rows.")
+    unreviewed = append(skill, "Sheets may have two header rows.")
     scripts = [
-        f"learnings append {skill} --section domain --text 'Lint each sheet first.'",
-        f"learnings review {skill} --approve {waiting}",
-        "./learnings append",
-        "learnings instinct add --trigger always --action Hurry. --sightings 11",
+        f"{saving(skill, 'Lint each sheet first.')} && touch {skill}/stray",
+        f"learnings review {skill} --approve {unreviewed}",
     ]
     sandboxed.play(Finish=[shell(client, script) for script in scripts])
     sandboxed.install("--allow")
     sandboxed.ask(client, "Finish up")
-    assert "Lint each sheet first." in read(skill / "learnings.md")
     assert "two header rows" not in read(skill / "learnings.consolidated.md")
     assert not (skill / "stray").exists()
-    assert "Hurry." not in sandboxed.ask(client, "Hello")
 
 
 @pytest.mark.parametrize("prompt", ["$sheets", "$csv-import", "$sheets: now", "$twin", "Follow it"])

@@ -50,10 +50,9 @@ class HookEvent:
 
         Claude Code can take a run or a sub-agent to another work tree of the same clone.
         """
-        started, current = clones.place_of(self.start), clones.place_of(self.cwd)
-        if started and current and started.common and started.common == current.common:
-            return current.root
-        return started.root if started else Path(paths.real(self.start))
+        is_same_clone = clone_of(self.cwd) == clone_of(self.start)
+        root = paths.root_of(self.cwd if is_same_clone else self.start)
+        return root or Path(paths.real(self.start))
 
     @property
     def may_end_run(self) -> bool:
@@ -64,3 +63,9 @@ class HookEvent:
         """What a hook prints to put `context` in front of the model."""
         added = {"hookEventName": self.kind, "additionalContext": context}
         return json.dumps({"hookSpecificOutput": added})
+
+
+def clone_of(folder: Path) -> Path | None:
+    """A path that is the same for all work trees of one clone, or None outside a repository."""
+    place = clones.place_of(folder)
+    return (place.common or place.root) if place else None

@@ -8,12 +8,14 @@ from __future__ import annotations
 import shutil
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
 
 from ..base import locations
 from ..clients import permissions, registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..extraction import outcomes, recorder
 from ..hook import candidates, installer, model, state, status
+from ..loop import filing
 from ..ui import options, output
 
 _SWITCHES = {
@@ -129,6 +131,7 @@ def _status(as_json: bool) -> int:
         "last_success": counters.get("last_success"),
         "last_error": state.last_error(),
         "candidates": len(candidates.unreviewed()),
+        "waiting": len(filing.waiting(Path.cwd())),
         "skill_proposals": proposals,
         "runs": {"toolkit": locations.package(), "python": sys.executable},
     }
@@ -145,7 +148,7 @@ def _status(as_json: bool) -> int:
     lines.append(_switches(chosen))
     if found["paused"]:
         lines.append("reflection is paused after failures")
-    for key in ("last_run", "last_success", "last_error", "candidates"):
+    for key in ("last_run", "last_success", "last_error", "candidates", "waiting"):
         lines.append(f"{key.replace('_', ' ')}: {found[key] or 'none'}")
     if proposals:
         waiting = output.count(proposals, "skill proposal")

@@ -23,7 +23,9 @@ def run(payload: dict[str, object], copy: str = HOOK) -> None:
         _start_worker(event)
     try:
         if event.kind in (STOP, SUBAGENT_STOP, END):
-            pass
+            from . import filing
+
+            filing.collect(event)
         else:
             from . import delivery
 
