@@ -22,12 +22,12 @@ def run(args: Namespace) -> int:
     today = date.today()
     found = log.read(log.locate(args.log), today)
     groups = queue.by_state(found, today, args.days)
-    blocked = int(queue.blocks(groups))
+    exit_code = 1 if groups[queue.OPEN] or groups[queue.AWAITING] else 0
     if args.json:
-        listed = {state: [_as_json(one, today) for one in groups[state]] for state in _TITLES}
+        listed = {state: [_as_json(item, today) for item in groups[state]] for state in _TITLES}
         counts = {state: len(groups[state]) for state in (queue.CLOSED, queue.RECENT)}
         output.as_json({"log": found.path, **listed, **counts, "other_lines": found.others})
-        return blocked
+        return exit_code
     for state, title in _TITLES.items():
         if groups[state]:
             output.say(f"{title} ({len(groups[state])})", "bold")
@@ -36,9 +36,10 @@ def run(args: Namespace) -> int:
         output.say(f"{output.count(recent, 'lesson')} from the last {args.days} days, not due yet")
     if found.others:
         output.say(f"passed over {output.count(found.others, 'line')} of other classes")
-    sizes = [len(groups[state]) for state in _TITLES]
-    output.say("{} open, {} deferred, {} awaiting result".format(*sizes))
-    return blocked
+    output.say(
+        ", ".join(f"{len(groups[state])} {title.lower()}" for state, title in _TITLES.items())
+    )
+    return exit_code
 
 
 def _line(incident: log.Incident, today: date) -> str:
@@ -48,10 +49,5 @@ def _line(incident: log.Incident, today: date) -> str:
 
 
 def _as_json(incident: log.Incident, today: date) -> dict[str, object]:
-    days = queue.days_waited(incident, today)
-    return {
-        "key": clean(incident.key),
-        "line": incident.line,
-        "text": clean(incident.text),
-        "days": days,
-    }
+    key, text, days = clean(incident.key), clean(incident.text), queue.days_waited(incident, today)
+    return {"key": key, "line": incident.line, "text": text, "days": days}

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from ..base.errors import LoopError
+from ..base.files import MEGABYTE
 from ..redaction import redact_lines
 from ..ui import output
 
@@ -17,9 +18,7 @@ _PAUSE_SECONDS = 0.2
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = (
-        f"The kinds that were replaced are named on stderr. A line may hold {MAX_LINE_MB} MB."
-    )
+    parser.epilog = f"What was masked is named on stderr. A line may hold {MAX_LINE_MB} MB."
 
 
 def run(_: Namespace) -> int:
@@ -35,10 +34,10 @@ def run(_: Namespace) -> int:
 def _lines(source: int) -> Iterator[str | None]:
     """Each line as it arrives, and `None` when the writer pauses."""
     unfinished, number = bytearray(), 1
-    while chunk := os.read(source, 1 << 16):
+    while chunk := os.read(source, 65_536):
         for piece in chunk.splitlines(keepends=True):
             unfinished += piece
-            if len(unfinished) > MAX_LINE_MB << 20:
+            if len(unfinished) > MAX_LINE_MB * MEGABYTE:
                 yield None
                 raise LoopError(
                     f"line {number} is longer than {MAX_LINE_MB} MB, so the output stops before it;"

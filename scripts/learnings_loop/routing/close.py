@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..base import git, lookup
 from ..base.errors import Refusal
 from ..base.locks import locked
-from . import edits, gate, history, log, receipts, verify
+from . import commits, edits, gate, log, receipts, verify
 
 
 class Closed(NamedTuple):
@@ -30,7 +30,8 @@ def close(
     fix: str | None = None,
     win: date | None = None,
 ) -> Closed:
-    incident, root = log.find(log.read(path, today), part), history.root_for(path)
+    """Close the incident that `part` names. With no `command`, its fix is marked pending."""
+    incident, root = log.find(log.read(path, today), part), commits.root_for(path)
     if win and not incident.day <= win <= today:
         raise Refusal(f"invalid date {win}: a win falls between its lesson and today")
     success = f"WIN {win}" if win else log.PASSED
@@ -45,10 +46,8 @@ def close(
         edits.mark(path, incident.key, commit, log.PENDING, today)
         return Closed(incident.key, commit, log.PENDING, None)
     if not artifacts:
-        raise Refusal(
-            f"{commit[: git.SHORT]} adds or changes no regular file, which a receipt needs"
-        )
-    with history.digester(root) as digest:
+        raise Refusal(f"{commit[: git.SHORT]} changes no regular file, which a receipt needs")
+    with commits.digester(root) as digest:
         digests = {name: digest(blob) for name, blob in artifacts.items()}
     exit_code = gate.run(root, commit, command)
     result = log.FAILED if exit_code else success
@@ -61,26 +60,29 @@ def close(
 
 
 def _fix(root: Path, path: Path, key: str, revision: str | None) -> tuple[str, dict[str, str]]:
-    """The newest commit that names the incident and mends something, and the files that it mends.
+    """The newest commit that names the incident, and the files that it changed, with their ids.
 
-    The log and the receipts are left out, since closing changes them and a squash takes that in.
-    They stand in only where no such commit changes anything else.
+    The log and the receipts count only if no such commit changes anything else. Closing changes
+    them too, so they would differ after a squash.
     """
-    tip = history.commit_of(root, revision or "HEAD")
-    named = history.fixes(root, tip).get(lookup.normal(key), [])
+    tip = commits.commit_of(root, revision or "HEAD")
+    named = commits.fixes(root, tip).get(lookup.normal(key), [])
     steps = [step for step in named if not revision or step.commit == tip]
     if not steps:
         where = f"{revision} does not have" if revision else "no commit on this branch has"
         advice = "run `git fetch --unshallow`, or " if git.is_shallow(root) else ""
         raise Refusal(
-            f"{where} the trailer `{history.TRAILER}: {key}`; {advice}add it to the fix commit"
+            f"{where} the trailer `{commits.TRAILER}: {key}`; {advice}add it to the fix commit"
         )
     changed = [
-        (commit, {name: blob for name, blob in files.items() if receipts.is_inside(name)})
-        for commit, files in history.changed_files(root, steps).items()
+        (commit, {name: blob for name, blob in files.items() if receipts.is_plain_path(name)})
+        for commit, files in commits.changed_files(root, steps).items()
     ]
-    the_log = Path(os.path.realpath(path))
+    log_file = Path(os.path.realpath(path))
     for commit, files in changed:
-        if mended := [n for n in files if root / n != the_log and not receipts.is_record(n)]:
+        mended = [
+            name for name in files if root / name != log_file and not receipts.is_record(name)
+        ]
+        if mended:
             return commit, {name: files[name] for name in mended}
     return changed[0]

@@ -39,32 +39,33 @@ def defer(path: Path, part: str, today: date) -> log.Incident:
     if incident.closed:
         raise Refusal(f"{incident.key} is closed, so nothing waits for a decision")
     if not incident.deferred:  # a second deferral would hide how long it has waited
-        mark = f" {{deferred: user-decision {today}}}"
-        _change(path, incident.key, today, lambda line: log.without_deferral(line) + mark)
+        note = f" {{deferred: user-decision {today}}}"
+        _change(path, incident.key, today, lambda line: log.without_deferral(line) + note)
     return incident
 
 
 def mark(path: Path, key: str, commit: str, result: str, today: date) -> None:
+    """End an incident's line with its fix and result. Our earlier note goes; a person's stays."""
     note = f" → fix {commit[: git.SHORT]} → result {result}"
 
-    def noted(line: str) -> str:
-        # Only notes that say no more than ours are replaced. A person's own words stay.
+    def with_note(line: str) -> str:
         line = log.without_deferral(line)
         incident = log.parse_line(line, 0, today)
-        known = (log.PENDING, log.PASSED, log.FAILED)
-        formal = incident and incident.fix and (incident.closed or incident.result in known)
-        return (log.without_last_note(line) if formal else line) + note
+        our_results = (log.PENDING, log.PASSED, log.FAILED)
+        if incident and incident.fix and (incident.closed or incident.result in our_results):
+            line = log.without_last_note(line)
+        return line + note
 
-    _change(path, key, today, noted)
+    _change(path, key, today, with_note)
 
 
 def _change(path: Path, key: str, today: date, change: Callable[[str], str]) -> None:
     def with_change(text: str) -> str:
-        at = log.find(log.parse(path, text, today), key).line - 1
+        index = log.find(log.parse(path, text, today), key).line - 1
         lines = markdown.split_lines(text)
-        body = lines[at].rstrip("\r\n")
+        body = lines[index].rstrip("\r\n")
         bom = files.BOM if body.startswith(files.BOM) else ""
-        lines[at] = bom + change(body.removeprefix(bom)) + lines[at][len(body) :]
+        lines[index] = bom + change(body.removeprefix(bom)) + lines[index][len(body) :]
         return "".join(lines)
 
     _edit(path, with_change)

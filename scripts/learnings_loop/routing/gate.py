@@ -11,14 +11,14 @@ from pathlib import Path
 from ..base import git
 from ..base.errors import LoopError, Refusal
 from ..base.locks import locked
-from . import history
+from . import commits
 
 _PREFIX = "learnings-gate-"
 
 
 def run(root: Path, commit: str, command: Sequence[str]) -> int:
     """The command's exit code. Its output goes to stderr."""
-    _sweep()
+    _remove_abandoned_trees()
     scratch = tempfile.TemporaryDirectory(prefix=_PREFIX)
     tree = Path(scratch.name, "tree")
     try:
@@ -44,7 +44,7 @@ def _check_out(source: Path, commit: str, tree: Path, no_hooks: Path) -> list[Pa
     checkout = ("checkout", "--quiet", "--no-recurse-submodules", "--detach", commit)
     git.ask(tree, "-c", f"core.hooksPath={no_hooks}", *checkout)
     absent = []
-    for name, pinned in history.submodules(tree, commit).items():
+    for name, pinned in commits.submodules(tree, commit).items():
         if (source / name / ".git").exists() and git.commit_of(source / name, pinned):
             absent += _check_out(source / name, pinned, tree / name, no_hooks)
         else:
@@ -69,7 +69,7 @@ def _execute(command: Sequence[str], tree: Path) -> int:
         ) from error
 
 
-def _sweep() -> None:
+def _remove_abandoned_trees() -> None:
     """Delete the trees of runs that were killed: nobody holds their lock."""
     for tree in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/tree"):
         with suppress(Refusal), locked(tree, wait=0):

@@ -1,9 +1,10 @@
-"""The routing log: one line an outcome, of which stalls and misroutes are incidents."""
+"""Read the routing log. Each dated line is an outcome; stalls and misroutes are incidents."""
 
 from __future__ import annotations
 
 import re
 from datetime import date
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,10 +38,10 @@ _OTHER_NOTE = re.compile(
 class Incident(NamedTuple):
     line: int
     day: date
-    key: str
+    key: str  # DATE CLASS subject
     text: str  # the line without its bullet
     has_note: bool  # someone recorded a fix, in any form
-    fix: str | None
+    fix: str | None  # the commit, as the line spells it
     result: str
     deferred: date | None
     closed: bool
@@ -63,7 +64,7 @@ def locate(given: str | None) -> Path:
                 return place / name
         if place == top:
             break
-    return top / NAMES[0 if (top / "skills").is_dir() else 1]
+    return top / (NAMES[0] if (top / "skills").is_dir() else NAMES[1])
 
 
 def read(path: Path, today: date) -> Log:
@@ -78,9 +79,7 @@ def read(path: Path, today: date) -> Log:
 def parse(path: Path, text: str, today: date) -> Log:
     document = markdown.scan(text)
     if document.unclosed is not None:
-        raise LoopError(
-            f"{path}:{document.unclosed + 1}: a comment or fence never closes; close it"
-        )
+        raise LoopError(f"{path}:{document.unclosed + 1}: a comment or fence never closes; end it")
     incidents, others, errors = [], 0, []
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds), 1):
         if kind == markdown.AFTER_COMMENT:
@@ -92,8 +91,8 @@ def parse(path: Path, text: str, today: date) -> Log:
                 incidents.append(incident)
             elif cause := near_misses.cause(line):
                 raise ValueError(f"{cause}; write `{FORM}`, or put a note in <!-- -->")
-            else:
-                others += _DATED.match(line) is not None
+            elif _DATED.match(line):
+                others += 1
         except ValueError as error:
             errors.append(f"{path}:{number}: {error}: {clean(line.strip())[:200]}")
             if len(errors) == _MOST_ERRORS:
@@ -115,19 +114,23 @@ def parse_line(line: str, number: int, today: date) -> Incident | None:
     deferral = _DEFERRED.search(rest) if "{" in rest else None
     deferred = _date(deferral[1].strip(), date.min, today) if deferral else None
     notes = rest[: deferral.start()].rstrip() if deferral else rest
-    fix, outcome = (next(reversed(list(p.finditer(notes))), None) for p in (_FIX, _RESULT))
-    current = outcome if outcome and not (fix and fix.start() > outcome.start()) else None
-    result = notes[current.end() :].lower().removesuffix(".") if current else ""
-    word, *after = result.split() or [""]
-    if word == "win" and after:
-        _date(after[0].rstrip(".,;"), day, today)
+    fix, outcome = _last(_FIX, notes), _last(_RESULT, notes)
+    result = ""
+    if outcome and not (fix and fix.start() > outcome.start()):  # a later fix has no result yet
+        result = notes[outcome.end() :].lower().removesuffix(".")
+    if win := re.match(r"win (\S+)", result):
+        _date(win[1].rstrip(".,;"), day, today)
     commit = fix[1].lower() if fix and fix[1] else None
-    closed = bool(commit) and (result == PASSED or (word == "win" and len(after) == 1))
+    has_passed = result == PASSED or (win is not None and win[0] == result)
+    closed = bool(commit) and has_passed and not deferred
     has_note = bool(fix or outcome or _OTHER_NOTE.search(notes))
     text = line[head.start("date") :]
-    return Incident(
-        number, day, key, text, has_note, commit, result, deferred, closed and not deferred
-    )
+    return Incident(number, day, key, text, has_note, commit, result, deferred, closed)
+
+
+def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text))
+    return matches[-1] if matches else None
 
 
 def _date(spelled: str, earliest: date, today: date) -> date:
@@ -145,13 +148,8 @@ def _date(spelled: str, earliest: date, today: date) -> date:
 
 def find(log: Log, part: str) -> Incident:
     """The incident whose key is `part`, or the only one that contains it."""
-    return lookup.find(
-        part,
-        log.incidents,
-        lambda incident: incident.key,
-        noun="lessons",
-        hint=f"their keys are in {log.path}",
-    )
+    hint = f"their keys are in {log.path}"
+    return lookup.find(part, log.incidents, attrgetter("key"), noun="lessons", hint=hint)
 
 
 def without_deferral(line: str) -> str:
@@ -159,5 +157,5 @@ def without_deferral(line: str) -> str:
 
 
 def without_last_note(line: str) -> str:
-    starts = [found.start() for found in _FIX.finditer(line)]
-    return line[: max(starts, default=len(line))].rstrip()
+    note = _last(_FIX, line)
+    return line[: note.start()].rstrip() if note else line

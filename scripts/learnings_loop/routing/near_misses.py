@@ -1,6 +1,6 @@
-"""Tell a line that is meant as an incident, and is not one, from a note about the log.
+"""Tell a mistyped incident, such as `- yesterday STALL csv-import`, from a note about the log.
 
-Such a line must stop the queue: passed over, it would let a release through.
+It must stop the queue: passed over, it would let a release through.
 """
 
 from __future__ import annotations
@@ -33,10 +33,11 @@ def cause(line: str) -> str:
 
 
 def _hides_a_class(word: str, rest: str) -> bool:
-    """Judge what follows a date. A word in capitals is another class, or else a time zone."""
+    """Tell whether `word`, which follows a date, is a misspelled class or has one close behind."""
     if word.upper() == "WIN":
         return False
-    nearby = re.findall(r"\w[\w-]*", rest)[: 1 if word.isupper() else 4]
+    reach = 1 if word.isupper() else 4  # a word in capitals is another class, or a time zone
+    nearby = re.findall(r"\w[\w-]*", rest)[:reach]
     return _resembles_a_class(word) or any(name in nearby for name in CLASSES)
 
 
@@ -56,24 +57,21 @@ def _resembles_a_class(word: str) -> bool:
 def _opens_like_an_incident(line: str) -> bool:
     """Tell whether a class stands where it would after a date, whatever is in the date's place."""
     item = _ITEM.match(line)
-    text = re.sub(r"`[^`]*`", _unless_a_phrase, line[item.end() if item else 0 :])
+    text = re.sub(r"`[^`]*`", _without_example, line[item.end() if item else 0 :])
     found = _CLASS.search(text)
     if not found or line.startswith("#"):
         return False
     lead, rest = text[: found.start()], text[found.end() :]
     before = [word for word in lead.lower().split() if word.strip("*_`[(|>—–-")]
     previous, following = "".join(before[-1:]), "".join(rest.split()[:1])
-    if (
-        previous in _BEFORE_A_NOUN
-        or following in _AFTER_A_NOUN
-        or _CLASS.match(rest.lstrip(" /|,"))
-    ):
+    lists_classes = _CLASS.match(rest.lstrip(" /|,"))
+    if previous in _BEFORE_A_NOUN or following in _AFTER_A_NOUN or lists_classes:
         return False
-    if not found[0].isupper() or lead.endswith("`"):  # a verb or a mention, unless after a non-word
+    if not found[0].isupper() or lead.endswith("`"):  # counts only after a mistyped date
         return len(before) == 1 and not previous.rstrip(",:").isalpha()
     return len(before) <= (4 if item or DASH.search(rest) else 1)
 
 
-def _unless_a_phrase(code: re.Match[str]) -> str:
+def _without_example(code: re.Match[str]) -> str:
     """Several words in backticks are an example, whatever they say."""
     return "example" if " " in code[0] else code[0]

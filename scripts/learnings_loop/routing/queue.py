@@ -1,6 +1,6 @@
 """Which incidents stand in the way of a release."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
 from datetime import date
 
 from .log import FAILED, Incident, Log
@@ -8,7 +8,7 @@ from .log import FAILED, Incident, Log
 OPEN, DEFERRED, AWAITING, CLOSED, RECENT = "open", "deferred", "awaiting", "closed", "recent"
 
 
-def state(incident: Incident, today: date, days: int) -> str:
+def _state(incident: Incident, today: date, days: int) -> str:
     if incident.deferred:
         return DEFERRED
     if incident.result.startswith(FAILED):
@@ -21,18 +21,12 @@ def state(incident: Incident, today: date, days: int) -> str:
 
 
 def days_waited(incident: Incident, today: date) -> int:
-    """Since its deferral, if it has one, or else since it happened."""
+    """The days since its deferral, if it has one, or else since it happened."""
     return (today - (incident.deferred or incident.day)).days
 
 
 def by_state(log: Log, today: date, days: int) -> dict[str, list[Incident]]:
-    groups: dict[str, list[Incident]] = {
-        name: [] for name in (OPEN, DEFERRED, AWAITING, CLOSED, RECENT)
-    }
+    groups: dict[str, list[Incident]] = defaultdict(list)
     for incident in log.incidents:
-        groups[state(incident, today, days)].append(incident)
+        groups[_state(incident, today, days)].append(incident)
     return groups
-
-
-def blocks(groups: Mapping[str, Sequence[Incident]]) -> bool:
-    return bool(groups[OPEN] or groups[AWAITING])

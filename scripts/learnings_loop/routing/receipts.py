@@ -26,7 +26,7 @@ def artifact_digest(digests: Mapping[str, str], *, escaped: bool = True) -> str:
     return sha256(os.fsencode(compact))
 
 
-def is_inside(path: object) -> bool:
+def is_plain_path(path: object) -> bool:
     """Tell whether `path` is spelled as a plain repository-relative path."""
     if not isinstance(path, str) or "\\" in path or not path.isprintable() or path[1:2] == ":":
         return False
@@ -84,12 +84,10 @@ def record(
 
 
 def _redacted(command: Sequence[str]) -> list[str]:
-    """Each argument is judged after those before it, since `--token` gives away the next."""
+    """`command` without secrets. Each argument is read after those before it, such as `--token`."""
     arguments = []
     for i, argument in enumerate(command):
         lead = " ".join(command[max(0, i - 8) : i])
         whole, prefix = clean(f"{lead} {argument}"), clean(lead) + " "
-        arguments.append(
-            whole.removeprefix(prefix) if whole.startswith(prefix) else clean(argument)
-        )
+        arguments.append(whole[len(prefix) :] if whole.startswith(prefix) else clean(argument))
     return arguments

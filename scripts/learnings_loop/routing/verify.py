@@ -12,9 +12,10 @@ from typing import NamedTuple
 from ..base import files, git, jsonl, lookup
 from ..base.errors import Finding, UnreadableFile
 from ..base.jsonl import Record
-from . import history, log, receipts
+from . import commits, log, receipts
 from .log import Incident
 
+_COMMIT_ID = r"(?i)[0-9a-f]{40}|[0-9a-f]{64}"
 Problem = tuple[str, str]  # a code and a message
 
 
@@ -24,7 +25,7 @@ class Verified(NamedTuple):
 
 
 def verify(path: Path, ref: str, today: date) -> Verified:
-    incidents, root = log.read(path, today).incidents, history.root_for(path)
+    incidents, root = log.read(path, today).incidents, commits.root_for(path)
     source = root / receipts.RECEIPTS
     records, problems = jsonl.parse(source, files.read(source))
     if not records:
@@ -32,20 +33,19 @@ def verify(path: Path, ref: str, today: date) -> Verified:
         problems.append(Finding(source, 1, "no-receipts", message))
     by_key: dict[str, Incident] = {}
     for incident in incidents:
-        if (first := by_key.setdefault(lookup.normal(incident.key), incident)) is not incident:
+        first = by_key.setdefault(lookup.normal(incident.key), incident)
+        if first is not incident:
             message = f"duplicate of the key on line {first.line}"
             problems.append(Finding(path, incident.line, "duplicate", message))
     seen: dict[str, int] = {}
-    tip = history.commit_of(root, ref)
-    with history.digester(root) as digest:
+    tip = commits.commit_of(root, ref)
+    with commits.digester(root) as digest:
         checker = _Checker(root, ref, tip, digest)
         for line, receipt in records:
             key = lookup.normal(str(receipt.get("lesson_ref")))
             found = list(checker.problems(receipt, key, by_key.get(key)))
             if seen.setdefault(key, line) != line:
-                found.append(
-                    ("duplicate", f"duplicate of the receipt on line {seen[key]}; keep one")
-                )
+                found.append(("duplicate", f"duplicate of line {seen[key]}; keep one receipt"))
             label = " ".join(str(receipt.get("lesson_ref")).split())
             problems += [Finding(source, line, code, f"{label}: {text}") for code, text in found]
     for key, incident in by_key.items():
@@ -59,20 +59,19 @@ def verify(path: Path, ref: str, today: date) -> Verified:
 def is_proven(path: Path, incident: Incident, today: date) -> bool:
     """Tell whether one incident is closed by a receipt that verifies."""
     prefix = lookup.normal(incident.key) + ":"
-    problems = verify(path, "HEAD", today).problems
-    return incident.closed and not any(
-        lookup.normal(p.message).startswith(prefix) for p in problems
-    )
+    messages = [lookup.normal(problem.message) for problem in verify(path, "HEAD", today).problems]
+    return incident.closed and not any(message.startswith(prefix) for message in messages)
 
 
 class _Checker:
+    """Checks receipts against one history, about which git is asked once."""
+
     def __init__(self, root: Path, ref: str, tip: str, digest: Callable[[str], str]) -> None:
         self.root, self.ref, self.digest = root, ref, digest
         self.reachable = set(git.ask(root, "rev-list", tip, "--").split())
-        self.fixes = history.fixes(root, tip)
+        self.fixes = commits.fixes(root, tip)
         steps = {step for named in self.fixes.values() for step in named}
-        self.changed = history.changed_files(root, steps)
-        self.shallow = git.is_shallow(root)
+        self.changed = commits.changed_files(root, steps)
 
     def problems(self, receipt: Record, key: str, incident: Incident | None) -> Iterator[Problem]:
         if not _is_integer(receipt.get("schema_version"), receipts.SCHEMA_VERSION):
@@ -85,32 +84,30 @@ class _Checker:
         if incident and incident.fix and not str(commit).lower().startswith(incident.fix):
             yield "fix-commit", f"fix_commit is not the {incident.fix} of log line {incident.line}"
         names = receipt.get("artifacts")
-        if not isinstance(commit, str) or not re.fullmatch(
-            r"(?i)[0-9a-f]{40}|[0-9a-f]{64}", commit
-        ):
+        if not isinstance(commit, str) or not re.fullmatch(_COMMIT_ID, commit):
             yield "fix-commit", "fix_commit is not a whole commit id, of 40 or 64 hex digits"
         elif not isinstance(names, list) or not names:
             yield "artifacts", "artifacts is not a list of at least one path"
-        elif not all(map(receipts.is_inside, names)):
+        elif not all(map(receipts.is_plain_path, names)):
             yield "artifacts", "artifacts holds a path that leaves the repository or is not plain"
         elif len(set(names)) < len(names):
             yield "artifacts", "artifacts holds a duplicate path"
         else:
-            yield from self._fix(commit.lower(), key, receipt)
-        yield from self._gate(receipt)
+            yield from self._fix_problems(commit.lower(), key, receipt)
+        yield from self._gate_problems(receipt)
 
-    def _fix(self, commit: str, key: str, receipt: Record) -> Iterator[Problem]:
-        """The fix is in the history: as itself, or as a squash or rebase with the same bytes."""
+    def _fix_problems(self, commit: str, key: str, receipt: Record) -> Iterator[Problem]:
+        """The fix must be in the history: as itself, or squashed or rebased with the same bytes."""
         named = [step.commit for step in self.fixes.get(key, [])]
         short = commit[: git.SHORT]
         if commit in self.reachable:
             if commit not in named:
-                yield "trailer", f"{short} has no {history.TRAILER} trailer for it"
-            yield from self._artifacts(commit, receipt)
-        elif all(any(self._artifacts(other, receipt)) for other in named):
+                yield "trailer", f"{short} has no {commits.TRAILER} trailer for it"
+            yield from self._artifact_problems(commit, receipt)
+        elif all(any(self._artifact_problems(other, receipt)) for other in named):
             spelled = shlex.quote(" ".join(str(receipt.get("lesson_ref")).split()))
             again = f"close it again: `learnings lesson close {spelled} -- COMMAND`"
-            if self.shallow:
+            if git.is_shallow(self.root):
                 cause = "this is a shallow clone, so run `git fetch --unshallow`"
             elif named:
                 cause = (
@@ -120,14 +117,14 @@ class _Checker:
             else:
                 cause = (
                     "it was never merged, or squashed without its trailer; add "
-                    f"{history.TRAILER} to a commit that changes the fix's files, and {again}"
+                    f"{commits.TRAILER} to a commit that changes the fix's files, and {again}"
                 )
             yield "unreachable", f"fix_commit {short} is not reachable from {self.ref}: {cause}"
 
-    def _artifacts(self, commit: str, receipt: Record) -> Iterator[Problem]:
+    def _artifact_problems(self, commit: str, receipt: Record) -> Iterator[Problem]:
         names, blobs = receipt["artifacts"], self.changed.get(commit, {})
         if not all(name in blobs for name in names):  # a receipt may cover unchanged files too
-            blobs = history.files(self.root, commit, names)
+            blobs = commits.files(self.root, commit, names)
         if missing := [name for name in names if name not in blobs]:
             yield "artifacts", f"artifacts: not a regular file in that commit: {', '.join(missing)}"
             return
@@ -137,10 +134,10 @@ class _Checker:
         if receipt.get("artifact_digest") not in valid:
             yield "artifact-digest", "artifact_digest does not match the committed files"
 
-    def _gate(self, receipt: Record) -> Iterator[Problem]:
+    def _gate_problems(self, receipt: Record) -> Iterator[Problem]:
         name = str(receipt.get("gate_path"))
-        plain = receipts.is_inside(receipt.get("gate_path"))
-        if not plain or not receipts.stays_inside(self.root, name):
+        is_plain = receipts.is_plain_path(receipt.get("gate_path"))
+        if not is_plain or not receipts.stays_inside(self.root, name):
             yield "gate-path", "gate_path leaves the repository or is not a plain path"
             return
         try:
@@ -155,17 +152,17 @@ class _Checker:
             yield "gate-digest", f"gate_digest does not match: {name} has changed"
         gate = jsonl.loads(text.removeprefix(files.BOM)) or {}
         command = gate.get("command")
-        is_argv = isinstance(command, list) and set(map(type, command)) == {str}
-        checks = {
-            f"{key} differs from the receipt's": gate.get(key) == receipt.get(key)
-            for key in ("fix_commit", "artifact_digest")
-        } | {
-            "schema_version is not 1": _is_integer(gate.get("schema_version"), 1),
-            "command is not a non-empty array of strings": is_argv,
-            "exit_code is not 0, so it failed or is pending": _is_integer(gate.get("exit_code"), 0),
-            "result is not 'passed'": gate.get("result", "passed") == "passed",
-        }
-        yield from (("gate", f"the gate's {fault}") for fault, holds in checks.items() if not holds)
+        for key in ("fix_commit", "artifact_digest"):
+            if gate.get(key) != receipt.get(key):
+                yield "gate", f"the gate's {key} differs from the receipt's"
+        if not _is_integer(gate.get("schema_version"), receipts.SCHEMA_VERSION):
+            yield "gate", "the gate's schema_version is not 1"
+        if not isinstance(command, list) or set(map(type, command)) != {str}:
+            yield "gate", "the gate's command is not a non-empty array of strings"
+        if not _is_integer(gate.get("exit_code"), 0):
+            yield "gate", "the gate's exit_code is not 0, so it failed or is pending"
+        if gate.get("result", "passed") != "passed":
+            yield "gate", "the gate's result is not 'passed'"
 
 
 def _is_integer(value: object, wanted: int) -> bool:

@@ -20,7 +20,7 @@ _TRAILER = re.compile(
     rf"^([ \t]*)(?:[-*][ \t]+)?{TRAILER}[ \t]*:(.*(?:\n\1[ \t]+(?![-*] |[\w-]+:\s)\S.*)*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_REGULAR = ("100644", "100755")
+_FILE_MODES = ("100644", "100755")
 _MOST_PATHSPECS = 100  # more might not fit on a command line
 
 
@@ -55,7 +55,7 @@ def changed_files(root: Path, steps: Collection[git.Step]) -> dict[str, dict[str
     """For each commit, the regular files that it adds or changes, with their object ids."""
     found: dict[str, dict[str, str]] = {step.commit: {} for step in steps}
     for change in git.differences(root, steps):
-        if change.mode in _REGULAR:
+        if change.mode in _FILE_MODES:
             found[change.step.commit][change.path] = change.id
     return found
 
@@ -63,20 +63,20 @@ def changed_files(root: Path, steps: Collection[git.Step]) -> dict[str, dict[str
 def files(root: Path, commit: str, paths: Collection[str]) -> dict[str, str]:
     """Those of `paths` that are regular files in a commit, with their object ids."""
     listing = _tree(root, commit, paths if len(paths) <= _MOST_PATHSPECS else ())
-    regular = {path: name for mode, name, path in listing if mode in _REGULAR}
+    regular = {path: blob for mode, blob, path in listing if mode in _FILE_MODES}
     return {path: regular[path] for path in paths if path in regular}
 
 
 def submodules(root: Path, commit: str) -> dict[str, str]:
     """The path of each submodule, with the commit that it is pinned to."""
-    return {path: name for mode, name, path in _tree(root, commit, ()) if mode == "160000"}
+    return {path: pin for mode, pin, path in _tree(root, commit, ()) if mode == "160000"}
 
 
 def _tree(root: Path, commit: str, only: Collection[str]) -> Iterator[tuple[str, str, str]]:
     for row in git.fields(root, *git.EXACTLY, "ls-tree", "-r", "-z", commit, "--", *only):
         about, _, path = row.partition("\t")
-        mode, _, name = about.split()
-        yield mode, name, path
+        mode, _, object_id = about.split()
+        yield mode, object_id, path
 
 
 @contextmanager
@@ -86,13 +86,13 @@ def digester(root: Path) -> Iterator[Callable[[str], str]]:
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=git.environment()) as process:
 
-        def digest(name: str) -> str:
+        def digest(blob: str) -> str:
             assert process.stdin and process.stdout
-            process.stdin.write(f"{name}\n".encode())
+            process.stdin.write(f"{blob}\n".encode())
             process.stdin.flush()
             size = process.stdout.readline().strip()
             if not size.isdigit():
-                raise git.GitError(f"git cannot read the object {name} in {root}; run `git fsck`")
+                raise git.GitError(f"git cannot read the object {blob} in {root}; run `git fsck`")
             result, left = hashlib.sha256(), int(size)
             while left and (chunk := process.stdout.read(min(left, 1 << 20))):
                 result.update(chunk)
