@@ -6,21 +6,16 @@ Exit 1 if there are findings.
 from argparse import ArgumentParser, Namespace
 
 from ..base.errors import Finding
+from ..base.text import count
 from ..extraction import catalog, library_check, skill_check
 from ..ui import options, output
 
 
 def arguments(parser: ArgumentParser) -> None:
     options.add_paths(parser)
-    for flag, does in (("--should", "must load"), ("--should-not", "must not load")):
-        parser.add_argument(
-            flag,
-            metavar="PROMPT",
-            action="extend",
-            nargs="+",
-            default=[],
-            help=f"prompts that {does} the skill",
-        )
+    for flag, verb in (("--should", "must"), ("--should-not", "must not")):
+        does = f"prompts that {verb} load the skill"
+        parser.add_argument(flag, metavar="TEXT", action="extend", nargs="+", default=[], help=does)
     options.add_json(parser)
 
 
@@ -30,33 +25,22 @@ def run(args: Namespace) -> int:
     if not found:
         catalog.require(cards, args.paths)
     own, states = skill_check.check(cards, args.should, args.should_not)
-    found += own + library_check.findings(cards)
-    rows = [
-        {
-            "name": card.name,
-            "path": card.location,
-            "candidate": blockers is not None,
-            "blockers": blockers or [],
-        }
-        for card, blockers in states
+    found = sorted([*found, *own, *library_check.findings(cards)])
+    lines = [output.without_secrets(str(finding)) for finding in found]
+    if len(states) == 1 and states[0].is_candidate:
+        lines.append(_readiness(states[0]))
+    lines.append(f"{count(len(cards), 'skill')} checked, {count(len(found), 'finding')}.")
+    skills = [
+        {"name": card.name, "path": card.location, "candidate": is_candidate, "blockers": blockers}
+        for card, is_candidate, blockers in states
     ]
-    lines = [output.without_secrets(str(finding)) for finding in sorted(found)]
-    if len(states) == 1 and states[0].blockers is not None:
-        lines.append(_readiness(states[0].card.name, states[0].blockers))
-    lines.append(
-        f"{output.count(len(cards), 'skill')} checked, {output.count(len(found), 'finding')}."
-    )
-    report = {
-        "skills": rows,
-        "findings": [output.finding_json(finding) for finding in sorted(found)],
-    }
+    report = {"skills": skills, "findings": [output.finding_json(finding) for finding in found]}
     output.report(args.json, report, "\n".join(lines))
-    return int(bool(found))
+    return 1 if found else 0
 
 
-def _readiness(name: str, blockers: list[str]) -> str:
-    if not blockers:
+def _readiness(state: skill_check.Readiness) -> str:
+    name = state.card.name
+    if not state.blockers:
         return f"{name} is ready to be active: set its version to 1.0.0."
-    return f"{name} is a candidate. To make it active:" + "".join(
-        f"\n  - {need}" for need in blockers
-    )
+    return "\n  - ".join([f"{name} is a candidate. To make it active:", *state.blockers])

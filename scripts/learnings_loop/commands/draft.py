@@ -22,20 +22,13 @@ _LIST_FLAGS = {"step": "steps", "trigger": "triggers", "verify": "verification"}
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        metavar="FILE",
-        nargs="*",
-        help="JSON, or the output of `mine --json`; - reads stdin",
-    )
-    parser.add_argument("--proposal", metavar="NAME", help="which proposal, if FILE holds several")
+    parser.add_argument("files", metavar="FILE", nargs="*", help="JSON fields; - reads stdin")
+    parser.add_argument("--proposal", metavar="NAME", help="which one, if FILE is from `mine`")
     parser.add_argument("--ledger", metavar="NAME", help="start from this ledger entry")
     parser.add_argument("--name", help="the job, such as csv-import")
     parser.add_argument("--description", help="what it does, and when to use it")
     for flag, key in _LIST_FLAGS.items():
-        parser.add_argument(
-            f"--{flag}", dest=key, metavar="TEXT", action="append", help=f"add one to its {key}"
-        )
+        parser.add_argument(f"--{flag}", dest=key, metavar="TEXT", action="append", help="add one")
     parser.add_argument("--seen", type=options.at_least(1), help="how often the pattern occurred")
     parser.add_argument(
         "--gate",
@@ -47,12 +40,8 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--layout", choices=list(layouts.REQUIRED_SECTIONS), default=layouts.STANDARD
     )
-    parser.add_argument(
-        "--into", metavar="DIR", help="default: the layout's folder in this project"
-    )
-    parser.add_argument(
-        "--allow-overlap", action="store_true", help="create it even if a skill covers it"
-    )
+    parser.add_argument("--into", metavar="DIR", help="default: the layout's usual folder")
+    parser.add_argument("--allow-overlap", action="store_true", help="even if a skill covers it")
     options.add_skills(parser)
     options.add_apply(parser, "write the skill")
     options.add_json(parser)

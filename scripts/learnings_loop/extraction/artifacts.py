@@ -14,7 +14,8 @@ from ..redaction import clean
 
 FOLDER = ".oh-my-link"
 BUDGET = 12_000
-MOST_FILES = 20
+_MOST_FILES = 20
+_FILE_NAME = r"[\w./-]{1,200}\.\w{1,8}"
 # A pattern cannot find every secret in files that hold nothing else.
 _PRIVATE = ".env* *.env *.pem *.key id_* *credentials* *secrets* .*rc *.tfvars".split()
 _TASK_FIELDS = "description acceptance_criteria locked_decisions file_scope completion_report"
@@ -29,44 +30,42 @@ class Part(NamedTuple):
 
 class Brief(NamedTuple):
     slug: str | None
-    parts: list[Part]  # richest first
+    parts: list[Part]  # context, plan, wrap-up, tasks, files
 
 
 def gather(root: Path, slug: str | None, budget: int, problems: list[Finding]) -> Brief:
-    home = root / FOLDER
-    sessions = sorted(
-        (p for p in home.glob("history/*") if p.is_dir()), key=lambda p: p.stat().st_mtime
-    )
-    known = [p.name for p in sessions] + [
-        p.name.removesuffix("-plan.md") for p in home.glob("plans/*-plan.md")
-    ]
-    if slug and slug not in known and known:
-        raise LoopError(
-            f"no session is called '{slug}'; there are: {', '.join(sorted(set(known)))}"
-        )
-    slug = slug if slug in known else sessions[-1].name if sessions else next(iter(known), None)
-    wanted = {
+    """The brief of the session `slug`, or of the latest, in `budget` characters."""
+    folder, reader = root / FOLDER, _Reader(root, problems)
+    slug = _session(folder, slug)
+    documents = {  # the first of each kind that exists is taken
         "context": (f"history/{slug}/CONTEXT.md", "plans/CONTEXT.md", "context/CONTEXT.md"),
         "plan": (f"plans/{slug}-plan.md", "plans/plan.md"),
         "wrap-up": (f"history/{slug}/WRAP-UP.md",),
     }
-    reader = _Reader(root, problems)
     parts = []
-    for kind, names in wanted.items():
-        parts += [part for name in names if (part := reader.part(kind, home / name))][:1]
-    scope = [
-        name
-        for part in parts
-        for name in re.findall(r"[\w./-]{1,200}\.\w{1,8}", part.text[:100_000])
-    ]
-    tasks, listed = reader.tasks(sorted(home.glob("tasks/*.json")))
-    in_scope = [
-        name
-        for name in dict.fromkeys(listed + scope)
-        if os.path.isfile(root / name) and FOLDER not in name
-    ]
-    sources = [part for name in in_scope[:MOST_FILES] if (part := reader.part("file", root / name))]
+    for kind, names in documents.items():
+        for name in names:
+            if part := reader.part(kind, folder / name):
+                parts.append(part)
+                break
+    mentioned = [name for part in parts for name in re.findall(_FILE_NAME, part.text[:100_000])]
+    tasks, in_scope = reader.tasks(sorted(folder.glob("tasks/*.json")))
+    paths = [root / name for name in dict.fromkeys(in_scope + mentioned) if FOLDER not in name]
+    existing = [path for path in paths if os.path.isfile(path)][:_MOST_FILES]
+    sources = [part for path in existing if (part := reader.part("file", path))]
     return Brief(slug, _fit(parts + tasks + sources, budget))
+
+
+def _session(folder: Path, slug: str | None) -> str | None:
+    """`slug` if that session exists, or else the latest session, if there is one."""
+    finished = sorted(filter(Path.is_dir, folder.glob("history/*")), key=os.path.getmtime)
+    known = [session.name for session in reversed(finished)]
+    known += [plan.name.removesuffix("-plan.md") for plan in folder.glob("plans/*-plan.md")]
+    if not known:
+        return None
+    if slug and slug not in known:
+        raise LoopError(f"no session '{slug}'; there are: {', '.join(sorted(set(known)))}")
+    return slug or known[0]
 
 
 class _Reader:
@@ -77,9 +76,8 @@ class _Reader:
         real = Path(os.path.realpath(path))
         private = ".git" in real.parts or any(fnmatch(real.name.lower(), glob) for glob in _PRIVATE)
         if not real.is_relative_to(self.root) or (private and kind == "file"):
-            self.problems.append(
-                Finding(path, 1, "withheld", "outside the project, or private; left out")
-            )
+            message = "outside the project, or private; left out"
+            self.problems.append(Finding(path, 1, "withheld", message))
             return None
         try:
             text = files.read(real).removeprefix(files.BOM).replace("\r\n", "\n").strip()
@@ -89,43 +87,37 @@ class _Reader:
         return Part(kind, real.relative_to(self.root).as_posix(), text) if text else None
 
     def tasks(self, paths: list[Path]) -> tuple[list[Part], list[str]]:
-        """Tasks name no session, so all are taken, finished ones first."""
-        found: list[tuple[bool, Part]] = []
-        scope: list[str] = []
-        for part in filter(None, (self.part("task", path) for path in paths)):
-            task = jsonl.loads(part.text)
-            if task is None:
-                self.problems.append(
-                    Finding(self.root / part.source, 1, "bad-json", "not a JSON object; skipped")
-                )
+        """All the tasks, since none names its session, finished ones first; and their files."""
+        finished: list[Part] = []
+        unfinished: list[Part] = []
+        in_scope = []
+        for path in paths:
+            if not (part := self.part("task", path)):
                 continue
-            values = {
-                key: task[key] if isinstance(task[key], list) else [task[key]]
-                for key in _TASK_FIELDS.split()
-                if task.get(key)
-            }
-            lines = [
-                f"{key.replace('_', ' ')}: {'; '.join(map(str, items))}"
-                for key, items in values.items()
-            ]
-            title = f"{task.get('title', 'untitled')} ({task.get('status', 'no status')})"
-            found.append(
-                (task.get("status") != "done", part._replace(text="\n".join([title, *lines])))
-            )
-            scope += map(str, values.get("file_scope", []))
-        return [part for _, part in sorted(found)], scope
+            if (task := jsonl.loads(part.text)) is None:
+                self.problems.append(Finding(path, 1, "bad-json", "not a JSON object; skipped"))
+                continue
+            lines = [f"{task.get('title', 'untitled')} ({task.get('status', 'no status')})"]
+            for key in filter(task.get, _TASK_FIELDS.split()):
+                values = list(map(str, task[key] if isinstance(task[key], list) else [task[key]]))
+                lines.append(f"{key.replace('_', ' ')}: {'; '.join(values)}")
+                if key == "file_scope":
+                    in_scope += values
+            group = finished if task.get("status") == "done" else unfinished
+            group.append(part._replace(text="\n".join(lines)))
+        return finished + unfinished, in_scope
 
 
 def _fit(parts: list[Part], budget: int) -> list[Part]:
-    """Short parts stay whole, and long ones share what is left evenly."""
+    """`parts` redacted and cut to `budget`. Short ones stay whole, and long ones share the rest."""
     parts = parts[: max(1, budget // 300)]
-    room = budget - sum(len(part.source) + 40 for part in parts)
+    room = budget - sum(len(part.source) + 40 for part in parts)  # each has a heading
     shares = {}
-    for left, part in zip(range(len(parts), 0, -1), sorted(parts, key=lambda p: len(p.text))):
-        shares[part] = max(0, min(len(part.text) + 100, room // left))
+    for number, part in enumerate(sorted(parts, key=lambda part: len(part.text))):
+        shares[part] = max(0, min(len(part.text) + 100, room // (len(parts) - number)))
         room -= shares[part]
     fitted = []
     for part in parts:
-        text = clean(part.text[: shares[part] + 4000])  # cut after redaction: half a key is no key
+        text = clean(part.text[: shares[part] + 4000])  # cut afterwards, or half a key would show
         fitted.append(part._replace(text=text[: shares[part]], cut=len(text) > shares[part]))
     return fitted

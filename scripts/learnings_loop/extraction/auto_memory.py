@@ -28,21 +28,24 @@ def work_folders(place: Path, problems: list[Finding]) -> list[Path]:
 
 
 def folders(work: list[Path], problems: list[Finding]) -> Iterator[Path]:
-    """Memory is keyed by the repository. Older clients keyed it by the folder they started in."""
+    """The memory folders of `work` and its subfolders, and any that a setting names."""
     stores = sorted((locations.claude() / "projects").glob("*/memory"))
     for folder in work:
         yield from (store for store in stores if _is_within(store.parent.name, folder))
-    personal = _setting(locations.claude() / "settings.json", problems)
+    personal = _folder_setting(locations.claude() / "settings.json", problems)
     chosen = [
-        _setting(folder / ".claude/settings.local.json", problems)
-        or _setting(folder / ".claude/settings.json", problems)
+        _folder_setting(folder / ".claude/settings.local.json", problems)
+        or _folder_setting(folder / ".claude/settings.json", problems)
         for folder in work
     ]
     yield from filter(None, chosen if any(chosen) else [personal])
 
 
 def _is_within(key: str, folder: Path) -> bool:
-    """`/a/b/c` and `/a/b-c` have one key, so only a subfolder that exists counts."""
+    """Tell whether `key`, a path with dashes for its slashes, is `folder` or lies inside it.
+
+    `/a/b/c` and `/a/b-c` have one key, so only a subfolder that exists counts.
+    """
     own = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
     if key == own or (len(own) > _LONGEST_KEY and key.startswith(own[:_LONGEST_KEY] + "-")):
         return True
@@ -52,7 +55,7 @@ def _is_within(key: str, folder: Path) -> bool:
     return any(_is_within(key, child) for child in below if not os.path.exists(child / ".git"))
 
 
-def _setting(path: Path, problems: list[Finding]) -> Path | None:
+def _folder_setting(path: Path, problems: list[Finding]) -> Path | None:
     try:
         text = files.read(path).removeprefix(files.BOM)
     except UnreadableFile as error:

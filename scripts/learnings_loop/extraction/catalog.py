@@ -1,4 +1,4 @@
-"""The skills that exist, as far as their frontmatter and body describe them."""
+"""The skills that exist, each read into a card, and which of them covers a given subject."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _PROJECT_FOLDERS = (FULL_FOLDER, FLAT_FOLDER, ".claude/skills", ".agents/skills"
 
 
 class Card:
+    """What a skill's own file says about it. A flat skill is one Markdown file with no folder."""
+
     def __init__(self, path: Path, name: str) -> None:
         self.name = name  # its folder's, which is what clients call it
         self.path = path  # its SKILL.md, or the one file of a flat skill
@@ -28,25 +30,28 @@ class Card:
         self.keywords = keywords(" ".join([*about, *self.triggers.exact]))
 
     @cached_property
-    def _scanned(self) -> tuple[markdown.Document, range]:
-        document = markdown.scan(self.head.body)
-        return document, range(*addendum.locate(document) or (0, 0))
+    def _whole_body(self) -> markdown.Document:
+        return markdown.scan(self.head.body)
+
+    @cached_property
+    def _addendum(self) -> range:
+        return range(*addendum.locate(self._whole_body) or (0, 0))
 
     @cached_property
     def document(self) -> markdown.Document:
         """The body, with our addendum blanked: wiring must change no finding and no line number."""
-        whole, ours = self._scanned
+        whole, ours = self._whole_body, self._addendum
         return whole._replace(
-            lines=["" if at in ours else line for at, line in enumerate(whole.lines)],
-            kinds=[markdown.BLANK if at in ours else kind for at, kind in enumerate(whole.kinds)],
-            headings={at: one for at, one in whole.headings.items() if at not in ours},
+            lines=["" if n in ours else line for n, line in enumerate(whole.lines)],
+            kinds=[markdown.BLANK if n in ours else kind for n, kind in enumerate(whole.kinds)],
+            headings={n: heading for n, heading in whole.headings.items() if n not in ours},
         )
 
     @property
     def size(self) -> int:
-        """In lines, without the addendum and the blank line that comes with it."""
-        whole, ours = self._scanned
-        return self.head.body_line - 1 + len(whole.lines) - len(ours) - bool(ours)
+        """Its number of lines, without the addendum and the blank line that comes with it."""
+        ours = len(self._addendum) + 1 if self._addendum else 0
+        return self.head.body_line - 1 + len(self._whole_body.lines) - ours
 
     @property
     def is_flat(self) -> bool:
@@ -59,10 +64,12 @@ class Card:
 
 def load(places: Sequence[str], problems: list[Finding], project: Path | None = None) -> list[Card]:
     """The skills under `places`; by default the project's, then this user's."""
-    roots = dict.fromkeys([project] if project else [Path.cwd(), paths.project_root()])
-    folders = (root / folder for root in roots for folder in _PROJECT_FOLDERS)
-    found = [one for place in places or filter(Path.is_dir, folders) for one in _under(str(place))]
-    if not places:
+    if places:
+        found = [skill for place in places for skill in _under(place)]
+    else:
+        roots = [project] if project else [Path.cwd(), paths.project_root()]
+        folders = dict.fromkeys(root / folder for root in roots for folder in _PROJECT_FOLDERS)
+        found = [skill for folder in folders if folder.is_dir() for skill in _under(str(folder))]
         found += [(skill.manifest, skill.name) for skill in discovery.installed()]
     cards: dict[str, Card] = {}
     for path, name in found:
@@ -76,23 +83,22 @@ def load(places: Sequence[str], problems: list[Finding], project: Path | None = 
 
 
 def skills(cards: Iterable[Card]) -> list[Home]:
-    """Those that can hold lessons. An installer's copies share one store, and count once."""
-    every = (Home.at(card.location) for card in cards if not card.is_flat)
-    return list({skill.store: skill for skill in every}.values())
+    """The homes of the skills that have a folder. Copies that share a store count once."""
+    homes = (Home.at(card.location) for card in cards if not card.is_flat)
+    return list({home.store: home for home in homes}.values())
 
 
 def _under(place: str) -> list[tuple[Path, str]]:
+    """The file and the name of each skill at `place`."""
     path = Path(place)
     if path.is_file() and path.suffix.lower() == ".md" and path.name.lower() != "skill.md":
         return [(path, path.stem)]
     folder = discovery.resolve(place)
-    skills = [(skill.manifest, skill.name) for skill in discovery.search(folder)]
-    flat = [
-        home
-        for home in (folder, folder / "skills", folder / FLAT_FOLDER)
-        if home.absolute().match(FLAT_FOLDER)
-    ]
-    return skills + [(file, file.stem) for home in flat for file in sorted(home.glob("*.md"))]
+    found = [(skill.manifest, skill.name) for skill in discovery.search(folder)]
+    for flat in (folder, folder / "skills", folder / FLAT_FOLDER):
+        if flat.absolute().match(FLAT_FOLDER):
+            found += [(file, file.stem) for file in sorted(flat.glob("*.md"))]
+    return found
 
 
 def by_name(cards: Iterable[Card]) -> dict[str, Card]:
@@ -103,10 +109,8 @@ def by_name(cards: Iterable[Card]) -> dict[str, Card]:
 def overlapping(words: Iterable[str], cards: Iterable[Card]) -> list[Card]:
     """The skills that have over half of `words`, closest first."""
     stems = set(map(stem, words))
-    scored = [(len(stems & card.keywords), card) for card in cards]
-    return [
-        card for shared, card in sorted(scored, key=lambda row: -row[0]) if 2 * shared > len(stems)
-    ]
+    close = [card for card in cards if len(stems & card.keywords) > len(stems) / 2]
+    return sorted(close, key=lambda card: -len(stems & card.keywords))
 
 
 def owner(name: str, text: str, cards: Sequence[Card]) -> Card | None:
@@ -119,8 +123,6 @@ def owner(name: str, text: str, cards: Sequence[Card]) -> Card | None:
 
 def require(cards: list[Card], places: Sequence[str]) -> list[Card]:
     if not cards:
-        raise LoopError(
-            f"{', '.join(places) or 'the usual folders'}: no skill here; a skill is a "
-            "folder with a SKILL.md"
-        )
+        where = ", ".join(places) or "the usual folders"
+        raise LoopError(f"{where}: no skill here; a skill is a folder with a SKILL.md")
     return cards

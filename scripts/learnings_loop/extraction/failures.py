@@ -1,4 +1,4 @@
-"""Patterns of failure: three memories with one cause deserve something permanent."""
+"""Propose a rule or a skill where three feedback memories have one cause."""
 
 from __future__ import annotations
 
@@ -16,9 +16,10 @@ from .catalog import Card
 from .memories import Feedback
 
 TITLE = "# Recurring failures"
-LEAST_MEMORIES = 3
+_LEAST_MEMORIES = 3
 EXTEND, RULE, NEW_SKILL = "extend-skill", "rule", "new-skill"
 _ALIKE = 0.1  # the mean similarity between two groups that makes them one
+_BETWEEN_STEPS = r"(?:^| )(?:\d[.)]|-) |[.;] | then | puis |→| 후 | 다음 "
 
 
 class Cause(NamedTuple):
@@ -33,12 +34,13 @@ class Cause(NamedTuple):
 
 def propose(memories: Sequence[Feedback], cards: Sequence[Card]) -> list[Cause]:
     alike = subjects.groups([memory.point for memory in memories], _ALIKE)
-    groups = ([memories[at] for at in group] for group in alike if len(group) >= LEAST_MEMORIES)
-    return sorted((_cause(group, cards) for group in groups), key=lambda c: (-c.seen, c.name))
+    groups = ([memories[position] for position in group] for group in alike)
+    causes = [_cause(group, cards) for group in groups if len(group) >= _LEAST_MEMORIES]
+    return sorted(causes, key=lambda cause: (-cause.seen, cause.name))
 
 
 def save(path: Path, report: str) -> None:
-    """Only an earlier report is replaced."""
+    """Write `report` to a new file, or over an earlier report."""
     if path.exists() and not files.read(path).startswith(TITLE):
         raise Refusal(f"{path} exists and is no earlier report; name another file")
     files.write(path, clean(report) + "\n")
@@ -48,10 +50,11 @@ def _cause(group: list[Feedback], cards: Sequence[Card]) -> Cause:
     words = subjects.common_words([memory.point for memory in group])
     name = names.slug(" ".join(words[:3]))
     owner = catalog.owner(name, " ".join(words), cards)
-    how = max((memory.how or memory.summary for memory in group), key=_steps)
+    how = max((memory.how or memory.summary for memory in group), key=_count_steps)
+    route = NEW_SKILL if _count_steps(how) >= 3 else RULE  # a procedure, or one instruction
     return Cause(
         name=name,
-        route=EXTEND if owner else NEW_SKILL if _steps(how) >= 3 else RULE,
+        route=EXTEND if owner else route,
         owner=str(owner.location) if owner else None,
         seen=len(group),
         keywords=words,
@@ -60,12 +63,5 @@ def _cause(group: list[Feedback], cards: Sequence[Card]) -> Cause:
     )
 
 
-def _steps(how: str) -> int:
-    """One instruction is a rule. A procedure of three is a skill."""
-    return len(
-        [
-            part
-            for part in re.split(r"(?:^| )(?:\d[.)]|-) |[.;] | then | puis |→| 후 | 다음 ", how)
-            if part.strip()
-        ]
-    )
+def _count_steps(how: str) -> int:
+    return sum(1 for step in re.split(_BETWEEN_STEPS, how) if step.strip())

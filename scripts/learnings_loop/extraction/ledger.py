@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ..base import dates, files, lookup, markdown, paths
 from ..base.errors import Finding, LoopError, Refusal
 from ..redaction import clean
-from ..skills import names
 from ..storage import wording
 
 PATH = ".ai/state/LEARNINGS.md"
@@ -27,9 +26,12 @@ FIELDS = {
     "result": "Result After Reuse",
 }
 CONFIDENCES = ("LOW", "MEDIUM", "HIGH")
-STAGED, PROMOTED, REJECTED = "STAGED", "PROMOTED", "REJECTED"
+STAGED, PROMOTED = "STAGED", "PROMOTED"
+ACTIONS = (STAGED, PROMOTED, "REJECTED")
 _KEYS = {label.lower(): key for key, label in FIELDS.items()}
-_FIELD = r"([-*+ ]*([A-Za-z ]+?)\**:\**)[ \t]*(.*)"
+_FIELD = r"([-*+ ]*([A-Za-z ]+?)\**:\**)[ \t]*(.*)"  # the whole label, its words, and the value
+_TITLE = rf"\[?({dates.PATTERN})?[\]\s:—–-]*(.*)"
+_UNCLOSED = "a fence or comment never closes; close it"
 
 
 class Idea(NamedTuple):
@@ -37,7 +39,6 @@ class Idea(NamedTuple):
     date: str
     values: dict[str, str]
     lines: dict[str, int]  # where each field is, counted from 0
-    line: int
     end: int  # after its last line of text
 
 
@@ -47,49 +48,43 @@ def locate(given: str | None = None) -> Path:
 
 def parse(path: Path, text: str) -> tuple[list[Idea], list[Finding]]:
     document = markdown.scan(text)
-    found, problems = [], []
+    ideas, problems = [], []
     starts = [
-        at
-        for at, heading in document.headings.items()
+        number
+        for number, heading in document.headings.items()
         if heading.level <= 2 or re.match(dates.PATTERN, heading.title)
     ]
     for start, end in zip(starts, [*starts[1:], len(document.lines)]):
         values, lines, last = _fields(document, start, end)
-        title = re.fullmatch(
-            rf"\[?({dates.PATTERN})?[\]\s:—–-]*(.*)", document.headings[start].title
-        )
-        if title and title[2] and values.keys() & {"lesson", "context"}:
-            found.append(Idea(title[2], title[1] or "", values, lines, start + 1, last))
-        elif values or (title and title[1]):
-            problems.append(
-                Finding(path, start + 1, "damaged", "an entry with no name or no lesson; skipped")
-            )
+        title = re.fullmatch(_TITLE, document.headings[start].title)
+        day, name = title.groups("") if title else ("", "")
+        if name and ("lesson" in values or "context" in values):
+            ideas.append(Idea(name, day, values, lines, last))
+        elif values or day:
+            message = "an entry with no name or no lesson; skipped"
+            problems.append(Finding(path, start + 1, "damaged", message))
     if document.unclosed is not None:
-        problems.append(
-            Finding(
-                path, document.unclosed + 1, "unclosed", "a fence or comment never closes; close it"
-            )
-        )
-    return found, problems
+        problems.append(Finding(path, document.unclosed + 1, "unclosed", _UNCLOSED))
+    return ideas, problems
 
 
 def _fields(
     document: markdown.Document, start: int, end: int
 ) -> tuple[dict[str, str], dict[str, int], int]:
+    """The `values`, `lines` and `end` of the idea whose heading is at `start`."""
     values: dict[str, str] = {}
     lines: dict[str, int] = {}
-    key, last = None, start + 1
-    for at in range(start + 1, end):
-        line = document.lines[at].strip()
-        match = re.fullmatch(_FIELD, line) if document.kinds[at] == markdown.TEXT else None
+    key, last = None, start + 1  # the field that is being read, and the line after it
+    for number in range(start + 1, end):
+        line, is_text = document.lines[number].strip(), document.kinds[number] == markdown.TEXT
+        match = re.fullmatch(_FIELD, line) if is_text else None
         if match and match[2].lower() in _KEYS:
             key = _KEYS[match[2].lower()]
-            values[key], lines[key] = match[3], at
-        elif key and not match and document.kinds[at] == markdown.TEXT:  # the value goes on
-            values[key] = f"{values[key]} {line}".strip()
-        else:
-            key = key if not line and key and not values[key] else None
-        last = at + 1 if key and line else last
+            values[key], lines[key], last = match[3], number, number + 1
+        elif key and is_text and not match:  # the value goes on
+            values[key], last = f"{values[key]} {line}".strip(), number + 1
+        elif key and (line or values[key]):  # a blank line ends a value only once it has begun
+            key = None
     return values, lines, last
 
 
@@ -104,13 +99,6 @@ def find(path: Path, text: str, name: str) -> Idea:
     )
 
 
-def name_for(given: str, values: Mapping[str, str]) -> str:
-    name = names.slug(clean(given))
-    if not name or "lesson" not in values:
-        raise LoopError("a candidate needs a NAME made of words, and a --lesson")
-    return name
-
-
 def _value(text: str) -> str:
     return clean(wording.one_line(text)) if text else ""
 
@@ -120,18 +108,12 @@ def add(path: Path, name: str, values: Mapping[str, str], today: date) -> None:
     lines = [f"{label}: {_value(values.get(key, ''))}".rstrip() for key, label in FIELDS.items()]
 
     def with_entry(text: str) -> str:
-        if any(one.name.lower() == name for one in parse(path, text)[0]):
-            raise Refusal(
-                f"{name} is staged already; recount with `learnings ledger mark {name} --seen N`"
-            )
-        text = markdown.add_lines(
-            text or "# Skill candidates\n", ["", f"## {today} {name}", *lines]
-        )
-        if not any(one.name == name for one in parse(path, text)[0]):
-            raise Refusal(
-                f"{path}: a fence or comment never closes, and would hide the entry; close it"
-            )
-        return text
+        if any(idea.name.lower() == name for idea in parse(path, text)[0]):
+            raise Refusal(f"{name} is staged already; use `learnings ledger mark {name} --seen N`")
+        if markdown.scan(text).unclosed is not None:  # it would hide the new entry
+            raise Refusal(f"{path}: {_UNCLOSED}")
+        entry = ["", f"## {today} {name}", *lines]
+        return markdown.add_lines(text or "# Skill candidates\n", entry)
 
     files.edit(path, with_entry)
 
@@ -141,21 +123,22 @@ def mark(path: Path, name: str, values: Mapping[str, str]) -> None:
 
     def with_fields(text: str) -> str:
         for key, value in values.items():
-            entry, document = find(path, text, name), markdown.scan(text)
-            at = entry.lines.get(key)
-            old = re.fullmatch(_FIELD, document.lines[at].strip()) if at is not None else None
-            if at is None or old is None:
-                text = document.splice(entry.end, entry.end, [f"{FIELDS[key]}: {_value(value)}"])
-            else:
-                earlier = (
-                    f"{old[3]}; "
-                    if key in ("result", "evidence") and old[3] not in ("", value)
-                    else ""
-                )
-                text = document.splice(at, at + 1, [f"{old[1]} {earlier}{_value(value)}"])
+            text = _with_field(markdown.scan(text), find(path, text, name), key, value)
         return text
 
     if not values:
         raise LoopError("say what to record, such as --action, --destination, --result or --seen")
-    find(path, files.read(path), name)
+    find(path, files.read(path), name)  # so that a wrong name creates no folder
     files.edit(path, with_fields)
+
+
+def _with_field(document: markdown.Document, idea: Idea, key: str, value: str) -> str:
+    """The ledger's text with one field set. Results and evidence add to what is there."""
+    number = idea.lines.get(key)
+    field = re.fullmatch(_FIELD, document.lines[number].strip()) if number else None
+    if not number or not field:
+        return document.splice(idea.end, idea.end, [f"{FIELDS[key]}: {_value(value)}"])
+    label, _, old = field.groups()
+    if key in ("result", "evidence") and old not in ("", value):
+        label = f"{label} {old};"
+    return document.splice(number, number + 1, [f"{label} {_value(value)}"])

@@ -13,11 +13,10 @@ from ..redaction import clean
 from ..skills import frontmatter
 from . import auto_memory
 
-INDEX = "memory.md"
+_INDEX = "memory.md"
 _PAGES = "*.[mM][dD]"
-_LABEL = (
-    r"(?im)(?:^[ \t#>*-]*|\*\*)(why|how to apply|이유|적용 방법)(?:\*\*)?[ \t]*(?::|$)(?:\*\*)?"
-)
+_LABELS = {"why": "why", "이유": "why", "how to apply": "how", "적용 방법": "how"}
+_LABEL = rf"(?im)(?:^[ \t#>*-]*|\*\*)({'|'.join(_LABELS)})(?:\*\*)?[ \t]*(?::|$)(?:\*\*)?"
 
 
 class Feedback(NamedTuple):
@@ -28,6 +27,7 @@ class Feedback(NamedTuple):
 
     @property
     def point(self) -> str:
+        """The text by which memories are compared."""
         return f"{self.why} {self.how}".strip() or self.summary
 
 
@@ -54,6 +54,7 @@ def _of_project(place: Path, problems: list[Finding]) -> Iterator[Path]:
 
 
 def _distinct(found: Iterable[Path], problems: list[Finding]) -> list[Feedback]:
+    """The memories in these files. Copies count once, since a copy is no recurrence."""
     paths = sorted(filter(os.path.isfile, set(found)))
     known = {path.name for path in paths}
     distinct: dict[str, Feedback] = {}
@@ -63,9 +64,9 @@ def _distinct(found: Iterable[Path], problems: list[Finding]) -> list[Feedback]:
         except UnreadableFile as error:
             problems.append(error.finding)
             continue
-        is_index = path.name.lower() == INDEX
+        is_index = path.name.lower() == _INDEX
         for memory in _in_index(path, text, known) if is_index else _in_file(path, text, problems):
-            distinct.setdefault(" ".join(memory[1:]).lower(), memory)  # a copy is no recurrence
+            distinct.setdefault(f"{memory.summary} {memory.why} {memory.how}".lower(), memory)
     return [memory for memory in distinct.values() if memory.point]
 
 
@@ -79,7 +80,7 @@ def _in_file(path: Path, text: str, problems: list[Finding]) -> Iterator[Feedbac
 def _in_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
     """Each bullet or subsection under a Feedback heading, unless it only points to a memory."""
     document = markdown.scan(text)
-    level, in_subsection = 0, False
+    level, in_subsection = 0, False  # `level` is that of the Feedback heading; 0 outside one
     items: list[tuple[int, list[str]]] = []
     for number, line in enumerate(document.lines):
         if heading := document.headings.get(number):
@@ -89,11 +90,8 @@ def _in_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
             else:
                 level = heading.level if re.search("feedback|피드백", heading.title.lower()) else 0
         elif level and document.kinds[number] == markdown.TEXT:
-            if (
-                not in_subsection
-                and re.match(r"[-*+] |\d+\. ", line)
-                and not re.match(_LABEL, line)
-            ):
+            is_item = re.match(r"[-*+] |\d+\. ", line) and not re.match(_LABEL, line)
+            if is_item and not in_subsection:
                 items.append((number, [line.partition(" ")[2]]))
             elif items:
                 items[-1][1].append(line)
@@ -105,9 +103,7 @@ def _in_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
 
 def _feedback(source: str, body: str, title: str) -> Feedback:
     summary, *parts = re.split(_LABEL, clean(body[:20_000].replace("\r\n", "\n")))
-    labelled = {label.lower(): text for label, text in zip(parts[0::2], parts[1::2])}
-    why = labelled.get("why") or labelled.get("이유", "")
-    how = labelled.get("how to apply") or labelled.get("적용 방법", "")
-    return Feedback(
-        source, *(" ".join(text.split()) for text in (summary.strip() or clean(title), why, how))
-    )
+    texts = {"summary": summary.strip() or clean(title), "why": "", "how": ""}
+    for label, text in zip(parts[0::2], parts[1::2]):
+        texts[_LABELS.get(label.lower(), "summary")] = text
+    return Feedback(source, **{field: " ".join(text.split()) for field, text in texts.items()})

@@ -11,12 +11,11 @@ from ..model import proposals
 from ..model.lesson import APPROVED, Lesson
 from ..model.resolve import resolve
 from ..skills import names
-from ..skills.home import Home
+from ..skills.home import PROJECT, SKILL, Home
 from ..storage.memory import read
 from ..storage.wording import shown
 from . import subjects
 
-PROJECT = "project"
 _SAME_LESSON = 0.45  # the mean similarity from which several wordings count as one lesson
 _NAME_WORDS = 6
 
@@ -44,7 +43,7 @@ def gather(homes: Sequence[Home], problems: list[Finding]) -> list[SkillLesson]:
     """The skills' lessons that agents recall, without local notes and disputed ones."""
     found = []
     for home in homes:
-        if not home.manifest.is_file():  # only a skill has a lesson to give up
+        if home.kind != SKILL:
             continue
         lessons = resolve(read(home))
         problems += lessons.memory.unreadable

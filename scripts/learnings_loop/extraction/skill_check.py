@@ -25,7 +25,8 @@ _PLACEHOLDER = (
 
 class Readiness(NamedTuple):
     card: Card
-    blockers: list[str] | None  # what keeps a draft from being active; None if it is no draft
+    is_candidate: bool  # a draft that is not active yet
+    blockers: list[str]  # what it needs first
 
 
 def check(
@@ -37,15 +38,14 @@ def check(
     for card in cards:
         own = [*_findings(card), *_prompt_findings(card, should, should_not)]
         found += own
-        states.append(Readiness(card, _blockers(card, own, len(should), len(should_not))))
+        states.append(_readiness(card, own, len(should), len(should_not)))
     return found, states
 
 
 def _titles(document: markdown.Document) -> set[str]:
-    return {
-        re.sub(r"^[\d.) ]+", "", heading.title).lower().rstrip(":")
-        for heading in document.headings.values()
-    }
+    """The headings in lower case, without their numbers."""
+    titles = (heading.title.lower().rstrip(":") for heading in document.headings.values())
+    return {re.sub(r"^[\d.) ]+", "", title) for title in titles}
 
 
 def _layout_of(card: Card, titles: set[str]) -> str:
@@ -60,29 +60,30 @@ def _findings(card: Card) -> Iterator[Finding]:
     titles = _titles(document)
     layout = _layout_of(card, titles)
     faults = [*card.head.warnings, *(() if card.is_flat else yaml_check.faults(card.head))]
-    for number, message in dict(reversed(faults)).items():  # one a line
+    first_faults = dict(reversed(faults))  # of each line
+    for number, message in first_faults.items():
         yield Finding(card.path, number, "frontmatter", message)
     if card.head.fields or layout != FULL:  # that layout predates frontmatter
-        mended = {one.key for one in card.head.written if one.line in dict(faults)}
-        for key, message in _frontmatter(card):
-            if key not in mended:
+        reported = {value.key for value in card.head.written if value.line in first_faults}
+        for key, message in _field_faults(card):
+            if key not in reported:
                 yield Finding(card.path, 1, "frontmatter", message)
     if names.is_vague(card.name):
         yield Finding(card.path, 1, "name", f"'{card.name}' does not describe a job; rename it")
     for title in REQUIRED_SECTIONS[layout]:
-        stated = title == "Version" and _version(card)
-        if not stated and not any(one.startswith(title.lower()) for one in titles):
+        is_stated = title == "Version" and _version(card)
+        if not is_stated and not any(heading.startswith(title.lower()) for heading in titles):
             yield Finding(card.path, 1, "section", f"the {layout} layout needs a '{title}' section")
-    for at, line in enumerate(document.lines):
-        suspect = "TODO" in line or "TBD" in line or "FIXME" in line or "{" in line
-        if suspect and document.kinds[at] == markdown.TEXT:
+    for index, line in enumerate(document.lines):
+        may_be = "TODO" in line or "TBD" in line or "FIXME" in line or "{" in line  # a quick test
+        if may_be and document.kinds[index] == markdown.TEXT:
             if re.fullmatch(_PLACEHOLDER, line.strip()):
-                number = card.head.body_line + at
+                number = card.head.body_line + index
                 yield Finding(card.path, number, "placeholder", "a placeholder is left; fill it in")
 
 
-def _frontmatter(card: Card) -> Iterator[tuple[str, str]]:
-    """Each fault, after the key that has it."""
+def _field_faults(card: Card) -> Iterator[tuple[str, str]]:
+    """Pairs of a frontmatter key and what is wrong with its value."""
     fields = card.head.fields  # a name under `metadata` is no name
     texts = {key: value.strip() for key, value in fields.items() if isinstance(value, str)}
     name, description = texts.get("name", ""), texts.get("description", "")
@@ -101,8 +102,8 @@ def _frontmatter(card: Card) -> Iterator[tuple[str, str]]:
         yield "metadata", "Codex needs `metadata` to be a map; put `key: value` lines under it"
 
 
-def _fires(card: Card, prompt: str) -> bool:
-    """With no triggers, the name or two words of the description stand in for a model's choice."""
+def _would_load(card: Card, prompt: str) -> bool:
+    """Tell whether `prompt` has a trigger or, with none, the name or two keywords of the skill."""
     if card.triggers.every:
         return card.triggers.match(prompt) is not None
     words, name = keywords(prompt), keywords(card.name)
@@ -114,10 +115,10 @@ def _prompt_findings(
 ) -> Iterator[Finding]:
     what = "its triggers" if card.triggers.every else "its description (it has no triggers)"
     for prompt in should:
-        if not _fires(card, prompt):
+        if not _would_load(card, prompt):
             yield Finding(card.path, 1, "transfer", f"'{prompt}' does not match {what}; widen it")
     for prompt in should_not:
-        if _fires(card, prompt):
+        if _would_load(card, prompt):
             yield Finding(card.path, 1, "counterexample", f"'{prompt}' matches {what}; tighten it")
 
 
@@ -128,12 +129,11 @@ def _version(card: Card) -> str:
     return stated[1] if stated else ""
 
 
-def _blockers(
-    card: Card, found: Sequence[Finding], should: int, should_not: int
-) -> list[str] | None:
+def _readiness(card: Card, found: Sequence[Finding], should: int, should_not: int) -> Readiness:
+    """`should` and `should_not` count the prompts that the skill was tested with."""
     unfinished = card.head.text("status").lower() in ("candidate", "draft")
     if not unfinished and not _version(card).startswith("0."):
-        return None
+        return Readiness(card, is_candidate=False, blockers=[])
     titles = " ".join(_titles(card.document))
     needs = {
         "fix the findings above": bool(found),
@@ -142,4 +142,4 @@ def _blockers(
         "pass two --should prompts: the original task and a different one": should < 2,
         "pass one --should-not prompt: a near miss": should_not < 1,
     }
-    return [need for need, missing in needs.items() if missing]
+    return Readiness(card, True, [need for need, is_missing in needs.items() if is_missing])

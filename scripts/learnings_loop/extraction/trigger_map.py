@@ -29,20 +29,15 @@ class Triggers(NamedTuple):
         """The first trigger that `prompt` fires. Case is ignored and accents matter."""
         text = prompt[:_LONGEST_PROMPT].lower()
         words = {re.sub(r"\W", "", word) for word in text.split()}
-        fired = (
-            *(one for one in self.keywords if self.contains(text, one.lower())),
-            *(one for one in self.exact if one.lower() in (text if " " in one else words)),
-            *(one for one in self.patterns if _search(one, text)),
-        )
+        fired = [keyword for keyword in self.keywords if self.contains(text, keyword.lower())]
+        fired += [word for word in self.exact if word.lower() in (text if " " in word else words)]
+        fired += [pattern for pattern in self.patterns if _search(pattern, text)]
         return fired[0] if fired and not text.startswith("/") else None
 
     def contains(self, text: str, phrase: str) -> bool:
-        if phrase not in text:
-            return False
-        return (
-            not self.whole_words
-            or re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) is not None
-        )
+        if self.whole_words and phrase in text:
+            return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) is not None
+        return phrase in text
 
 
 def read_triggers(value: Value | None) -> Triggers:
@@ -57,12 +52,11 @@ def read_triggers(value: Value | None) -> Triggers:
 
 
 def _search(pattern: str, text: str) -> bool:
-    """The detector skips an invalid pattern. .NET names a group without Python's `P`."""
+    """An invalid pattern matches nothing, as in roo-extensions."""
+    pattern = re.sub(r"\(\?<(?=\w)", "(?P<", pattern)  # .NET names a group without the `P`
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return (
-                re.search(re.sub(r"\(\?<(?=\w)", "(?P<", pattern), text, re.IGNORECASE) is not None
-            )
+            return re.search(pattern, text, re.IGNORECASE) is not None
     except (re.error, OverflowError, RecursionError):
         return False

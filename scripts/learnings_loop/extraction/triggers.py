@@ -16,9 +16,11 @@ from . import vocabulary
 from .catalog import Card
 
 MOST_RUNS, DAYS = 20, 30
-PER_SKILL, IN_ALL, LONGEST, ENOUGH_KEYWORDS = 3, 10, 30, 10
-LEAST_SCORE = 2.0
-_MOST_WORDS = 4
+_MOST_PER_SKILL, _MOST_IN_ALL = 3, 10
+_ENOUGH_KEYWORDS = 10  # a skill with this many gets no more
+_LONGEST, _MOST_WORDS = 30, 4  # of a phrase
+# Paths, numbers and the like. Hyphens too: roo-extensions takes one for a new list item.
+_NOT_A_WORD = r"\S*(?:\[redacted|[/\\@\d_]|\w[.-]\w)\S*"
 _OPENING = 300  # the request is at the start of a prompt; the rest is usually pasted
 
 
@@ -37,73 +39,80 @@ class Phrase(NamedTuple):
 
 
 def prompts(runs: Iterable[Run]) -> list[Prompt]:
+    """What people typed in `runs`, without slash commands."""
     found: list[Prompt] = []
     for run in runs:
-        waiting = False
+        awaits_skill = False
         for event in run.events():
-            if event.kind == events.PROMPT and not event.text.startswith("/"):
-                text = unicodedata.normalize("NFC", clean(event.text[:4000]).lower())
-                found.append(Prompt(run.id, text, None))
-                waiting = True
-            elif event.kind == events.SKILL and waiting and not event.agent:
-                found[-1], waiting = found[-1]._replace(skill=event.skill), False
+            if event.kind == events.PROMPT:
+                awaits_skill = not event.text.startswith("/")
+                if awaits_skill:
+                    text = unicodedata.normalize("NFC", clean(event.text[:4000]).lower())
+                    found.append(Prompt(run.id, text, None))
+            elif event.kind == events.SKILL and awaits_skill and not event.agent:
+                found[-1] = found[-1]._replace(skill=event.skill)
+                awaits_skill = False
     return found
 
 
 def gaps(card: Card, said: Sequence[Prompt]) -> list[Prompt]:
     """The prompts that led to the skill, and neither fired a trigger nor named it with `$`."""
-    led = (p for p in said if p.skill == card.name and f"${card.name}" not in p.text)
-    return [prompt for prompt in led if card.triggers.match(prompt.text) is None]
+    led = (prompt for prompt in said if prompt.skill == card.name)
+    unnamed = (prompt for prompt in led if f"${card.name}" not in prompt.text)
+    return [prompt for prompt in unnamed if card.triggers.match(prompt.text) is None]
 
 
 def propose(cards: Sequence[Card], said: Sequence[Prompt]) -> list[Phrase]:
-    open_cards = (card for card in cards if len(card.triggers.keywords) < ENOUGH_KEYWORDS)
-    found = [phrase for card in open_cards for phrase in _for_skill(card, cards, said)]
-    return sorted(found, key=lambda phrase: -phrase.score)[:IN_ALL]
+    with_room = (card for card in cards if len(card.triggers.keywords) < _ENOUGH_KEYWORDS)
+    found = [phrase for card in with_room for phrase in _choose(card, cards, said)]
+    return sorted(found, key=lambda phrase: -phrase.score)[:_MOST_IN_ALL]
 
 
-def _for_skill(card: Card, cards: Sequence[Card], said: Sequence[Prompt]) -> list[Phrase]:
-    missed = gaps(card, said)
-    ranked = []
-    for phrase in dict.fromkeys(phrase for prompt in missed for phrase in _phrases(prompt.text)):
-        matching = [prompt for prompt in said if card.triggers.contains(prompt.text, phrase)]
-        caught = [prompt for prompt in missed if card.triggers.contains(prompt.text, phrase)]
-        runs = list(dict.fromkeys(prompt.run for prompt in caught))
-        share = sum(prompt.skill == card.name for prompt in matching) / max(1, len(matching))
-        score = min(len(runs), 3) + 2 * share + 1 - len(phrase) / LONGEST
-        on_topic = bool(keywords(phrase) & card.keywords)
-        # One word from one run is as likely the task's detail as its kind.
-        accidental = " " not in phrase and len(runs) < 2 and not on_topic
-        misfires = share <= 0.5 or any(prompt.skill not in (None, card.name) for prompt in matching)
-        if runs and score >= LEAST_SCORE and not accidental and not misfires:
-            ranked.append((-score, not on_topic, phrase, runs, caught))
+def _choose(card: Card, cards: Sequence[Card], said: Sequence[Prompt]) -> list[Phrase]:
+    """The best phrases for one skill. Each catches a prompt that the better ones miss."""
     chosen: list[Phrase] = []
     covered: set[Prompt] = set()
-    for score, _, phrase, runs, caught in sorted(ranked):
-        taken = any(other.triggers.match(phrase) for other in cards)
-        if len(chosen) < PER_SKILL and not taken and not covered.issuperset(caught):
-            if not any(phrase in one.trigger or one.trigger in phrase for one in chosen):
-                chosen.append(
-                    Phrase(card.name, phrase, round(-score, 2), runs, caught[0].text[:100])
-                )
-                covered.update(caught)
-    return chosen
+    for score, phrase, caught in _ranked(card, said):
+        is_taken = any(other.triggers.match(phrase) for other in cards)
+        repeats = any(phrase in better.trigger or better.trigger in phrase for better in chosen)
+        if not (is_taken or repeats or covered.issuperset(caught)):
+            runs = list(dict.fromkeys(prompt.run for prompt in caught))
+            chosen.append(Phrase(card.name, phrase, round(score, 2), runs, caught[0].text[:100]))
+            covered.update(caught)
+    return chosen[:_MOST_PER_SKILL]
+
+
+def _ranked(card: Card, said: Sequence[Prompt]) -> list[tuple[float, str, list[Prompt]]]:
+    """The phrases that would serve, best first, each with its score and the gaps that it fills."""
+    missed = gaps(card, said)
+    found = []
+    for phrase in dict.fromkeys(phrase for prompt in missed for phrase in _phrases(prompt.text)):
+        caught = [prompt for prompt in missed if card.triggers.contains(prompt.text, phrase)]
+        led_to = [prompt.skill for prompt in said if card.triggers.contains(prompt.text, phrase)]
+        runs = len({prompt.run for prompt in caught})
+        share = led_to.count(card.name) / max(1, len(led_to))
+        is_off_topic = keywords(phrase).isdisjoint(card.keywords)
+        # One word from one run is as likely the task's detail as its kind.
+        is_accident = " " not in phrase and runs < 2 and is_off_topic
+        misfires = share <= 0.5 or not set(led_to) <= {None, card.name}
+        if caught and not is_accident and not misfires:  # so its score is over 2
+            score = min(runs, 3) + 2 * share + 1 - len(phrase) / _LONGEST
+            found.append((-score, is_off_topic, phrase, caught))
+    return [(-negated, phrase, caught) for negated, _, phrase, caught in sorted(found)]
 
 
 def _phrases(text: str) -> Iterator[str]:
-    """Runs of plain words. The detector takes a hyphen for a new list item, so none has one."""
-    opening = re.sub(
-        r"\S*(?:\[redacted|[/\\@\d_]|\w[.-]\w)\S*",
-        "|",
-        text[:_OPENING].rpartition(" ")[0] if len(text) > _OPENING else text,
-    )
-    for clause in re.findall(r"[^\W\d_]+(?: [^\W\d_]+)*", opening):
+    """Each run of up to four plain words in a prompt's opening that could be a trigger."""
+    if len(text) > _OPENING:
+        text = text[:_OPENING].rpartition(" ")[0]
+    for clause in re.findall(r"[^\W\d_]+(?: [^\W\d_]+)*", re.sub(_NOT_A_WORD, "|", text)):
         words = clause.split(" ")
-        small = [fold(word) in STOP_WORDS or word in NEGATIONS for word in words]
-        for i in range(len(words)):
-            for j in range(i, min(i + _MOST_WORDS, len(words))):
-                phrase = " ".join(words[i : j + 1])
-                said = [words[k] for k in range(i, j + 1) if not small[k]]
-                edges = not small[i] and not small[j] and len(words[i]) > 1 and len(words[j]) > 1
-                if edges and 3 <= len(phrase) <= LONGEST and vocabulary.is_telling(said):
+        small = {word for word in words if fold(word) in STOP_WORDS or word in NEGATIONS}
+        for first in range(len(words)):
+            for last in range(first, min(first + _MOST_WORDS, len(words))):
+                run = words[first : last + 1]
+                if any(edge in small or len(edge) == 1 for edge in (run[0], run[-1])):
+                    continue
+                is_telling = vocabulary.is_telling([word for word in run if word not in small])
+                if is_telling and 3 <= len(phrase := " ".join(run)) <= _LONGEST:
                     yield phrase
