@@ -7,6 +7,7 @@ import pytest
 from learnings_loop.loop import review
 from learnings_loop.model.choices import Request
 from learnings_loop.skills.home import Home
+from learnings_loop.storage import outbox
 from tests.support import ago, append, lessons, make_skill, report, run, token, unrelated
 
 NOTHING = dict.fromkeys(("added", "approved", "rejected", "helped", "wrong", "relapses"), 0)
@@ -112,3 +113,12 @@ def test_the_owner_hears_when_approved_lessons_outgrow_the_hook(skill, work):
     assert notice in run("audit", skill).stdout
     run("audit", skill, "--html", "page.html")
     assert "the hook has no room" in (work / "page.html").read_text("utf-8")
+
+
+def test_the_audit_shows_the_saves_that_wait_but_no_local_note(repo, work):
+    save = outbox.Save(Home.project(work).folder, date.today(), text="Embed fonts.")
+    outbox.hold(save._replace(section="Mistakes to Avoid"), work)
+    outbox.hold(save._replace(section="Mistakes to Avoid", text="My proxy.", local=True), work)
+    said = run("audit", ".").stdout
+    assert ("2 saves waiting" in said, "Embed fonts." in said) == (True, True)
+    assert "proxy" not in said

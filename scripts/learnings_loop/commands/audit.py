@@ -11,8 +11,9 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from ..base.errors import Finding
+from ..base.errors import Finding, LoopError
 from ..base.text import count
+from ..loop import filing
 from ..loop.audit import GIT_SKIPPED, NO_DRIVER, OK, Audit, audit, severity
 from ..loop.period import COUNTS, Period, Use, measure
 from ..skills.home import CONSOLIDATED, RAW
@@ -42,12 +43,18 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    today, homes = date.today(), options.chosen_homes(args.paths, args.changed)
+    today = date.today()
+    try:
+        homes = options.chosen_homes(args.paths, args.changed)
+    except LoopError:
+        if args.changed is not None or not filing.waiting_for(args.paths):
+            raise
+        homes = []  # a repository's first lesson is still in the outbox
     results = audit(map(read, homes), today)
     unwired = len(homes) - len(results)
     every = [result.lessons for result in results]
     period = measure(every, args.since) if args.since else None
-    told = notices(every, today)
+    told = notices(every, today, args.paths)
     closing = [f"note: {line}" for line in told] + audit_text.total(results, unwired)
     closing += _period_lines(period, whole=args.notes) if period else []
     if args.html:

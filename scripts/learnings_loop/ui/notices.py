@@ -6,18 +6,26 @@ from collections.abc import Sequence
 from datetime import date
 
 from ..base.text import count
-from ..loop import recall
+from ..loop import filing, recall
 from ..model.lesson import Lessons
+from . import saves
+
+_MOST_SAVES = 5
 
 
-def notices(every: Sequence[Lessons], today: date) -> list[str]:
-    """One line for each thing that needs a person, and is not in the inbox."""
-    lines = []
-    for lessons in every:
-        if left_out := recall.left_out_of_hook(lessons):
-            lines.append(
-                f"{lessons.memory.home.name}: the hook has no room for "
-                f"{count(len(left_out), 'approved lesson')}, so agents must run `recall` to get "
-                "them all; retire or shorten some"
-            )
+def notices(every: Sequence[Lessons], today: date, paths: Sequence[str]) -> list[str]:
+    """One line for each thing that needs a person, and is not in the inbox. `paths` are PATHs."""
+    lines = [
+        f"{lessons.memory.home.name}: the hook has no room for "
+        f"{count(len(left_out), 'approved lesson')}, which only `recall` gives; retire some"
+        for lessons in every
+        if (left_out := recall.left_out_of_hook(lessons))
+    ]
+    if waiting := filing.waiting_for(paths):
+        lines.append(
+            f"{count(len(waiting), 'save')} waiting in the outbox; `learnings candidates` lists "
+            "them, and `learnings tidy PATH --apply` files them"
+        )
+        shared = [record for record in waiting if record.save and not record.save.local]
+        lines += [f"waiting: {saves.line(record)}" for record in shared[:_MOST_SAVES]]
     return lines

@@ -50,6 +50,7 @@ def write(results: list[Audit], unwired: int, args: Namespace) -> None:
     every = [inbox.lessons for inbox in inboxes]
     since = args.since or period.monday(today) - timedelta(weeks=_DEFAULT_WEEKS - 1)
     measured = period.measure(every, since)
+    told = notices(every, today, args.paths)
     cards = _cards(inboxes)
     findings = [(result, finding) for result in results for finding in result.findings]
     findings.sort(key=lambda row: severity(row[1]))
@@ -60,7 +61,7 @@ def write(results: list[Audit], unwired: int, args: Namespace) -> None:
     page = Template(locations.asset("audit.html")).substitute(
         today=today,
         summary="<br>".join(map(_text, audit_text.total(results, unwired))),
-        notices="".join(f'<p class="notice">{_text(line)}</p>' for line in notices(every, today)),
+        notices="".join(f'<p class="notice">{_text(line)}</p>' for line in told),
         card_count=sum(map(len, cards.values())),
         inbox=_groups(cards, _MOST_OPEN_CARDS) or '<p class="muted">Nothing needs a decision.</p>',
         finding_count=len(findings),
