@@ -47,19 +47,27 @@ class Cutter:
     def _cut(
         self, blocks: list[Block], above: tuple[Block, ...], units: Sequence[str]
     ) -> Iterator[Cut]:
-        for first, *rest in parts(blocks):
+        votes = [self._is_lesson(p, False) for p in parts(blocks) if p[0].level and not units]
+        is_usual = 2 * sum(votes) > len(votes)
+        for part in parts(blocks):
+            first, *rest = part
             is_taken = not self.under or any(block.line in self.chosen for block in (*above, first))
             is_named = f"h{first.level}" in units or "file" in units
-            if first.level and is_taken and (is_named if units else self._is_lesson(first, rest)):
-                yield Cut([first, *rest], above)
+            if (
+                first.level
+                and is_taken
+                and (is_named if units else self._is_lesson(part, is_usual))
+            ):
+                yield Cut(part, above)
             elif first.level:
                 yield from self._cut(rest, (*above, first), units)
             elif is_taken:
                 is_prose = not any(block.level or block.kind in (ITEM, ROW) for block in blocks)
-                yield from self._loose([first, *rest], above, units, is_prose)
+                yield from self._loose(part, above, units, is_prose)
 
-    def _is_lesson(self, heading: Block, rest: list[Block]) -> bool:
-        """Tell whether a heading stands over prose or fields, and not over a list of lessons."""
+    def _is_lesson(self, part: list[Block], is_usual: bool) -> bool:
+        """Tell whether a heading stands over prose or fields. `is_usual`: most beside it do."""
+        heading, *rest = part
         is_sentence = is_long(heading.text) and not heading.leads_in
         body = [block for block in rest if block.kind in (ITEM, PARAGRAPH, ROW)]
         prose = [block for block in body if block.kind == PARAGRAPH and not block.leads_in]
@@ -76,9 +84,9 @@ class Cutter:
         if len(self.fields.intersection(names)) > 1:
             return is_sentence or names[0] not in self.fields.intersection(names[1:])
         if not is_sentence:
-            return 2 * len(prose) > len(body)
+            return 2 * len(prose) > len(body) or (is_usual and bool(prose))
         is_told = 3 * sum(len(b.whole) for b in prose) >= sum(len(b.whole) for b in body)
-        return is_told or all(label(block.text)[0] for block in body)
+        return is_told or is_usual or (len(body) < 5 and all(names))
 
     def _loose(
         self, blocks: list[Block], above: tuple[Block, ...], units: Sequence[str], is_prose: bool
