@@ -1,4 +1,7 @@
-"""Keep a habit that belongs to no skill: one trigger, one action, and a confidence."""
+"""Track a habit before it is a lesson: one trigger, one action, and a confidence.
+
+No run is given an instinct until a person promotes it, which approves it as a lesson.
+"""
 
 from argparse import ArgumentParser, Namespace
 from datetime import date
@@ -6,6 +9,8 @@ from datetime import date
 from ..instincts import confidence, store
 from ..instincts.file import Instinct
 from ..redaction import clean
+from ..skills import discovery
+from ..skills.home import PERSONAL, Home
 from ..storage.wording import shown
 from ..ui import options, output
 
@@ -20,7 +25,11 @@ def arguments(parser: ArgumentParser) -> None:
     add.add_argument("--sightings", type=options.at_least(1), default=1, help="times seen so far")
     confirm = actions.add_parser("confirm", help="it held again: +0.05")
     contradict = actions.add_parser("contradict", help="it was wrong: -0.1")
-    promote = actions.add_parser("promote", help="make it global; only when a person says so")
+    promote = actions.add_parser("promote", help="approve it as a lesson; only a person decides")
+    promote.add_argument(
+        "--to", metavar="HOME", default=PERSONAL, help="project, or a skill (default: personal)"
+    )
+    promote.add_argument("--text", help="the lesson's words (default: the trigger and the action)")
     listing = actions.add_parser("list", help="most trusted first")
     listing.add_argument("--active", action="store_true", help="at most six, each at 0.7 or more")
     listing.add_argument("--domain", help="only this domain")
@@ -36,8 +45,10 @@ def run(args: Namespace) -> int:
     today = date.today()
     if args.verb == "list":
         return _list(args, today)
+    if args.verb == "promote":
+        return _promote(args, today)
     if args.verb == "add":
-        one = store.add(
+        instinct = store.add(
             args.trigger,
             args.action,
             args.domain,
@@ -46,40 +57,54 @@ def run(args: Namespace) -> int:
             sightings=args.sightings,
             evidence=args.evidence,
         )
-    elif args.verb == "promote":
-        one = store.promote(args.id, today)
     else:
-        one = store.weigh(args.id, today, confirms=args.verb == "confirm", evidence=args.evidence)
-    output.report(args.json, _as_json(one, today), f"{_line(one, today)}\nsaved in {one.path}")
+        confirms = args.verb == "confirm"
+        instinct = store.weigh(args.id, today, confirms=confirms, evidence=args.evidence)
+    _report(args, instinct, today, f"saved in {output.path(instinct.path)}")
+    return 0
+
+
+def _promote(args: Namespace, today: date) -> int:
+    from ..instincts.promotion import promote
+
+    home = Home.at(discovery.resolve(args.to))
+    instinct = promote(args.id, home, today, args.text)
+    _report(args, instinct, today, f"approved {instinct.lesson} in {home.name}")
     return 0
 
 
 def _list(args: Namespace, today: date) -> int:
     found, problems = store.load()
-    found = [one for one in found if not args.domain or one.domain.lower() == args.domain.lower()]
-    found = store.active(found, today) if args.active else found
-    found.sort(key=lambda one: -one.confidence(today))
+    if args.domain:
+        found = [instinct for instinct in found if instinct.domain.lower() == args.domain.lower()]
+    if args.active:
+        found = store.confident(found, today)[: confidence.MOST_ACTIVE]
+    found.sort(key=lambda instinct: -instinct.confidence(today))
     output.warn_all(problems)
-    text = "\n".join(_line(one, today) for one in found) or (
-        "No instinct matches." if args.active or args.domain else "No instincts."
-    )
-    output.report(args.json, {"instincts": [_as_json(one, today) for one in found]}, text)
+    if args.json:
+        output.as_json({"instincts": [_as_json(instinct, today) for instinct in found]})
+    elif found:
+        output.say("\n".join(_line(instinct, today) for instinct in found))
+    else:
+        output.say("No instinct matches." if args.active or args.domain else "No instincts.")
     return int(bool(problems))
 
 
-def _line(one: Instinct, today: date) -> str:
-    level = confidence.spelled(one.confidence(today))
-    return shown(
-        f"{one.id}  {level}  {one.scope}  {one.domain or '-'}  {one.trigger} → {one.action}"
-    )
+def _report(args: Namespace, instinct: Instinct, today: date, outcome: str) -> None:
+    output.report(args.json, _as_json(instinct, today), f"{_line(instinct, today)}\n{outcome}")
 
 
-def _as_json(one: Instinct, today: date) -> dict[str, object]:
-    texts = {
-        key: clean(getattr(one, key)) for key in ("id", "trigger", "action", "domain", "scope")
-    }
+def _line(instinct: Instinct, today: date) -> str:
+    level = confidence.spelled(instinct.confidence(today))
+    habit = f"{instinct.trigger} → {instinct.action}"
+    return shown("  ".join((instinct.id, level, instinct.scope, instinct.domain or "-", habit)))
+
+
+def _as_json(instinct: Instinct, today: date) -> dict[str, object]:
+    texts = ("id", "trigger", "action", "domain", "scope")
     return {
-        **texts,
-        "confidence": one.confidence(today) / 100,
-        "file": one.path,
+        **{key: clean(getattr(instinct, key)) for key in texts},
+        "confidence": instinct.confidence(today) / 100,
+        "lesson": clean(instinct.lesson) or None,
+        "file": instinct.path,
     }

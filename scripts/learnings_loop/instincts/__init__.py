@@ -1,1 +1,1 @@
-"""Instincts: one trigger and one action, for habits that belong to no skill."""
+"""Instincts: habits of one trigger and one action, tracked until a person promotes them."""

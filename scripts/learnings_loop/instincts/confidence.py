@@ -6,11 +6,15 @@ from datetime import date
 
 LOWEST, HIGHEST = 30, 90
 CONFIRMED, CONTRADICTED, IDLE_WEEK = 5, -10, -2
-ACTIVE, MOST_ACTIVE = 70, 6  # what is worth loading into an agent's context
+ACTIVE = 70  # from here on, a person is asked to consider it
+MOST_ACTIVE = 6  # that `list --active` prints
 
 
 def initial(sightings: int) -> int:
-    return 30 if sightings <= 2 else 50 if sightings <= 5 else 70 if sightings <= 10 else 85
+    for most, level in ((2, 30), (5, 50), (10, 70)):
+        if sightings <= most:
+            return level
+    return 85
 
 
 def bounded(value: int) -> int:
@@ -18,6 +22,7 @@ def bounded(value: int) -> int:
 
 
 def decayed(stored: int, updated: date | None, today: date) -> int:
+    """What is left of `stored` after the whole weeks since it was updated."""
     weeks = max(0, (today - updated).days // 7) if updated else 0
     return bounded(stored + IDLE_WEEK * weeks)
 

@@ -21,17 +21,19 @@ class Instinct(NamedTuple):
     action: str
     domain: str
     scope: str
-    stored: int
+    lesson: str  # the id of the lesson that it was promoted to, if it was
+    stored: int  # its confidence on the day it was updated
     updated: date | None
     path: Path
     start: int  # where its block lies in the file's text
-    text: str
+    text: str  # its block
 
     def confidence(self, today: date) -> int:
         return confidence.decayed(self.stored, self.updated, today)
 
 
 def parse(path: Path, text: str, scope: str) -> tuple[list[Instinct], list[Finding]]:
+    """The file's instincts, and a finding for each block that is none."""
     # A rule in the body is also `---`, so a block opens only where a known key follows.
     opening = (
         r"(?im)(?:^|(?<=\A\ufeff))---[ \t]*[\r\n]+"
@@ -58,62 +60,68 @@ def _read(path: Path, start: int, text: str, scope: str) -> Instinct:
     spelled = head.text("confidence").replace(",", ".") or "0.3"
     if not re.fullmatch(r"[01]?\.\d+|[01]", spelled):
         raise ValueError("`confidence` is not a number from 0 to 1")
-    seen = [
-        day
-        for one in re.findall(r"\d{4}-\d\d-\d\d", _section(head.body, "evidence"))
-        if (day := dates.iso(one))
-    ]
-    updated = dates.parse(head.text("updated")) if head.text("updated") else max(seen, default=None)
+    if head.text("updated"):
+        updated: date | None = dates.parse(head.text("updated"))
+    else:
+        days = re.findall(r"\d{4}-\d\d-\d\d", _section(head.body, "evidence"))
+        updated = max(filter(None, map(dates.iso, days)), default=None)
     return Instinct(
-        head.text("id"),
-        head.text("trigger"),
-        " ".join(_section(head.body, "action").split()),
-        head.text("domain"),
-        head.text("scope").lower() or scope,
-        round(float(spelled) * 100),
-        updated,
-        path,
-        start,
-        text,
+        id=head.text("id"),
+        trigger=head.text("trigger"),
+        action=" ".join(_section(head.body, "action").split()),
+        domain=head.text("domain"),
+        scope=head.text("scope").lower() or scope,
+        lesson=head.text("lesson"),
+        stored=round(float(spelled) * 100),
+        updated=updated,
+        path=path,
+        start=start,
+        text=text,
     )
 
 
-def _section_span(text: str, title: str) -> tuple[markdown.Document, int, int] | None:
-    document = markdown.scan(text)
+def _section_span(document: markdown.Document, title: str) -> tuple[int, int] | None:
+    """Where the lines under the heading `## title` start and end, less any blank ones last."""
     for at, heading in document.headings.items():
         if heading.level == 2 and heading.title.lower() == title:
-            end = min(
-                (other for other in document.headings if other > at), default=len(document.lines)
-            )
+            later = (other for other in document.headings if other > at)
+            end = min(later, default=len(document.lines))
             while document.kinds[end - 1] == markdown.BLANK:
                 end -= 1
-            return document, at + 1, end
+            return at + 1, end
     return None
 
 
 def _section(text: str, title: str) -> str:
-    span = _section_span(text, title)
-    return "".join(span[0].lines[span[1] : span[2]]) if span else ""
+    document = markdown.scan(text)
+    start, end = _section_span(document, title) or (0, 0)
+    return "".join(document.lines[start:end])
 
 
 def render(
-    name: str,
-    trigger: str,
-    action: str,
-    domain: str,
-    scope: str,
-    sightings: int,
-    note: str,
-    today: date,
+    name: str, trigger: str, action: str, domain: str, level: int, today: date, evidence: str
 ) -> str:
-    level = confidence.spelled(confidence.initial(sightings))
-    return (
-        f"---\nid: {frontmatter.scalar(name)}\ntrigger: "
-        f"{frontmatter.quote(trigger)}\nconfidence: {level}\n"
-        f"domain: {frontmatter.scalar(domain)}\nscope: {scope}\nupdated: {today}\n---\n\n"
-        f"# {name.replace('-', ' ').capitalize()}\n\n## Action\n\n{markdown.literal(action)}\n\n"
-        f"## Evidence\n\n- {today}: seen {sightings}x{note and ': ' + note}\n"
-    )
+    """The file of a new instinct."""
+    return f"""\
+---
+id: {frontmatter.scalar(name)}
+trigger: {frontmatter.quote(trigger)}
+confidence: {confidence.spelled(level)}
+domain: {frontmatter.scalar(domain)}
+scope: {PROJECT}
+updated: {today}
+---
+
+# {name.replace("-", " ").capitalize()}
+
+## Action
+
+{markdown.literal(action)}
+
+## Evidence
+
+- {evidence}
+"""
 
 
 def amended(text: str, fields: dict[str, str], evidence: str) -> str:
@@ -127,6 +135,8 @@ def amended(text: str, fields: dict[str, str], evidence: str) -> str:
             at, end = end, end + 1
         lines[at] = f"{key}: {value}{newline}"
     text = "".join(lines)
-    if span := _section_span(text, "evidence"):
-        return span[0].splice(span[2], span[2], [f"- {evidence}"])
+    document = markdown.scan(text)
+    if span := _section_span(document, "evidence"):
+        _, end = span
+        return document.splice(end, end, [f"- {evidence}"])
     return markdown.add_lines(text, ["", "## Evidence", "", f"- {evidence}", ""])

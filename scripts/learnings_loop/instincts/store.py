@@ -16,19 +16,18 @@ from . import confidence, file
 from .file import GLOBAL, PROJECT, Instinct
 
 
-def folder(scope: str, start: Path | None = None) -> Path:
-    start = start or Path.cwd()
-    base = locations.home() if scope == GLOBAL else paths.root_of(start) or start
+def folder(scope: str) -> Path:
+    base = locations.home() if scope == GLOBAL else paths.project_root()
     return base / ".agents/instincts"
 
 
-def load(start: Path | None = None) -> tuple[list[Instinct], list[Finding]]:
-    """The project's instincts, then the global ones."""
+def load() -> tuple[list[Instinct], list[Finding]]:
+    """The project's instincts and then the global ones; and what could not be read."""
     found: list[Instinct] = []
     problems: list[Finding] = []
-    scopes = (GLOBAL,) if folder(PROJECT, start) == folder(GLOBAL) else (PROJECT, GLOBAL)
+    scopes = (GLOBAL,) if folder(PROJECT) == folder(GLOBAL) else (PROJECT, GLOBAL)
     for scope in scopes:
-        for path in sorted(folder(scope, start).rglob("*")):
+        for path in sorted(folder(scope).rglob("*")):
             if path.suffix.lower() in (".md", ".yaml", ".yml") and not path.is_symlink():
                 try:
                     instincts, skipped = file.parse(path, files.read(path), scope)
@@ -39,19 +38,30 @@ def load(start: Path | None = None) -> tuple[list[Instinct], list[Finding]]:
     return found, problems
 
 
-def active(instincts: Iterable[Instinct], today: date) -> list[Instinct]:
-    """The most trusted. A project's instinct outranks a global namesake."""
-    distinct: dict[str, Instinct] = {}
-    for one in instincts:
-        distinct.setdefault(one.id, one)
-    trusted = [one for one in distinct.values() if one.confidence(today) >= confidence.ACTIVE]
-    return sorted(trusted, key=lambda one: -one.confidence(today))[: confidence.MOST_ACTIVE]
+def _distinct(instincts: Iterable[Instinct]) -> list[Instinct]:
+    """The first of each id, so that a project's instinct outranks a global namesake."""
+    by_id: dict[str, Instinct] = {}
+    for instinct in instincts:
+        by_id.setdefault(instinct.id, instinct)
+    return list(by_id.values())
+
+
+def confident(instincts: Iterable[Instinct], today: date) -> list[Instinct]:
+    """Those at the active level or above, the most trusted first."""
+    found = [i for i in _distinct(instincts) if i.confidence(today) >= confidence.ACTIVE]
+    return sorted(found, key=lambda instinct: -instinct.confidence(today))
+
+
+def ready(today: date) -> list[Instinct]:
+    """Those that are confident enough for a person to consider, and are not lessons yet."""
+    found = confident(load()[0], today)
+    return [instinct for instinct in found if instinct.action and not instinct.lesson]
 
 
 def find(name: str) -> Instinct:
-    known = {one.id: one for one in reversed(load()[0])}  # the project's outranks a global namesake
-    hint = "`learnings instinct list` shows ids"
-    return lookup.find(name, known.values(), lambda one: one.id, noun="instincts", hint=hint)
+    """The instinct with this id, or with this unique part of one."""
+    known, hint = _distinct(load()[0]), "`learnings instinct list` shows ids"
+    return lookup.find(name, known, lambda instinct: instinct.id, noun="instincts", hint=hint)
 
 
 def add(
@@ -70,48 +80,47 @@ def add(
         raise Refusal("no id can be made of that action; pass --id")
     if folder(PROJECT) == folder(GLOBAL):
         raise Refusal("this is your home folder, not a project; run it in one, then promote")
+    seen = _evidence(today, f"seen {sightings}x", evidence)
+    text = file.render(name, trigger, action, domain, confidence.initial(sightings), today, seen)
     path = folder(PROJECT) / f"{name}.md"
     with locked(path):
-        if path.exists() or any(one.id == name for one in load()[0]):
+        if path.exists() or any(instinct.id == name for instinct in load()[0]):
             raise Refusal(
                 f"{name} exists; run `learnings instinct confirm {name}`, or pass another --id"
             )
-        files.write(
-            path,
-            file.render(name, trigger, action, domain, PROJECT, sightings, _note(evidence), today),
-        )
+        files.write(path, text)
     return find(name)
 
 
 def weigh(name: str, today: date, *, confirms: bool, evidence: str = "") -> Instinct:
-    """Idle weeks are taken off first, then the change is applied."""
-    note = _note(evidence)
+    """Confirm or contradict it. Idle weeks are taken off first, then the change is applied."""
+    line = _evidence(today, "confirmed" if confirms else "contradicted", evidence)
+    step = confidence.CONFIRMED if confirms else confidence.CONTRADICTED
     with locked(find(name).path):
         old = find(name)
-        step = confidence.CONFIRMED if confirms else confidence.CONTRADICTED
-        fields = {
-            "confidence": confidence.spelled(confidence.bounded(old.confidence(today) + step)),
-            "updated": str(today),
-        }
-        line = f"{today}: {'confirmed' if confirms else 'contradicted'}{note and ': ' + note}"
+        level = confidence.bounded(old.confidence(today) + step)
+        fields = {"confidence": confidence.spelled(level), "updated": str(today)}
         _replace(old, file.amended(old.text, fields, line))
     return find(old.id)
 
 
-def promote(name: str, today: date) -> Instinct:
-    """Copy it to the global folder, then take it out of the project's."""
-    with locked(find(name).path, folder(GLOBAL) / "any"):
+def note_promotion(name: str, lesson: str, today: date, *, is_global: bool) -> Instinct:
+    """Record the lesson that it became. With `is_global`, move it to the global folder."""
+    target = folder(GLOBAL) / f"{names.slug(name)}.md"
+    with locked(find(name).path, target):
         old = find(name)
-        target = folder(GLOBAL) / f"{names.slug(old.id)}.md"
-        if old.path.is_relative_to(folder(GLOBAL)) or target.exists():
-            raise Refusal(f"{old.id} is global already, in {folder(GLOBAL)}")
-        fields = {"scope": GLOBAL, "updated": str(old.updated or today)}
-        files.write(target, clean(file.amended(old.text, fields, f"{today}: promoted to global")))
-        _replace(old, "")
-    return find(old.id)
+        fields = {"lesson": f'"{lesson}"', "updated": str(old.updated or today)}
+        line = _evidence(today, f"promoted to lesson {lesson}")
+        if is_global and not old.path.is_relative_to(folder(GLOBAL)) and not target.exists():
+            files.write(target, clean(file.amended(old.text, {**fields, "scope": GLOBAL}, line)))
+            _replace(old, "")
+        else:
+            _replace(old, file.amended(old.text, fields, line))
+    return find(name)
 
 
 def _replace(old: Instinct, block: str) -> None:
+    """Put `block` where the instinct is in its file, and delete a file that is left empty."""
     text = files.read(old.path)
     text = text[: old.start] + block + text[old.start + len(old.text) :]
     if text.strip(files.BOM + " \r\n"):
@@ -120,5 +129,5 @@ def _replace(old: Instinct, block: str) -> None:
         old.path.unlink()
 
 
-def _note(evidence: str) -> str:
-    return wording.prepare(evidence).text if evidence else ""
+def _evidence(day: date, event: str, note: str = "") -> str:
+    return f"{day}: {event}: {wording.prepare(note).text}" if note else f"{day}: {event}"

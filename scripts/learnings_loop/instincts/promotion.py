@@ -1,0 +1,61 @@
+"""Make an instinct an approved lesson, which is the only way for it to reach a later run."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import date
+
+from ..base.errors import Refusal
+from ..base.text import quoted
+from ..loop import append, review
+from ..model.choices import Request
+from ..model.lesson import APPROVED, Lessons
+from ..model.resolve import resolve
+from ..skills.home import CONSOLIDATED, PERSONAL, Home
+from ..storage import sections, wording
+from ..storage.decision import APPROVE
+from ..storage.memory import CONSOLIDATED_CAP, read
+from . import store
+from .file import Instinct
+
+
+def promote(name: str, home: Home, today: date, text: str | None = None) -> Instinct:
+    """Approve it as a lesson of `home`, in the words `text` if given. Return it as it is then.
+
+    The lesson comes first, so running this again completes a promotion that was cut short.
+    """
+    instinct = store.find(name)
+    lessons = resolve(read(home))
+    if instinct.lesson and _is_approved(lessons, instinct.lesson):
+        return instinct
+    if lessons.memory.count(CONSOLIDATED) >= CONSOLIDATED_CAP:  # or it would be left unreviewed
+        raise Refusal(
+            f"{home.name} has {CONSOLIDATED_CAP} approved lessons, which is the cap; "
+            f"retire one with `learnings review {quoted(home.argument)} --retire ID`"
+        )
+    words = _words(instinct) if text is None else text
+    lesson = append.append(home, append.Request(words, sections.PATTERNS), today).id
+    if not _is_approved(resolve(read(home)), lesson):
+        review.apply([home], [Request(APPROVE, (lesson,))], today)
+    return store.note_promotion(instinct.id, lesson, today, is_global=home.kind == PERSONAL)
+
+
+def _is_approved(lessons: Lessons, ref: str) -> bool:
+    with suppress(Refusal):
+        return lessons.find(ref).state == APPROVED
+    return False
+
+
+def _words(instinct: Instinct) -> str:
+    """The trigger and the action as one sentence, or a refusal if they make no lesson."""
+    hint = "give the lesson's words with --text"
+    if not instinct.action:
+        raise Refusal(f"{instinct.path} has no `## Action` for it; {hint}")
+    trigger = instinct.trigger.rstrip(" .,:")
+    if trigger.split(" ")[0].isalpha() and trigger.split(" ")[0].islower():
+        trigger = trigger[0].upper() + trigger[1:]
+    try:
+        words = f"{trigger}: {instinct.action}" if trigger else instinct.action
+        return wording.as_lesson(words).text
+    except Refusal as error:
+        raise Refusal(f"its trigger and action make no lesson: {error}. Or {hint}") from error
