@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run the loop on an example skill, in a temporary folder that is deleted afterwards.
+"""Run the loop in a new repository with no skills. It lies in a temporary folder, and is deleted.
 
 usage: python3 assets/demo.py
 """
@@ -7,59 +7,80 @@ usage: python3 assets/demo.py
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
-from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
 TOOLKIT = Path(__file__).resolve().parents[1] / "scripts" / "learnings.py"
-SKILL = "---\nname: webhooks\ndescription: Send and verify webhooks.\n---\n\n# Webhooks\n"
-LESSONS = (
-    ("mistakes", "Send the signature in the header, not the body."),
-    ("domain", "The sandbox needs api_key=example-value on each call."),
-)
+LESSON = "Run the tests with TZ=UTC, or the billing ones fail."
+REWORDED = "Run the tests with `make test`, which sets TZ=UTC for billing."
+WITH_A_SECRET = "The sandbox needs api_key=example-value on each call."
 
 
-def learnings(folder: str, *arguments: str, quiet: bool = False) -> str:
+def environment(repository: Path) -> dict[str, str]:
+    """The user's own lessons and git settings are neither read nor changed."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("GIT_", "XDG_", "CLAUDE", "CODEX", "LEARNINGS_OFF"))
+    }
+    return {**inherited, "HOME": str(repository.parent / "home")}
+
+
+def learnings(repository: Path, *arguments: str, last_line_only: bool = False) -> str:
+    """Run one command, print it and what it said, and return its output."""
     done = subprocess.run(
         [sys.executable, str(TOOLKIT), *arguments],
-        cwd=folder,
-        env={**os.environ, "HOME": folder},
+        cwd=repository,
+        env=environment(repository),
         capture_output=True,
         encoding="utf-8",
         check=True,
     )
-    said = re.sub(r"python3? .*?learnings\.py'?", "learnings", done.stdout)
-    said = said.replace("~/webhooks", "webhooks").replace(os.path.realpath(folder) + os.sep, "")
-    shown = said.splitlines(keepends=True)[-1] if quiet else done.stderr + said
-    print(f"$ learnings {shlex.join(arguments)}\n{shown}")
-    return said
+    said = re.sub(r"python3? .*?learnings\.py'?", "learnings", done.stderr + done.stdout)
+    said = said.replace(f"{repository}{os.sep}", "")
+    if last_line_only:
+        said = said.splitlines(keepends=True)[-1]
+    print(f"$ learnings {shlex.join(arguments)}\n{said}")
+    return done.stdout
 
 
-def ago(days: int) -> tuple[str, str]:
-    return "--date", str(date.today() - timedelta(days=days))
+def show_the_loop(repository: Path) -> None:
+    run = partial(learnings, repository)
+
+    print("# From nothing to a lesson that every run gets, in four commands.\n")
+    run("wire", "project", "--apply", last_line_only=True)
+    saved = run("append", "project", "--section", "mistakes", "--text", LESSON)
+    lesson = saved.split()[1]
+    run("review", "project", "--approve", lesson)
+    run("recall", "project")
+
+    print("# Agents say what helped, and add lessons. A secret is never saved.\n")
+    run("mark", "project", "--helped", lesson)
+    run("append", "project", "--section", "domain", "--text", WITH_A_SECRET)
+
+    print("# A lesson that proves wrong comes back to a person. Reworded, it keeps its id.\n")
+    run("mark", "project", "--wrong", lesson)
+    run("consolidate", "project")
+    run("review", "project", "--approve", lesson, "--text", REWORDED)
+    run("recall", "project")
+    run("audit", "project")
 
 
 def main() -> None:
+    if not shutil.which("git"):
+        sys.exit("The demo needs git on the PATH, since a project is a git repository.")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "webhooks").mkdir()
-        Path(folder, "webhooks", "SKILL.md").write_text(SKILL, "utf-8")
-        run = partial(learnings, folder)
-        run("wire", "webhooks", "--apply", quiet=True)
-        for section, text in LESSONS:
-            run("append", "webhooks", "--section", section, "--text", text, *ago(9))
-        [lesson] = re.findall(r"(\w+) .*signature", run("recall", "webhooks"))
-        run("mark", "webhooks", "--helped", lesson, *ago(5))
-        run("mark", "webhooks", "--helped", lesson)
-        run("consolidate", "webhooks")
-        run("review", "webhooks", "--approve", lesson)
-        run("recall", "webhooks")
-        run("mark", "webhooks", "--wrong", lesson)
-        run("consolidate", "webhooks")
-        run("review", "webhooks", "--approve", lesson, "--text", "Send it in X-Signature-256.")
-        run("audit", "webhooks")
+        repository = Path(folder).resolve() / "shop"
+        for path in (repository, repository.parent / "home"):
+            path.mkdir()
+        subprocess.run(
+            ["git", "init", "-q"], cwd=repository, env=environment(repository), check=True
+        )
+        show_the_loop(repository)
 
 
 if __name__ == "__main__":
