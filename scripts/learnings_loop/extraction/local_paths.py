@@ -8,11 +8,14 @@ from ..base import locations
 from ..redaction import clean
 
 _PATH_START = r"(?<![\w./\\~})])"
-_REST_OF_PATH = r"[^\s\"'`()<>,;]*"
+# The group is the path's first two names.
+_ABSOLUTE = r"((?:[A-Za-z]:\\|/)[\w.-]+[/\\][\w.-]+)[^\s\"'`()<>,;]*"
 _ANY_HOME = r"(?:[A-Za-z]:)?[\w/\\]*[/\\](?i:home|users)[/\\]+\[REDACTED-USER\]"
 _SYSTEM_FOLDER = r"/(?:bin|dev|etc|lib|lib64|opt|proc|run|sbin|sys|usr|var(?!/folders))/"
 # `mine` ends a piece of evidence with the file that it came from, in brackets.
-_CITATION = r" \((?:(?:[/~]|[A-Za-z]:\\)(?:[^()]|\([^()]*\))*|[^()]*(?:\.md|\.jsonl|[^\s]:\d+))\)$"
+_CITATION = (
+    r" \((?:(?:[/~]|[A-Za-z]:\\)(?:[^()]|\([^()]*\))*|[^()]*(?:\.md|\.jsonl|[^\s\d]:\d+))\)$"
+)
 
 
 def portable(text: str, root: Path) -> str:
@@ -28,9 +31,7 @@ def portable(text: str, root: Path) -> str:
             text = _replace_folder(text, spelled, ".")
     text = clean(_replace_folder(text, str(home), "~"))
     text = re.sub(_PATH_START + _ANY_HOME, "~", text)
-    return re.sub(
-        rf"{_PATH_START}((?:[A-Za-z]:\\|/)[\w.-]+[/\\][\w.-]+){_REST_OF_PATH}", _name, text
-    )
+    return re.sub(_PATH_START + _ABSOLUTE, _last_name, text)
 
 
 def without_citation(evidence: str) -> str:
@@ -41,7 +42,7 @@ def _replace_folder(text: str, folder: str, replacement: str) -> str:
     return re.sub(rf"{_PATH_START}{re.escape(folder)}(?![\w-]|\.\w)", replacement, text)
 
 
-def _name(path: re.Match[str]) -> str:
+def _last_name(path: re.Match[str]) -> str:
     """A path's last name, if its first two exist here. `/api/v1/users` is no path, and stays."""
     if re.match(_SYSTEM_FOLDER, path[0]) or not os.path.exists(path[1]):
         return path[0]

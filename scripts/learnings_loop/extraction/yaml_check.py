@@ -1,4 +1,8 @@
-"""What a YAML parser would refuse or misread in frontmatter that our own reader forgives."""
+"""What a YAML parser would refuse or misread in frontmatter that our own reader forgives.
+
+`agentskills validate` is stricter, in ways that do not stop Codex loading a skill. It refuses
+keys outside the standard, `[a, b]` lists, and `---` inside a value.
+"""
 
 from __future__ import annotations
 

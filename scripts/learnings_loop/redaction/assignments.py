@@ -24,6 +24,7 @@ _SUFFIXES = frozenset(
     "string v primary secondary backup".split()
 )
 _KEYWORDS = shapes.ORDINARY - {"password", "secret", "pass"} | {"required", "disabled"}
+_FLAG_NOUNS = ("flag", "option", "argument", "switch")
 _ARTICLES = ("the", "a", "any", "invalid", "unexpected")  # after one, the name is a noun
 _SIGN = r":=|=>|===?|[=:：](?:\*\*?(?= ))?"  # Markdown's emphasis may close after the colon
 _ASSIGNMENT = (  # a name, perhaps quoted or with a type, and then a sign or a space
@@ -36,7 +37,11 @@ _CODE = (  # a sign, a flag or a file
     r"\W|--[a-z][a-z-]*|[\w./-]+\.(?:md|txt|json|ya?ml|toml|ini|cfg|conf|env|xml|html|css|sql|sh|py"
     r"|[jt]sx?|go|rs|rb|php|java|kt|swift|cs|cpp|[ch]|lock|pem)"
 )
-_ACCOUNT = r"(?i)\b(?:user\w*|admin|root|account|log ?in|cred\w*|db|database|wi-?fi|ssh|smtp|vpn)\b"
+_GIVING_WORDS = ("set", "use", "enter", "with")  # after one, a name is given its value
+_BEFORE_A_LOGIN = (  # an account, another field, or one of those words
+    r"(?i)\b(?:user\w*|admin|root|account|log ?in|cred\w*|db|database|wi-?fi|ssh|smtp|vpn)\b"
+    rf"|\w[:=] ?\S+ $|\b(?:{'|'.join(_GIVING_WORDS)}) $"
+)
 
 # How surely a name is a credential's: `password`, `token`, `key`.
 CERTAIN, LIKELY, DOUBTFUL = 3, 2, 1
@@ -175,11 +180,9 @@ def _is_short_name_secret(found: _Assignment) -> bool:
     if (word.isdigit() and len(word) >= 3) or shapes.is_made_up(word):
         return True
     is_random = found.is_random and not shapes.is_hex(word)
-    if found.ends_a_phrase and name in ("pass", "pin"):
-        names_account = re.search(_ACCOUNT, found.before) is not None
-        return (is_random and name == "pass") or (
-            names_account and (is_random or found.value.quoted)
-        )
+    is_everyday = found.ends_a_phrase and not re.search(_BEFORE_A_LOGIN, found.before)
+    if is_everyday and name in ("pass", "pin"):
+        return is_random and name == "pass"  # what one pins has digits too: `urllib3`
     return is_random or (found.value.quoted and bool(found.sign))
 
 
@@ -190,10 +193,8 @@ def _is_flag_secret(found: _Assignment) -> bool:
         return False
     if found.is_random:
         return True
-    is_noun = word.isalpha() and (word.endswith("s") or word.isupper())
-    is_prose = (
-        is_noun or shapes.is_ordinary(word) or word in ("flag", "option", "argument", "switch")
-    )
+    is_noun = word in _FLAG_NOUNS or (word.isalpha() and (word.endswith("s") or word.isupper()))
+    is_prose = is_noun or shapes.is_ordinary(word)
     return found.name[0] == "-" and word[0] != "-" and (found.value.quoted or not is_prose)
 
 
@@ -205,16 +206,16 @@ def _is_field(found: _Assignment, certainty: int) -> bool:
     if shapes.is_made_up(word) or any(map(shapes.is_password_like, re.split(r"[-_.]", word))):
         return True
     is_identifier = len(_words(found.name)) > 1 or found.name.isupper()
-    previous = found.before.lower().split()[-1:]
-    if previous and previous[0] in _ARTICLES and not is_identifier:
+    previous = found.before.lower().rstrip().rpartition(" ")[2]
+    if shapes.is_ordinary(word) or (previous in _ARTICLES and not is_identifier):
         return False
-    if shapes.is_ordinary(word):
-        return False
+    if is_identifier or certainty == CERTAIN or previous in _GIVING_WORDS:
+        return True
     ends_clause = not found.after.strip(" .`'\"}),;")
-    return is_identifier or certainty == CERTAIN or ends_clause or _starts_no_sentence(word)
+    return ends_clause or _is_joined_words(word)
 
 
-def _starts_no_sentence(word: str) -> bool:
+def _is_joined_words(word: str) -> bool:
     """True of `blue_fern` and `BlueFern`; not of a word, nor of a name such as `access_token`."""
     parts = shapes.name_words(word)
     is_joined = len(parts) > 1 and ("_" in word or shapes.has_both_cases(word[1:]))

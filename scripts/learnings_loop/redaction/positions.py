@@ -64,9 +64,7 @@ def _values_after(pattern: str, text: str) -> Iterator[Value]:
 
 def _is_literal(value: str) -> bool:
     """Tell whether `value` is not empty, a flag, a placeholder or an ordinary word."""
-    return (
-        value[:1] not in "-" and not shapes.is_placeholder(value) and not shapes.is_ordinary(value)
-    )
+    return value[:1] not in "-" and not (shapes.is_placeholder(value) or shapes.is_ordinary(value))
 
 
 def _authorization(text: str) -> Iterator[Span]:
