@@ -454,7 +454,7 @@ def test_several_filers_at_once_file_each_save_once(work, skill):
     tidying = command("tidy", skill, "--apply", "--json")
     filers = [subprocess.Popen(tidying, stdout=subprocess.PIPE) for _ in range(3)]
     reports = [json.loads(filer.communicate()[0]) for filer in filers]
-    assert sorted(save["text"] for one in reports for save in one["filed"]) == sorted(texts)
+    assert sorted(save["text"] for done in reports for save in done["filed"]) == sorted(texts)
     assert [read(skill / "learnings.md").count(text) for text in texts] == [1] * 12
     assert reasons() == []
 

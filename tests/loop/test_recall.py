@@ -47,8 +47,10 @@ def test_a_query_ranks_by_relevance_across_a_library(stocked, work):
 @pytest.mark.parametrize("budget", [60, 150, 400, 2000])
 def test_the_output_fits_the_budget_and_counts_the_rest(skill, budget):
     lessons(skill, *unrelated(80))
-    text = run("recall", skill, "--budget", budget).stdout
+    done = run("recall", skill, "--budget", budget)
+    text = done.stdout
     assert len(text) <= budget
+    assert (text + done.stderr).count(f" recall {skill} WORDS") == 1
     served = text.count("(mistake, unreviewed)")
     assert text.splitlines()[served].startswith(f"{80 - served} left out")
 

@@ -15,7 +15,7 @@ from .locks import locked
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 8 * MEGABYTE
 BOM = "\ufeff"
-STAGING = ".learnings-staging"
+STAGING = ".learnings-staging"  # beside a file, for the draft that will replace it
 
 
 def read(path: Path, limit: int = MAX_BYTES) -> str:
@@ -24,6 +24,7 @@ def read(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """The content of a regular file of at most `limit` bytes. A missing file is empty."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
@@ -39,6 +40,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 
 def decode(path: Path, data: bytes) -> str:
+    """`data` as UTF-8 text, or an error that names the line of `path` which is not."""
     try:
         text = data.decode("utf-8")
     except UnicodeDecodeError as error:
@@ -88,19 +90,13 @@ def stage(
     old = target.stat() if target.exists() else None
     if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
         raise PermissionError(0, "the file is read-only")
-    # The folder ignores itself, so git sees nothing even if a kill leaves it behind.
-    staging = target.parent / STAGING
-    if staging.is_symlink():
-        staging.unlink()
-    staging.mkdir(exist_ok=True)
-    ignore, draft = staging / ".gitignore", staging / name
-    for leftover in (draft, ignore):
-        leftover.unlink(missing_ok=True)
-    with open(ignore, "xb") as out:
-        out.write(b"*\n")
+    if old:
+        mode = stat.S_IMODE(old.st_mode)
+    draft = _staging_folder(target.parent) / name
+    draft.unlink(missing_ok=True)
     with open(draft, "xb") as out:
-        if old or mode is not None:
-            draft.chmod(stat.S_IMODE(old.st_mode) if old else mode or 0)
+        if mode is not None:
+            draft.chmod(mode)
         if old and sys.platform != "win32":
             with suppress(PermissionError):  # only root may give a file away
                 os.chown(draft, old.st_uid, old.st_gid)
@@ -109,6 +105,18 @@ def stage(
             out.flush()
             os.fsync(out.fileno())
     return draft
+
+
+def _staging_folder(folder: Path) -> Path:
+    """Make the folder for drafts. It ignores itself, so git sees nothing that a kill leaves."""
+    staging = folder / STAGING
+    if staging.is_symlink():
+        staging.unlink()
+    staging.mkdir(exist_ok=True)
+    (staging / ".gitignore").unlink(missing_ok=True)  # it could be a link too
+    with open(staging / ".gitignore", "xb") as out:
+        out.write(b"*\n")
+    return staging
 
 
 def unstage(folder: Path, prefix: str = "") -> None:

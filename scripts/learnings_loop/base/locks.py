@@ -10,7 +10,7 @@ from pathlib import Path
 from .errors import Refusal, not_saved
 
 WAIT_SECONDS = 60.0
-_held: set[str] = set()
+_held: set[str] = set()  # the folders that this process has locked
 
 
 class Busy(Refusal):
@@ -21,7 +21,7 @@ if sys.platform == "win32":
     import _winapi
     import zlib
 
-    def _take(folder: str, stack: ExitStack) -> bool:
+    def _try_lock(folder: str, stack: ExitStack) -> bool:
         # Windows cannot lock a folder, and a lock file would need a place that every writer
         # agrees on. A pipe's name is the same for the whole machine, and has one first owner.
         path = os.fsencode(os.path.normcase(folder))
@@ -39,7 +39,7 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    def _take(folder: str, stack: ExitStack) -> bool:
+    def _try_lock(folder: str, stack: ExitStack) -> bool:
         handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -54,24 +54,29 @@ else:
 
 @contextmanager
 def locked(*files: Path, wait: float = WAIT_SECONDS) -> Iterator[None]:
-    """Lock the folders that really hold `files`. Re-entrant.
+    """Lock the folders that really hold `files`. One that this process has locked is skipped.
 
     A missing folder is created, unless only a link names it: that could be planted.
     """
     folders = {file: os.path.dirname(os.path.realpath(file)) for file in files}
-    own = {folder for file, folder in folders.items() if not os.path.islink(file)}
+    creatable = {folder for file, folder in folders.items() if not os.path.islink(file)}
     with ExitStack() as stack:
-        for folder in sorted(set(folders.values()) - _held):
-            deadline = time.monotonic() + wait
+        for folder in sorted(set(folders.values()) - _held):  # in one order, against deadlock
             try:
-                if folder in own:
+                if folder in creatable:
                     os.makedirs(folder, exist_ok=True)
-                while not _take(folder, stack):
-                    if time.monotonic() >= deadline:
-                        raise Busy(f"{folder}: not saved: another writer is busy; try again")
-                    time.sleep(0.01)
+                _wait_for(folder, stack, wait)
             except OSError as error:
                 raise not_saved(folder, error) from error
             _held.add(folder)
             stack.callback(_held.discard, folder)
         yield
+
+
+def _wait_for(folder: str, stack: ExitStack, seconds: float) -> None:
+    """Take the folder's lock, which is released when `stack` closes."""
+    deadline = time.monotonic() + seconds
+    while not _try_lock(folder, stack):
+        if time.monotonic() >= deadline:
+            raise Busy(f"{folder}: not saved: another writer is busy; try again")
+        time.sleep(0.01)

@@ -8,8 +8,10 @@ if TYPE_CHECKING:
 else:
 
     class _Record(type):
+        """Turns a class that derives from NamedTuple into a namedtuple with its methods."""
+
         def __new__(cls, name, bases, body):
-            if not bases:
+            if not bases:  # NamedTuple itself
                 return super().__new__(cls, name, bases, body)
             fields = list(type(name, (), body).__annotations__)
             defaults = [body.pop(field) for field in fields if field in body]

@@ -45,7 +45,8 @@ def run(args: Namespace) -> int:
 
         results, is_held = hold_marks(home, wanted, day, denial)
     if args.json:
-        output.as_json({"date": day, "marks": [r._asdict() for r in results], "held": is_held})
+        marks = [result._asdict() for result in results]
+        output.as_json({"date": day, "marks": marks, "held": is_held})
     elif is_held:
         output.say("held: the marks wait in the outbox to be filed; nothing more is needed")
     else:

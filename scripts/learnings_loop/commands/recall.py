@@ -57,10 +57,11 @@ def run(args: Namespace) -> int:
     output.warn_all(problems, "error: " if is_broken else "warning: ")
     if args.json:
         output.as_json({"entries": list(map(_as_json, result.items)), "left_out": result.left_out})
-    elif result.lines:
-        output.say("\n".join(result.lines))
-    elif result.left_out:
-        output.warn(f"{result.left_out} left out; raise --budget")
+    elif result.lines or result.left_out:
+        for line in result.lines:
+            output.say(line)
+        if result.left_out and result.notice not in result.lines:
+            output.warn(result.notice)
     elif not any(lessons.all or (lessons.memory.paths and problems) for lessons in every):
         output.warn("no lessons yet")
     elif not problems:

@@ -48,8 +48,8 @@ def _distinct(instincts: Iterable[Instinct]) -> list[Instinct]:
 
 def confident(instincts: Iterable[Instinct], today: date) -> list[Instinct]:
     """Those at the active level or above, the most trusted first."""
-    found = [i for i in _distinct(instincts) if i.confidence(today) >= confidence.ACTIVE]
-    return sorted(found, key=lambda instinct: -instinct.confidence(today))
+    ranked = sorted(_distinct(instincts), key=lambda instinct: -instinct.confidence(today))
+    return [instinct for instinct in ranked if instinct.confidence(today) >= confidence.ACTIVE]
 
 
 def ready(today: date) -> list[Instinct]:

@@ -255,4 +255,7 @@ def _queue_lock() -> AbstractContextManager[None]:
 
 
 def _oldest_first(records: Iterable[Waiting]) -> list[Waiting]:
-    return sorted(records, key=lambda r: (r.save.date if r.save else date.max, r.id))
+    def age(record: Waiting) -> tuple[date, str]:
+        return record.save.date if record.save else date.max, record.id
+
+    return sorted(records, key=age)
