@@ -50,7 +50,7 @@ def count(labelled, folder):
     for row in labelled:
         day = date(2026, 1, 1) + timedelta(days=len(skills.get(row["skill"], ())))
         skills.setdefault(row["skill"], []).append({"date": str(day), **row})
-    return {skill: _tally(one, _proposed(one, folder / skill)) for skill, one in skills.items()}
+    return {skill: _tally(own, _proposed(own, folder / skill)) for skill, own in skills.items()}
 
 
 def _proposed(labelled, folder):
@@ -83,11 +83,11 @@ def _tally(labelled, proposed):
         a, b = labelled[i], labelled[j]
         return a["contradicts"] == b["group"] or b["contradicts"] == a["group"]
 
-    def pure(one):
-        return all(same(i, min(one)) for i in one)
+    def pure(members):
+        return all(same(i, min(members)) for i in members)
 
     together = {
-        kind: {pair for one in found for pair in combinations(sorted(one), 2)}
+        kind: {pair for members in found for pair in combinations(sorted(members), 2)}
         for kind, found in proposed.items()
     }
     shown = set().union(*together.values())
@@ -103,7 +103,8 @@ def _tally(labelled, proposed):
             "right": sum(map(pure, proposed["promote"])),
             "reports": len(proposed["conflict"]),
             "real": sum(
-                any(opposed(*pair) for pair in combinations(one, 2)) for one in proposed["conflict"]
+                any(opposed(*pair) for pair in combinations(members, 2))
+                for members in proposed["conflict"]
             ),
             "related": len(proposed["related"]),
             "related right": sum(map(pure, proposed["related"])),
@@ -118,7 +119,7 @@ def _tally(labelled, proposed):
     texts = [row["text"] for row in labelled]
     for i, row in enumerate(labelled):
         group = [j for j in range(len(labelled)) if same(i, j)]
-        if group[1:] and i == group[0]:
+        if len(group) > 1 and i == group[0]:
             found = any(meets(j, shown, same) for j in group)
             tally.update({"repeats": 1, "repeats shown": found})
             if len({labelled[j]["date"] for j in group}) > 1:

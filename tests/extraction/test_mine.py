@@ -180,7 +180,7 @@ def test_auto_memory_is_found_where_a_setting_moved_it(work, home, repo):
             memory(home / f"notes{size}", f"n{i}", f"Cause {size} {i}.", "Mend it.")
         assert report("mine", "failures")["memories"] == size
     write(settings, '{"autoMemoryDirectory": ')
-    assert [one["code"] for one in report("mine", "failures")["skipped"]] == ["bad-json"]
+    assert [problem["code"] for problem in report("mine", "failures")["skipped"]] == ["bad-json"]
 
 
 def test_artifacts_give_a_bounded_brief_richest_first(work, tmp_path):
@@ -213,7 +213,7 @@ def test_artifacts_give_a_bounded_brief_richest_first(work, tmp_path):
         "file",
         "file",
     ]
-    assert [one["code"] for one in found["skipped"]] == ["bad-json", "withheld", "withheld"]
+    assert [problem["code"] for problem in found["skipped"]] == ["bad-json", "withheld", "withheld"]
     text = run("mine", "artifacts", "import").stdout
     assert len(text) < 13_000
     assert token() not in text
@@ -280,7 +280,9 @@ def test_triggers_are_proposed_with_their_score_and_evidence(work, library):
 def test_a_common_verb_is_a_trigger_only_with_its_object(work, library, verb):
     things = ("ledgers", "invoices", "payroll")
     found = mine_triggers(work, *((f"{verb} {thing}", "validate") for thing in things))
-    assert {one["trigger"] for one in found} == {f"{verb.lower()} {thing}" for thing in things}
+    assert {phrase["trigger"] for phrase in found} == {
+        f"{verb.lower()} {thing}" for thing in things
+    }
 
 
 def test_no_trigger_from_old_empty_or_ambiguous_prompts(work, library):

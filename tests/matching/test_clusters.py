@@ -65,7 +65,7 @@ def test_pairs_known_to_disagree_stay_apart_even_through_a_third():
     texts = ["Quote paths in scripts.", "Quote the paths in scripts.", "Quote paths in a script."]
     found = matched(texts, apart=[(0, 2)])
     assert found.same
-    assert not any({0, 2} <= set(one) for one in found.same + found.related)
+    assert not any({0, 2} <= set(group) for group in found.same + found.related)
 
 
 def test_archived_wordings_match_only_active_ones():
@@ -111,7 +111,7 @@ def test_a_query_finds_other_forms_and_parts_of_identifiers():
 )
 def test_differing_words_are_marked(marked):
     texts = [text.replace("[", "").replace("]", "") for text in marked]
-    shown = ["".join(f"[{p}]" if lone else p for p, lone in one) for one in differing(texts)]
+    shown = ["".join(f"[{p}]" if lone else p for p, lone in text) for text in differing(texts)]
     assert shown == marked
 
 

@@ -14,7 +14,7 @@ def pairs(table):
         versions = [start, start]
         for part in parts:
             choices, rest = part.split("}")
-            versions = [text + one + rest for text, one in zip(versions, choices.split("|"))]
+            versions = [text + choice + rest for text, choice in zip(versions, choices.split("|"))]
         found.append(tuple(versions))
     return found
 
