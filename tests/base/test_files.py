@@ -199,7 +199,8 @@ def test_a_read_only_file_is_not_worked_around(skill):
 
 def test_mode_bom_line_ends_and_links_are_kept(skill, work):
     target = write(
-        work / "shared/learnings-team.md", "\ufeff## Open Questions\r\n\r\n- [2026-01-01] A?\r\n"
+        make_skill(work / "shared") / "learnings.md",
+        "\ufeff## Open Questions\r\n\r\n- [2026-01-01] A?\r\n",
     )
     target.chmod(0o640)
     (skill / "learnings.md").symlink_to(target)

@@ -50,7 +50,6 @@ def test_lessons_outlive_adding_the_skill_again(repo, home, source, scope, kind,
     add = ["add", origin, "--yes", *["--global"] * (scope == "home"), "--agent", *agents.split()]
     skills(*add)
     folder = (home if scope == "home" else repo.root) / ".claude/skills/pdf"
-    run("append", folder, "--in-place", "--section", "domain", "--text", "Saved inside.")
     approved = append(folder, "Approved.")
     run("review", folder, "--approve", approved)
     run("mark", folder, "--helped", approved)
@@ -59,7 +58,7 @@ def test_lessons_outlive_adding_the_skill_again(repo, home, source, scope, kind,
     source.commit()
     skills(*add)
     assert "Second." in (folder / "SKILL.md").read_text()
-    expected = ["A note.", "Approved.", "New.", "Saved inside.", "Shipped."]
+    expected = ["A note.", "Approved.", "New.", "Shipped."]
     assert sorted(recalled(folder)) == expected
     run("tidy", folder, "--apply")
     assert os.listdir(folder) == ["SKILL.md"]

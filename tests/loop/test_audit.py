@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.support import (
@@ -196,3 +199,63 @@ def test_lessons_that_an_update_would_erase_are_a_note_until_they_move(work):
     run("tidy", skill, "--apply")
     assert "replaceable" not in run("audit", skill, "--json").stdout
     assert report("audit", skill)["skills"][0]["raw"] == 1
+
+
+def codes(path, kind, code=0):
+    rows = report("audit", path, code=code)["skills"]
+    return [(item["code"], Path(item["file"]).name) for row in rows for item in row[kind]]
+
+
+@pytest.fixture
+def reviewed(skill, repo):
+    """A wired skill with an approved, a rejected and an unreviewed lesson, and a mark."""
+    run("wire", "skills", "--refresh", "--apply")
+    approved, rejected, _ = (append(skill, text) for _, text in unrelated(3))
+    run("review", skill, "--approve", approved, "--reject", rejected)
+    run("mark", skill, "--helped", approved)
+    return skill
+
+
+@pytest.mark.parametrize("name", ["learnings.reviews.jsonl", "learnings.marks"])
+def test_decisions_and_marks_must_reach_teammates_too(reviewed, repo, name):
+    assert ("uncommitted", name) in codes(reviewed, "notes")
+    repo.commit()
+    assert codes(reviewed, "notes") == []
+    write(repo.root / ".gitignore", name)
+    assert codes(reviewed, "findings", code=1) == [("ignored", name)]
+
+
+def test_what_a_rename_leaves_behind_is_named(reviewed, repo):
+    renamed = reviewed.rename(reviewed.with_name("renamed"))
+    shutil.copytree(renamed / "learnings.marks", reviewed / "learnings.marks")
+    lessons(repo.root / ".git/learnings/skills/webhooks", (1, "Mine."), name="learnings.local.md")
+    assert ("stranded", "learnings.local.md") in codes(renamed, "notes")
+    assert [code for code, _ in codes("skills", "findings", code=1)] == ["orphan"]
+
+
+@pytest.mark.parametrize("then", ["nothing", "stage", "wire", "append"])
+def test_committed_lessons_that_vanish_fail_it_until_that_is_committed(reviewed, repo, then):
+    repo.commit()
+    shutil.rmtree(reviewed)
+    make_skill(reviewed, wired=then != "nothing")
+    if then == "stage":
+        repo.git("add", "-A")
+    elif then == "wire":
+        run("wire", reviewed, "--apply")
+    elif then == "append":
+        append(reviewed, "New.")
+    assert codes("skills", "findings", code=1) == [
+        ("vanished", name)
+        for name in ("learnings.consolidated.md", "learnings.md", "learnings.reviews.jsonl")
+    ]
+    repo.commit()
+    run("audit", "skills")
+
+
+@pytest.mark.parametrize("action", ["--retire", "--forget", "--undo"])
+def test_a_lesson_that_a_person_takes_out_has_not_vanished(skill, repo, action):
+    entry = append(skill, "Sign the raw body.")
+    run("review", skill, "--approve", entry)
+    repo.commit()
+    run("review", skill, action, entry)
+    run("audit", skill)

@@ -5,7 +5,18 @@ import pytest
 
 from learnings_loop.skills import repository
 from learnings_loop.skills.home import Home
-from tests.support import Repo, append, lessons, make_skill, read, recalled, run, snapshot, write
+from tests.support import (
+    Repo,
+    append,
+    lessons,
+    make_skill,
+    read,
+    recalled,
+    report,
+    run,
+    snapshot,
+    write,
+)
 
 NAME = "learnings.local.md"
 
@@ -42,6 +53,7 @@ def test_git_never_sees_a_note_and_it_stays_inside_where_it_can(repo, skill, rul
 
 
 def test_a_local_file_that_was_committed_gets_no_more_notes(repo, skill):
+    repo.git("config", "index.version", "4")
     lessons(skill, (1, "Old."), name=NAME)
     repo.commit()
     run("wire", skill, "--apply")
@@ -60,6 +72,51 @@ def test_notes_are_in_every_worktree_and_outlive_one(repo, skill, linked):
     assert sorted(recalled(linked)) == notes
     repo.git("worktree", "remove", linked.parents[1])
     assert sorted(recalled(skill)) == notes
+
+
+@pytest.mark.parametrize("is_copied", [False, True])
+@pytest.mark.parametrize("home_name", ["project", ".claude/skills/listed", ".agents/skills/own"])
+def test_a_removed_worktree_takes_no_lesson_that_git_ignores(repo, work, home_name, is_copied):
+    make_skill(work / ".claude/skills/listed")
+    make_skill(work / ".agents/skills/own")
+    write(work / "skills-lock.json", '{"skills": {"listed": {"source": "acme/skills"}}}')
+    write(work / ".gitignore", ".agents/\n")
+    repo.commit()
+    repo.git("worktree", "add", "-q", second := work.parent / "second")
+    if is_copied:
+        append(home_name, "Copied.")
+    shutil.copytree(work / ".agents", second / ".agents")
+    os.chdir(second)
+    run("mark", home_name, "--helped", append(home_name, "From the worktree."))
+    expected = ["Copied.", "From the worktree."] if is_copied else ["From the worktree."]
+    assert sorted(recalled(home_name)) == expected
+    os.chdir(work)
+    repo.git("worktree", "remove", second)
+    assert sorted(recalled(home_name)) == expected
+
+
+def test_the_projects_lessons_go_with_a_branch_once_git_tracks_them(repo, work, tmp_path):
+    repo.commit()
+    repo.git("worktree", "add", "-q", early := tmp_path / "early")
+    append("project", "On main.")
+    repo.commit()
+    repo.git("worktree", "add", "-q", late := tmp_path / "late")
+    os.chdir(late)
+    append("project", "On the branch.")
+    assert repo.git("status", "--porcelain") == ""
+    os.chdir(early)
+    assert recalled("project") == ["On main."]
+
+
+def test_an_ordinary_append_or_mark_starts_no_git(repo, skill, linked, home):
+    write(home / "bin/git", f"#!/bin/sh\n: > {home}/started\n").chmod(0o755)
+    spied = {"env": {**os.environ, "PATH": str(home / "bin")}}
+    for name in (skill, linked, "project", "personal"):
+        saved = report("append", name, "--section", "domain", "--text", "Anything.", **spied)
+        run("mark", name, "--helped", saved["entry"]["id"], **spied)
+    assert not (home / "started").exists()
+    run("append", skill, "--section", "domain", "--text", "Private.", "--local", **spied)
+    assert (home / "started").exists()
 
 
 def test_a_submodule_keeps_its_notes_when_the_clone_moves(repo, tmp_path):
@@ -83,7 +140,7 @@ def test_a_planted_git_entry_steers_no_write(repo, skill, linked, tmp_path, home
     elif plant == "link":
         (planted / ".git").symlink_to(repo.root / ".git")
     else:
-        (planted / ".git").mkdir()
+        Repo(planted)
         (planted / ".git/learnings").symlink_to(victim)
     append(planted, "Private.", "--local")
     assert os.listdir(victim) == []

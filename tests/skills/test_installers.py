@@ -26,6 +26,9 @@ GH = "metadata:\n    github-tree-sha: 0a1b\n"
 LAYOUTS = [
     ("work/.agents/skills", "work/skills-lock.json", ""),
     ("work/.claude/skills", "work/skills-lock.json", ""),
+    ("work/skills", "work/skills-lock.json", ""),
+    ("work/.tabnine/agent/skills", "work/skills-lock.json", ""),
+    ("home/.codex/skills/.system", None, ""),
     ("work/web/.agents/skills", "work/web/skills-lock.json", ""),
     ("home/.agents/skills", "home/.agents/.skill-lock.json", ""),
     ("home/.config/goose/skills", "home/.agents/.skill-lock.json", ""),
@@ -79,9 +82,7 @@ def test_an_installed_skill_s_own_file_is_converted_in_its_store(work, folder):
     assert "- [" in (Home.at(folder).store / "learnings.md").read_text()
 
 
-@pytest.mark.parametrize(
-    "place", ["skills/pdf-tools", ".agents/skills/pdf", ".claude/skills/skills"]
-)
+@pytest.mark.parametrize("place", [".agents/skills/pdf", ".claude/skills/skills"])
 def test_a_skill_that_no_installer_wrote_keeps_its_lessons(repo, work, place):
     lock(work)
     skill = make_skill(work / place, body=GH)
@@ -206,3 +207,88 @@ def test_wire_leaves_the_folder_alone_and_sets_up_git_for_the_store(repo, work, 
     assert repo.git("check-attr", "merge", raw).endswith("merge: learnings")
     assert "will erase its addendum" in run("wire", folder, "--apply").stderr
     assert os.listdir(folder) == ["SKILL.md"]
+
+
+def test_an_update_corrects_what_the_publisher_ships(work, folder):
+    lock(work)
+    for version in ("v1", "v2"):
+        lessons(update(folder), (9, f"Use {version}."), name="learnings.consolidated.md")
+        append(folder, f"Mine, under {version}.")
+    assert recalled(folder, "--approved") == ["Use v2."]
+
+
+@pytest.mark.parametrize("first", [".agents", ".claude", ".gemini"])
+@pytest.mark.parametrize("later", [".agents", ".codex"])
+def test_a_namesake_that_comes_later_takes_no_store(repo, work, first, later):
+    lock(work)
+    installed = update(work / first / "skills/pdf-tools")
+    append(installed, "The first one's.")
+    later = ".cursor" if later == first else later
+    namesake = make_skill(work / later / "skills/pdf-tools", body="Other.\n", wired=False)
+    append(namesake, "The second one's.")
+    assert recalled(update(installed)) == ["The first one's."]
+    assert recalled(namesake) == ["The second one's."]
+
+
+def test_a_wired_namesake_keeps_its_lessons_and_a_wired_copy_shares(work, folder):
+    own = make_skill(work / ".claude/skills/pdf-tools", body="Ours.\n")
+    append(own, "Before.")
+    lock(work)
+    copy = make_skill(work / ".codex/skills/pdf-tools", wired=True)
+    append(own, "After.")
+    append(copy, "Shared.")
+    assert "After." in read(own / "learnings.md")
+    assert recalled(folder) == ["Shared."]
+
+
+def test_the_source_that_a_lock_names_is_its_authors(work, folder):
+    source = update(work / "skills/pdf-tools")
+    write(work / "skills-lock.json", LOCK.replace("acme/skills", "./skills/pdf-tools"))
+    append(source, "To publish.")
+    assert "To publish." in read(source / "learnings.md")
+    assert Home.at(folder).is_installed
+
+
+def test_a_personal_skill_has_a_store_until_it_is_wired_and_keeps_one_that_it_used(home):
+    used, fresh = (update(home / ".claude/skills" / name) for name in ("used", "fresh"))
+    append(used, "Kept.")
+    assert recalled(update(used)) == ["Kept."]
+    assert "2 skills changed" in run("wire", used.parent, "--apply").stdout
+    append(fresh, "Inside.")
+    assert "Inside." in read(fresh / "learnings.md")
+    assert recalled(used) == ["Kept."]
+    run("audit", used.parent)
+
+
+def test_a_moved_plugin_cache_is_one(home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_PLUGIN_CACHE_DIR", str(home / "moved"))
+    append(update(home / "moved/cache/acme/pdf/1.0/skills/pdf"), "Ours.")
+    assert recalled(update(home / "moved/cache/acme/pdf/1.1/skills/pdf")) == ["Ours."]
+
+
+@pytest.mark.parametrize("library", ["skills", ".claude/skills"])
+def test_wire_store_outlasts_a_generator_in_every_clone(repo, work, tmp_path, library):
+    skill = update(work / library / "made")
+    run("wire", skill, "--apply")
+    run("review", skill, "--approve", append(skill, "Before."))
+    repo.commit()
+    before = snapshot(work)
+    run("wire", library, "--store")
+    assert snapshot(work) == before
+    run("wire", library, "--store", "--apply")
+    append(skill, "After.")
+    update(skill)
+    run("audit", library)
+    repo.commit()
+    repo.git("clone", "-q", ".", tmp_path / "clone")
+    assert recalled(tmp_path / "clone" / library / "made") == ["Before.", "After."]
+
+
+@pytest.mark.parametrize("path", [".", ".agents/skills"])
+def test_the_audit_names_a_store_that_lost_its_skill(work, folder, path):
+    lock(work)
+    append(folder, "Kept.")
+    folder.rename(folder.with_name("pdf"))
+    assert "lock file lists" in run("audit", path).stdout
+    write(work / "skills-lock.json", LOCK.replace("PDF Tools", "pdf"))
+    assert "installed/pdf-tools/learnings.md" in run("audit", path, code=1).stdout

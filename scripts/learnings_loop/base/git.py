@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from .errors import LoopError
@@ -113,8 +113,10 @@ def differences(root: Path, steps: Collection[Step], *options: str) -> Iterator[
         )
 
 
-def ignored(root: Path, files: list[Path]) -> set[Path]:
-    """Those of `files` that an ignore rule matches, whether or not they exist or are tracked."""
+def ignored(root: Path, files: Iterable[Path], *, even_if_tracked: bool = True) -> set[Path]:
+    """Those of `files` that an ignore rule matches, whether or not they exist."""
+    query = ["check-ignore", "-z", "--stdin"]
+    if even_if_tracked:
+        query.append("--no-index")
     names = "".join(f"{file}\0" for file in files)
-    answer = ask(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=names, ok=(0, 1))
-    return {Path(name) for name in answer.split("\0") if name}
+    return {Path(name) for name in ask(root, *query, stdin=names, ok=(0, 1)).split("\0") if name}

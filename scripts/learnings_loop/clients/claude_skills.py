@@ -89,7 +89,7 @@ def _in_project(kind: str, event: HookEvent) -> list[Path]:
         if Path(paths.real(folder)) == root or folder == locations.home():
             break
     if root and not folders[-1].is_dir() and (place := clones.place_of(folders[-1])):
-        folders += place.in_main
+        folders += [place.twin] if place.twin else []
     return [*folders, event.cwd / ".claude" / kind]
 
 

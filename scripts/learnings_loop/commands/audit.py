@@ -14,7 +14,8 @@ from pathlib import Path
 from ..base.errors import Finding, LoopError
 from ..base.text import count
 from ..loop import filing
-from ..loop.audit import GIT_SKIPPED, NO_DRIVER, OK, Audit, audit, severity
+from ..loop.audit import OK, Audit, audit, severity
+from ..loop.audit_git import GIT_SKIPPED, NO_DRIVER
 from ..loop.period import COUNTS, Period, Use, measure
 from ..skills.home import CONSOLIDATED, RAW
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, read

@@ -8,11 +8,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..base import files, git, paths
-from ..base.errors import LoopError, Refusal
+from ..base.errors import LoopError
 from ..base.locks import locked
-from ..skills.home import LESSON_FILES, RAW, REVIEWS
+from ..skills.home import LESSON_FILES, MARKS, RAW, REVIEWS
 from ..storage.merge import merge, resolve
 from ..ui import output
+
+_BASE, _OURS, _THEIRS = "123"  # the stages of an unmerged file
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -42,11 +44,9 @@ def _resolve(places: list[Path]) -> int:
     if root is None:
         raise LoopError("this is not a git repository; run it where git stopped")
     stages: dict[str, set[str]] = {}
-    for row in filter(
-        None, git.ask(root, "ls-files", "--unmerged", "-z", "--", *map(str, places)).split("\0")
-    ):
+    for row in git.fields(root, "ls-files", "--unmerged", "-z", "--", *map(str, places)):
         details, _, name = row.partition("\t")
-        if Path(name).name.lower() in (*LESSON_FILES, REVIEWS):
+        if Path(name).name.lower() in (*LESSON_FILES, REVIEWS) or Path(name).parent.name == MARKS:
             stages.setdefault(name, set()).add(details.split()[2])
     failed = False
     for name, present in stages.items():
@@ -64,17 +64,16 @@ def _resolve(places: list[Path]) -> int:
 
 
 def _resolve_file(root: Path, name: str, present: set[str]) -> None:
+    """A side that deleted the file counts as empty, so what the other side added stays."""
     path = root / name
-    if not present >= {"2", "3"}:
-        raise Refusal(
-            f"{path}: one side deleted it; keep it with `git add`, or drop it with `git rm`"
+    # Marks are never edited. They conflict only over a renamed folder, and git has placed them.
+    if path.parent.name != MARKS and present & {_OURS, _THEIRS}:
+        base, ours, theirs = (
+            files.decode(path, git.output(root, "cat-file", "--filters", f":{stage}:{name}"))
+            if stage in present
+            else ""
+            for stage in (_BASE, _OURS, _THEIRS)
         )
-    base, ours, theirs = (
-        files.decode(path, git.output(root, "cat-file", "--filters", f":{stage}:{name}"))
-        if stage in present
-        else ""
-        for stage in "123"
-    )
-    with locked(path):
-        files.write(path, resolve(path, files.read(path), base, ours, theirs))
-    git.ask(root, "--literal-pathspecs", "add", "--", name)
+        with locked(path):
+            files.write(path, resolve(path, files.read(path), base, ours, theirs))
+    git.ask(root, "update-index", "--add", "--remove", "--", name)

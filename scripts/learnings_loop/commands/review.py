@@ -14,7 +14,7 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import LoopError
 from ..loop import plan, review
-from ..loop.audit import driver_advice
+from ..loop.audit_git import driver_advice
 from ..loop.gather import gather
 from ..model.choices import Request
 from ..skills import discovery, repository

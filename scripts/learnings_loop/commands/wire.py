@@ -22,6 +22,9 @@ def arguments(parser: ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--refresh", action="store_true", help="replace older addenda instead")
     mode.add_argument("--remove", action="store_true", help="take the addendum out; lessons stay")
+    mode.add_argument(
+        "--store", action="store_true", help="keep lessons outside a folder that is regenerated"
+    )
     parser.add_argument(
         "--exclude",
         metavar="GLOB",
@@ -37,7 +40,9 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     mode = REMOVE if args.remove else REFRESH if args.refresh else WIRE
     root = discovery.resolve(args.root)
-    done = library.run(Job(root, mode, args.apply, args.exclude, args.command))
+    done = library.run(Job(root, mode, args.apply, args.exclude, args.command, args.store))
+    if args.store and args.apply:
+        _move_to_stores(done)
     for outcome in done.outcomes:
         if outcome.action == FAILED:
             output.error(outcome.reason)
@@ -50,6 +55,15 @@ def run(args: Namespace) -> int:
     else:
         _print(done, applied=args.apply)
     return int(any(outcome.action == FAILED for outcome in done.outcomes))
+
+
+def _move_to_stores(done: library.Done) -> None:
+    """What an installer's folder holds is its publisher's, and stays."""
+    from ..storage.relocation import relocate
+
+    for outcome in done.outcomes:
+        if outcome.learns and not outcome.home.is_installed:
+            relocate(outcome.home)
 
 
 def _row(outcome: library.Outcome) -> dict[str, object]:
@@ -77,6 +91,8 @@ def _print(done: library.Done, *, applied: bool) -> None:
             if action != WIRE or not (applied or WIRE in actions):
                 for path, before, after in edits:
                     output.diff(path, before or "", after or "")
+        if seeded and home.store != home.folder:
+            output.say(f"  its lessons go to {output.path(home.store)}")
         actions.append(action)
     for step in done.steps:
         output.say(f"{'git:' if applied else 'git: would'} {step}")

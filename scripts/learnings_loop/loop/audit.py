@@ -1,4 +1,4 @@
-"""The monthly check of wired skills."""
+"""The monthly check of the homes that have lessons or an addendum."""
 
 from __future__ import annotations
 
@@ -7,30 +7,30 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
-from ..base import files, git, paths
+from ..base import files, paths
 from ..base.errors import Finding, UnreadableFile
 from ..base.records import NamedTuple
-from ..base.text import hidden, quoted
+from ..base.text import hidden
 from ..model import proposals
 from ..model.lesson import UNREVIEWED, Lessons
 from ..model.resolve import resolve
 from ..redaction import redact_lines
 from ..redaction.spans import PERSONAL
-from ..skills import addendum, repository
-from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, MANIFEST, RAW, SKILL
+from ..skills import addendum, installers, instructions, stores
+from ..skills.home import ARCHIVE, CONSOLIDATED, MANIFEST, PROJECT, RAW, SKILL, Home
 from ..storage import sections
 from ..storage.entry import MAX_LENGTH
 from ..storage.lesson_file import LessonFile
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, RAW_WARNING, Memory
+from . import audit_git
 
 SILENT_DAYS = 60
 OK, WARN, ORPHAN = "ok", "warn", "orphan"
 SECRET, HIDDEN, FORGOTTEN = "secret", "hidden", "forgotten"
-GIT_SKIPPED, NO_DRIVER = "git-skipped", "no-driver"
 _BOILERPLATE = frozenset(f"## {name}" for name in (*sections.ALL, sections.FILTER))
 _WORST_FIRST = (
     *(SECRET, HIDDEN, FORGOTTEN, "not-ignored", "unreadable", "conflict-markers", "bad-json"),
-    *("bad-decision", "unclosed", "replaceable", "cap", ORPHAN, "ignored", "unread"),
+    *("bad-decision", "unclosed", "vanished", "cap", ORPHAN, "ignored", "unread"),
 )
 
 
@@ -71,13 +71,6 @@ def severity(finding: Finding) -> int:
     return _WORST_FIRST.index(finding.code) if finding.code in _WORST_FIRST else len(_WORST_FIRST)
 
 
-def driver_advice(root: Path) -> str:
-    return (
-        f"the clone at {quoted(str(root))} has no merge driver, so git will stop on learnings "
-        "files; run `learnings wire PATH --apply` in it once"
-    )
-
-
 def is_leak(finding: Finding) -> bool:
     return severity(finding) < _WORST_FIRST.index("unreadable")
 
@@ -86,79 +79,103 @@ def remedy(result: Audit, finding: Finding) -> list[str]:
     """The arguments of a command that mends a finding from any folder, if one can."""
     home, code = result.memory.home, finding.code
     folder, file = os.path.abspath(home.folder), os.path.abspath(finding.file)
-    homeless = [e for e in result.memory.entries() if e.file == finding.file and not e.section]
     if code in (SECRET, HIDDEN, FORGOTTEN, "off-form", "repeated-heading", "replaceable"):
         return ["tidy", folder, "--apply"]
-    if code in ("no-section", "unknown-heading") and homeless and all(e.date for e in homeless):
-        return ["tidy", folder, "--section", "domain", "--apply"]
+    if code in ("no-section", "unknown-heading"):
+        in_file = (entry for entry in result.memory.entries() if entry.file == finding.file)
+        loose = [entry for entry in in_file if not entry.section]
+        if loose and all(entry.date for entry in loose):
+            return ["tidy", folder, "--section", "domain", "--apply"]
     if code in ("unread", "not-a-bullet") and finding.file == home.file(RAW):
         return ["import", file, "--into", folder, "--apply"]
-    if code in (ORPHAN, NO_DRIVER, "old-addendum") and home.manifest.exists():
-        return ["wire", folder, *["--refresh"] * (code == "old-addendum"), "--apply"]
+    if code == "old-addendum":
+        return ["wire", folder, "--refresh", "--apply"]
+    if code in (ORPHAN, audit_git.NO_DRIVER, "no-addendum") and home.takes_lessons:
+        return ["wire", folder, "--apply"]
     return []
 
 
 def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
-    """One result for each skill that has an addendum or a learnings file."""
-    results = [result for memory in memories if (result := _audit(memory, today))]
-    repositories: dict[Path, list[Audit]] = {}
-    for result in results:
-        if root := paths.root_of(result.memory.home.store):
-            repositories.setdefault(root, []).append(result)
-    for root, members in repositories.items():
-        try:
-            _check_repository(root, members)
-            for _ in repository.lacks_driver([result.memory.home for result in members]):
-                members[0].notes.append(Finding(root, 1, NO_DRIVER, driver_advice(root)))
-        except git.GitError as error:
-            message = f"skipped the checks for ignored and uncommitted files: {error}"
-            members[0].notes.append(Finding(root, 1, GIT_SKIPPED, message))
-    return results
+    """One result for each home that has an addendum or a learnings file, or has lost one."""
+    every = list(memories)
+    from_git = audit_git.check(every)
+    results = (_audit(memory, from_git[memory.home], today) for memory in every)
+    return [result for result in results if result]
 
 
-def _audit(memory: Memory, today: date) -> Audit | None:
-    home, findings, wired = memory.home, list(memory.problems), False
+def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None:
+    home, findings = memory.home, list(memory.problems)
+    findings += [finding for finding in from_git if finding.code not in audit_git.NOTES]
     notes: list[Finding] = []
     try:
-        state = addendum.state(files.read(home.manifest))
-        is_skill = home.kind == SKILL
-        wired = state != addendum.ABSENT
+        state = _addendum_state(home)
     except UnreadableFile as error:
+        state = addendum.ABSENT
         findings.append(error.finding)
     else:
-        if not wired and not memory.files and not findings:
+        if state == addendum.ABSENT and not memory.paths and not findings:
             return None
-        if is_skill and not wired and home.store == home.folder:
-            findings.append(_orphan(memory))
-        elif state == addendum.OLD and home.store == home.folder:
-            message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
-            notes.append(Finding(home.manifest, 1, "old-addendum", message))
+        for finding in _wiring(memory, state):
+            (findings if finding.code == ORPHAN else notes).append(finding)
     lessons = resolve(memory)
-    findings += _caps(memory)
-    for _, path in home.strays()[:1]:
-        message = "an update will replace this; if it is yours, `learnings tidy SKILL` moves it"
-        notes.append(Finding(path, 1, "replaceable", message))
+    findings += [*_caps(memory), *_in_files(lessons, today)]
+    notes += _notes(lessons, today)
+    notes += [finding for finding in from_git if finding.code in audit_git.NOTES]
+    is_wired = state != addendum.ABSENT
+    return Audit(
+        lessons, is_wired, sorted(set(findings)), notes, proposals.relapses(lessons, today)
+    )
+
+
+def _addendum_state(home: Home) -> str:
+    if home.kind == PROJECT:
+        return addendum.CURRENT if instructions.wired_file(home.repository) else addendum.ABSENT
+    return addendum.state(files.read(home.manifest))
+
+
+def _wiring(memory: Memory, state: str) -> Iterator[Finding]:
+    """What keeps agents from finding the home's lessons."""
+    home = memory.home
+    if state == addendum.OLD and not home.is_installed:
+        message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
+        yield Finding(home.manifest, 1, "old-addendum", message)
+    if state != addendum.ABSENT or not memory.paths:
+        return
+    if home.kind == PROJECT:
+        message = "only the hook delivers the project's lessons; run `learnings wire project`"
+        yield Finding(home.repository / instructions.AGENTS, 1, "no-addendum", message)
+    elif not home.takes_lessons:
+        yield _without_skill(home.folder, memory.paths[0][1])
+    elif home.kind == SKILL and home.store == home.folder:
+        message = "no Learnings Loop addendum to tell agents of the lessons; run `learnings wire`"
+        yield Finding(home.manifest, 1, ORPHAN, message)
+
+
+def _without_skill(folder: Path, file: Path) -> Finding:
+    served = [Path(paths.real(skill)) for skill in stores.served_by(folder)]
+    if any(map(installers.is_listed, served)):
+        return Finding(file, 1, "not-installed", "the lock file lists its skill, which is not here")
+    if served:
+        message = "no skill uses this store; if the skill was renamed, give the store its new name"
+        return Finding(file, 1, ORPHAN, message)
+    return Finding(file, 1, ORPHAN, f"no {MANIFEST} beside it; move the lessons to their skill")
+
+
+def _in_files(lessons: Lessons, today: date) -> Iterator[Finding]:
+    """What leaks or is malformed, in the lesson files and in the texts that decisions keep."""
+    memory = lessons.memory
     for file in memory.files:
-        findings += _leaks(file.path, file.document.lines)
+        yield from _leaks(file.path, file.document.lines)
         if file.role != ARCHIVE:  # it keeps entries as they were written
-            findings += [*_form(file, today), *_headings(file)]
-        for entry in file.entries if lessons.forgotten else ():
-            if entry.key in lessons.forgotten and file.path == home.file(file.role):
-                message = "a merge brought back a forgotten entry; run `learnings tidy`"
-                findings.append(Finding(file.path, entry.line, FORGOTTEN, message))
+            yield from (*_form(file, today), *_headings(file))
+    for entry in memory.entries() if lessons.forgotten else ():
+        if entry.key in lessons.forgotten and not memory.home.is_shipped(entry.file):
+            message = "a merge brought back a forgotten entry; run `learnings tidy`"
+            yield Finding(entry.file, entry.line, FORGOTTEN, message)
     for path, texts in memory.quoted.items():
         for line, text in texts:
-            findings += [f._replace(line=line) for f in _leaks(path, text.split("\n"))][:1]
-    notes += _notes(lessons, today)
-    return Audit(lessons, wired, sorted(set(findings)), notes, proposals.relapses(lessons, today))
-
-
-def _orphan(memory: Memory) -> Finding:
-    if memory.home.manifest.exists():
-        message = "no Learnings Loop addendum to tell agents of the lessons; run `learnings wire`"
-        return Finding(memory.home.manifest, 1, ORPHAN, message)
-    message = f"no {MANIFEST} beside it; move the lessons to their skill"
-    return Finding(memory.paths[0][1], 1, ORPHAN, message)
+            if leak := next(_leaks(path, text.split("\n")), None):
+                yield leak._replace(line=line)
 
 
 def _caps(memory: Memory) -> Iterator[Finding]:
@@ -226,6 +243,10 @@ def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
     path, raw = memory.home.store / RAW, memory.entries(RAW)
     days = [entry.date for entry in memory.entries(RAW, ARCHIVE) if entry.date]
     days += [day for lesson in lessons for day in lesson.helped]
+    for _, stray in memory.home.strays()[:1]:
+        threat = "an update" if memory.home.is_shipped(stray) else "the removal of its folder"
+        message = f"{threat} will take this; if it is yours, `learnings tidy SKILL` moves it"
+        yield Finding(stray, 1, "replaceable", message)
     if not lessons.all and not memory.problems:
         yield Finding(path, 1, "silent", "no lesson yet")
     elif days and (today - max(days)).days > SILENT_DAYS:
@@ -238,31 +259,3 @@ def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
         yield Finding(path, old[0].wording.line, "old-single", message)
     if long := [entry for entry in raw if len(entry.text) > MAX_LENGTH]:
         yield Finding(path, long[0].line, "long", f"{len(long)} over {MAX_LENGTH} characters")
-
-
-def _check_repository(root: Path, results: list[Audit]) -> None:
-    """Three calls to git for a whole library."""
-    watched = {}
-    for result in results:
-        store = result.memory.home.store
-        real = Path(paths.real(store))
-        for role, path in result.memory.paths:
-            if role in (RAW, CONSOLIDATED, LOCAL) and path.parent == store:
-                watched[real / path.name] = result, role, path
-    ignored = git.ignored(root, list(watched))
-    only = ("--", ":(glob,icase)**/learnings*.md")
-    tracked = {root / name for name in git.fields(root, "ls-files", "-z", *only)}
-    status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uno")
-    changed = {root / line[3:] for line in git.fields(root, *status, *only)}
-    for file, (result, role, path) in watched.items():
-        if role == LOCAL and file in tracked:
-            message = "a local file is committed; run `git rm --cached` on it, and ignore it"
-            result.findings.append(Finding(path, 1, "not-ignored", message))
-        elif role == LOCAL and file not in ignored:
-            message = "a local file that git does not ignore; run `learnings wire --apply`"
-            result.findings.append(Finding(path, 1, "not-ignored", message))
-        elif role != LOCAL and file in ignored:
-            message = "ignored by git, so other machines never get it; remove the ignore rule"
-            result.findings.append(Finding(path, 1, "ignored", message))
-        elif role != LOCAL and (file in changed or file not in tracked):
-            result.notes.append(Finding(path, 1, "uncommitted", f"{role} is not committed"))

@@ -18,7 +18,11 @@ _DEFAULT_BRANCHES = (
 
 def changed(skills: Sequence[Home], ref: str | None) -> list[Home]:
     """Those with a change, committed or not, since the branch left `ref` or the default branch."""
-    places = {place: Path(os.path.realpath(place)) for skill in skills for place in skill}
+    places = {
+        place: Path(os.path.realpath(place))
+        for skill in skills
+        for place in (skill.folder, skill.store)
+    }
     roots = list(dict.fromkeys(filter(None, map(paths.root_of, places.values()))))
     if skills and not roots:
         raise LoopError(
@@ -39,7 +43,7 @@ def changed(skills: Sequence[Home], ref: str | None) -> list[Home]:
         other = branch or _first_known(root, _DEFAULT_BRANCHES)
         for name in [*(_committed(root, other) if other else []), *_uncommitted(root)]:
             touched.update((root / name, *(root / name).parents))
-    return [skill for skill in skills if any(places[place] in touched for place in skill)]
+    return [skill for skill in skills if {places[skill.folder], places[skill.store]} & touched]
 
 
 def _first_known(root: Path, names: Sequence[str]) -> str:

@@ -1,21 +1,19 @@
-"""Where local notes are safe from `git add` and from `git worktree remove`.
+"""Where lessons are safe from `git add` and from `git worktree remove`.
 
-`append` may write no ignore rule and start no process, so this reads git's own files.
+Git itself is asked what it ignores, and only for a local note or in a linked worktree.
 """
 
 from __future__ import annotations
 
 import os
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..base import files, paths
 from ..base.errors import LoopError
 from ..base.records import NamedTuple
-from . import installers
 
-_MAX_INDEX_BYTES = 256 * files.MEGABYTE
+PRIVATE = "learnings"  # in the clone's git folder
 _USUAL_DEFAULTS = ("main", "master")
 
 
@@ -32,42 +30,23 @@ class Place(NamedTuple):
         return self.own != self.common
 
     @property
-    def private(self) -> Path:
+    def private(self) -> Path | None:
         """A folder for its notes that git never lists, and that all work trees share."""
-        if self.common:
-            notes = self.common / "learnings"
-            if not os.path.lexists(notes) or _is_real(notes / self.inside):
-                return notes / self.inside
-        return installers.in_home(self.root / self.inside)
+        if self.common is None:
+            return None
+        notes = self.common / PRIVATE / self.inside
+        return notes if paths.real(notes) == str(notes) else None
 
     @property
-    def in_main(self) -> list[Path]:
-        """The same folder in the clone's main work tree, if this is another."""
-        if self.is_linked and self.common and self.common.name == ".git":
-            return [self.common.parent / self.inside]
-        return []
+    def twin(self) -> Path | None:
+        """In a linked worktree, the same folder in the main one. A bare clone has none."""
+        if not (self.is_linked and self.common):
+            return None
+        return self.common.parent / self.inside if self.common.name == ".git" else self.private
 
     def ignores(self, name: str) -> bool:
-        """True only if that is certain, since a wrong yes would publish a note."""
-        path, ignored = self.inside / name, False
-        sources = [(self.common / "info/exclude", Path())] if self.common else []
-        sources += [(self.root / base / ".gitignore", base) for base in reversed(path.parents)]
-        for source, base in sources:
-            for rule in _text(source).splitlines():
-                if rule.startswith("!"):
-                    last = rule[1:].rstrip().rpartition("/")[2].lower()
-                    ignored &= "\\" not in last and not fnmatchcase(name.lower(), last)
-                elif "local" in rule and not rule.startswith("#"):
-                    ignored |= _matches(rule.rstrip(" "), path.relative_to(base))
-        return ignored and not (os.path.exists(self.root / path) and self.tracks(name))
-
-    def tracks(self, name: str) -> bool:
-        """No ignore rule holds for a file that is in the index."""
-        try:
-            index = files.read_bytes(self.own / "index", _MAX_INDEX_BYTES) if self.own else b""
-        except LoopError:
-            return True
-        return os.fsencode((self.inside / name).as_posix()) + b"\0" in index
+        """Tell whether a file here is ignored and not tracked. No answer counts as no."""
+        return bool(_ignored(self.root, (self.inside / name,)))
 
 
 def place_of(folder: Path) -> Place | None:
@@ -75,6 +54,56 @@ def place_of(folder: Path) -> Place | None:
     if root is None:
         return None
     return Place(root, Path(paths.real(folder)).relative_to(root), *_git_folders(root))
+
+
+def twin_of(folder: Path) -> Path | None:
+    root = paths.root_of(folder)
+    if root is None or len(set(_git_folders(root))) == 1:
+        return None
+    place = place_of(folder)
+    return place.twin if place else None
+
+
+def exists_in_clone(folder: Path) -> bool:
+    """Tell whether a folder exists here, or in the main worktree."""
+    return os.path.isdir(folder) or os.path.isdir(twin_of(folder) or "")
+
+
+def lasting(folder: Path) -> Path:
+    """`folder`, or its twin in the main worktree if lessons would not last or be found here."""
+    twin = twin_of(folder)
+    if twin and ((twin.is_dir() and not folder.is_dir()) or goes_with_worktree(folder)):
+        return twin
+    return folder
+
+
+def goes_with_worktree(folder: Path) -> bool:
+    """Tell whether `git worktree remove` would delete a lesson here without a word.
+
+    Only a hidden folder, such as `.agents`, is worth starting git for.
+    """
+    place = place_of(folder) if twin_of(folder) else None
+    if place is None or not any(name.startswith(".") for name in place.inside.parts):
+        return False
+    # The skills beside it are usually next, and one call answers for them all.
+    library, names = place.inside.parent, {place.inside.name}
+    with suppress(OSError), os.scandir(place.root / library) as listing:
+        names.update(child.name for child in listing if child.is_dir(follow_symlinks=False))
+    ignored = _ignored(place.root, tuple(library / name / "learnings.md" for name in sorted(names)))
+    if ignored is None:
+        return not folder.is_dir()
+    return place.inside / "learnings.md" in ignored
+
+
+@paths.remembered
+def _ignored(root: Path, names: tuple[Path, ...]) -> set[Path] | None:
+    """Those that git ignores and does not track, or None if it gives no answer."""
+    from ..base import git
+
+    try:
+        return git.ignored(root, names, even_if_tracked=False)
+    except git.GitError:
+        return None
 
 
 def is_on_side_branch(folder: Path) -> bool:
@@ -86,16 +115,15 @@ def is_on_side_branch(folder: Path) -> bool:
     place = place_of(folder)
     if not (place and place.own and place.common):
         return False
-    branch = _text(place.own / "HEAD").strip().removeprefix("ref: refs/heads/")
-    if default := _text(place.common / "refs/remotes/origin/HEAD").strip():
+    branch = _text(place.own / "HEAD").removeprefix("ref: refs/heads/")
+    if default := _text(place.common / "refs/remotes/origin/HEAD"):
         return branch != default.removeprefix("ref: refs/remotes/origin/")
     if branch in _USUAL_DEFAULTS:
         return False
-    packed = _text(place.common / "packed-refs")
-    refs = [
-        f"refs/{kind}/{name}" for kind in ("heads", "remotes/origin") for name in _USUAL_DEFAULTS
-    ]
-    return any((place.common / ref).is_file() or f" {ref}\n" in packed for ref in refs)
+    packed = _text(place.common / "packed-refs").split()
+    kinds = ("refs/heads", "refs/remotes/origin")
+    defaults = [f"{kind}/{name}" for kind in kinds for name in _USUAL_DEFAULTS]
+    return any(ref in packed or (place.common / ref).is_file() for ref in defaults)
 
 
 @paths.remembered
@@ -122,21 +150,7 @@ def _followed(folder: Path, path: str) -> Path:
     return Path(os.path.realpath(folder / path.strip()))
 
 
-def _is_real(folder: Path) -> bool:
-    return os.path.realpath(folder) == str(folder)
-
-
 def _text(path: Path) -> str:
-    """Git follows no link to an ignore file."""
     with suppress(LoopError):
-        return "" if os.path.islink(path) else files.read(path).removeprefix(files.BOM)
+        return files.read(path).strip()
     return ""
-
-
-def _matches(rule: str, path: Path) -> bool:
-    if "[" in rule or "\\" in rule:
-        return False
-    if "/" not in rule.removeprefix("**/"):
-        return fnmatchcase(path.name, rule.removeprefix("**/"))
-    globs = rule.removeprefix("/").split("/")
-    return len(globs) == len(path.parts) and all(map(fnmatchcase, path.parts, globs))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..base import locations, paths
 from ..base.errors import LoopError
-from . import installers
-from .home import LESSON_FILES, MANIFEST, PERSONAL, PROJECT, RAW, SKILL, Home
+from . import stores
+from .home import LESSON_FILES, MANIFEST, MARKS, PERSONAL, PROJECT, RAW, REVIEWS, SKILL, Home, held
 
 _SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
 
@@ -41,9 +41,10 @@ def resolve(argument: str) -> Path:
 
 def _owner(folder: Path) -> Path:
     """The skill whose store `folder` is, or else `folder`."""
-    owners = (Home.at(one) for one in installers.served_by(folder) if one.is_dir())
-    real = os.path.realpath(folder)
-    return next((one.folder for one in owners if os.path.realpath(one.store) == real), folder)
+    for candidate in filter(Path.is_dir, stores.served_by(folder)):
+        if paths.real(Home.at(candidate).store) == paths.real(folder):
+            return candidate
+    return folder
 
 
 def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
@@ -58,24 +59,43 @@ def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
 
 
 def _homes_in(folder: Path, seen: set[str]) -> Iterator[Home]:
-    """A repository's root holds the project's lessons, as well as its skills."""
-    home = Home.at(folder)
-    if paths.root_of(folder) == Path(paths.real(folder)) and Home.project(folder).stored():
-        yield from _homes_in(Home.project(folder).folder, seen)
-    if home.kind == SKILL:
-        yield from search(folder, seen)
-    elif paths.real(folder) not in seen:
-        seen.add(paths.real(folder))
-        yield home
+    """A repository's root holds the project's lessons, and the stores that lost their skill."""
+    home, real = Home.at(folder), Path(paths.real(folder))
+    if home.kind != SKILL:
+        yield from _unseen([home], seen)
+        return
+    if paths.root_of(folder) == real and (project := Home.project(folder)).stored():
+        yield from _unseen([project], seen)
+    yield from search(folder, seen)
+    for top in filter(Path.is_dir, stores.near(real)):
+        yield from _unseen((found for found in search(top) if not found.takes_lessons), seen)
+
+
+def _unseen(homes: Iterable[Home], seen: set[str]) -> Iterator[Home]:
+    for home in homes:
+        if paths.real(home.folder) not in seen:
+            seen.add(paths.real(home.folder))
+            yield home
 
 
 def _without_copies(skills: list[Home]) -> list[Home]:
-    """An installer's copies for several clients are one skill, once their lessons have moved."""
-    stores: dict[Path, Home] = {}
+    """An installer's copies for several clients are one skill, unless their own files differ."""
+    chosen: dict[Path, Home] = {}
     for skill in skills:
-        if skill.store not in stores or skill.strays():
-            stores[skill.store] = skill
-    return [one for one in skills if stores[one.store] is one or one.is_plugin or one.strays()]
+        if skill.store not in chosen or _inside(skill) > _inside(chosen[skill.store]):
+            chosen[skill.store] = skill
+    return [
+        skill
+        for skill in skills
+        if chosen[skill.store] is skill
+        or skill.is_plugin
+        or _inside(skill) - _inside(chosen[skill.store])
+    ]
+
+
+def _inside(skill: Home) -> set[tuple[str, int]]:
+    """The role and the size of each lesson file that a copy has in its own folder."""
+    return {(role, path.stat().st_size) for role, path in skill.strays()}
 
 
 def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> Iterator[Home]:
@@ -114,14 +134,15 @@ def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> 
         for child in children:
             if child.is_file(follow_symlinks=False) or child.name in _SKIPPED:
                 continue
-            is_stores = (os.path.basename(real), child.name) == installers.STORES.parts
+            is_stores = (os.path.basename(real), child.name) == stores.FOLDER.parts
             if not is_stores and os.path.isdir(child):
                 queue = links if child.is_symlink() else pending
                 queue.append((folder / child.name, in_skill or is_skill))
 
 
 def _holds_lessons(folder: Path, names: set[str]) -> bool:
-    found = names.intersection(LESSON_FILES)
+    shared = (*LESSON_FILES, REVIEWS, MARKS)
+    found = {role for role, _ in held(folder, shared)} if names.intersection(shared) else set()
     is_rule = found == {RAW} and "rules" in folder.parts[-2:]  # a copy of rules/repo/learnings.md
     return bool(found) and not is_rule
 
@@ -160,4 +181,5 @@ def _in_repository(name: str) -> list[Home]:
     top = root or Path("skills")
     below = search(top, whole=True) if top.is_dir() else ()
     found = [skill for skill in below if skill.name == name and skill.manifest.is_file()]
-    return _without_copies([one for one in found if paths.root_of(one.folder) == root] or found)
+    own = [skill for skill in found if paths.root_of(skill.folder) == root]
+    return _without_copies(own or found)

@@ -9,7 +9,7 @@ from ..base import locations, paths
 from ..base.errors import LoopError
 from ..base.records import NamedTuple
 from ..base.text import visible
-from . import clones, installers
+from . import clones, installers, stores
 
 SKILL, PROJECT, PERSONAL = "skill", "project", "personal"
 
@@ -22,13 +22,14 @@ REVIEWS = "learnings.reviews.jsonl"
 MARKS = "learnings.marks"  # a folder
 LOCAL_MARKS = "learnings.local.marks"  # a folder, for the marks on local notes
 LESSON_FILES = (ARCHIVE, RAW, CONSOLIDATED, LOCAL)
-_ROLES = (*LESSON_FILES, REVIEWS, MARKS, LOCAL_MARKS)
-_LOCAL_ROLES = (LOCAL, LOCAL_MARKS)
+ROLES: tuple[str, ...] = (*LESSON_FILES, REVIEWS, MARKS, LOCAL_MARKS)
+LOCAL_ROLES = (LOCAL, LOCAL_MARKS)
 
 
 class Home(NamedTuple):
     folder: Path
-    store: Path  # where lessons are written: the folder, unless an update would erase it
+    store: Path  # where lessons are written: the folder, unless they would not last there
+    in_worktree: Path | None = None  # the store's twin in a linked worktree, which is still read
 
     @classmethod
     def project(cls, start: Path) -> Home:
@@ -39,23 +40,31 @@ class Home(NamedTuple):
                 f"{os.path.abspath(start)} is not in a git repository, so it has no `project`; "
                 "run this inside one, or name `personal` or a skill"
             )
-        return cls(root / installers.STORES / PROJECT, installers.project_store(root, PROJECT))
+        folder = root / stores.FOLDER / PROJECT
+        return _lasting(folder, folder if stores.within(root, PROJECT) else stores.in_home(folder))
 
     @classmethod
     def personal(cls) -> Home:
         """The user's home for every project. Its folder may not exist yet."""
-        folder = locations.home() / installers.STORES / PERSONAL
+        folder = locations.home() / stores.FOLDER / PERSONAL
         return cls(folder, folder)
 
     @classmethod
-    def at(cls, folder: Path) -> Home:
+    def at(cls, folder: Path, *, with_store: bool = False) -> Home:
+        """The home in `folder`. `with_store` gives a store to a skill that would have none."""
         if root := _project_of(folder):
             return cls.project(root)
         if _is_personal(folder):
             return cls.personal()
         real = Path(paths.real(folder))
-        store = installers.plugin_store(real) or installers.installed_store(real)
-        return cls(folder, store or folder)
+        if store := stores.store_of(real, is_wanted=with_store):
+            return _lasting(folder, store)
+        if not clones.goes_with_worktree(real) or not (real / MANIFEST).is_file():
+            return cls(folder, folder)
+        twin = clones.lasting(real)
+        if (twin / MANIFEST).is_file():
+            return cls(folder, cls.at(twin).store, folder)
+        return _lasting(folder, stores.by_path(real)[0])
 
     @property
     def kind(self) -> str:
@@ -65,99 +74,145 @@ class Home(NamedTuple):
         return PERSONAL if _is_personal(self.folder) else SKILL
 
     @property
+    def name(self) -> str:
+        """One printable line, whatever the folder is called."""
+        return visible(os.path.basename(os.path.abspath(self.folder)), mark="\ufffd")
+
+    @property
     def argument(self) -> str:
         """The word or the absolute path by which a command that is run here names this home."""
-        is_this_project = self.kind == PROJECT and _project_of(self.folder) == paths.root_of(Path())
-        if is_this_project or self.kind == PERSONAL:
-            return self.kind
+        kind = self.kind
+        if kind == PERSONAL or (kind == PROJECT and self.repository == paths.root_of(Path.cwd())):
+            return kind
         return os.path.abspath(self.folder)
 
     @property
     def repository(self) -> Path:
         """The top of the work tree whose `project` home this is."""
-        return self.folder.parents[len(installers.STORES.parts)]
+        return self.folder.parents[len(stores.FOLDER.parts)]
+
+    @property
+    def manifest(self) -> Path:
+        return _in_any_case(self.folder, MANIFEST)
 
     @property
     def takes_lessons(self) -> bool:
         """False for a folder that is no home, such as a skill that has lost its SKILL.md."""
         return self.kind != SKILL or self.manifest.is_file()
 
-    def is_shipped(self, path: Path) -> bool:
-        """Tell whether a file is the publisher's, which is read and never edited."""
-        if self.store == self.folder or path.parent != self.folder:
-            return False
-        return self.is_plugin or path.name.lower() not in _LOCAL_ROLES
-
     @property
     def is_plugin(self) -> bool:
-        """What a plugin ships is read, and never moved."""
-        return installers.plugin_store(Path(paths.real(self.folder))) is not None
+        return bool(installers.plugin_key(Path(paths.real(self.folder))))
 
     @property
-    def name(self) -> str:
-        """One printable line, whatever the folder is called."""
-        return visible(os.path.basename(os.path.abspath(self.folder)), mark="\ufffd")
+    def is_installed(self) -> bool:
+        """Tell whether an installer that we know of will replace its folder."""
+        if self.store == self.folder:
+            return False
+        real = Path(paths.real(self.folder))
+        return self.is_plugin or installers.has_sign(real) or installers.is_listed(real)
 
-    @property
-    def manifest(self) -> Path:
-        return _in_any_case(self.folder, MANIFEST)
+    def is_shipped(self, path: Path) -> bool:
+        """Tell whether a file is the publisher's, which is read and never edited."""
+        if path.parent != self.folder or self.folder in (self.store, self.in_worktree):
+            return False
+        return self.is_plugin or path.name.lower() not in LOCAL_ROLES
 
-    def file(self, name: str) -> Path:
-        """The file to write. It may not exist yet."""
-        if name in _LOCAL_ROLES and (place := clones.place_of(self.store)):
+    def file(self, role: str) -> Path:
+        """The file to write, which may not exist yet. For a local role, this asks git."""
+        if role in LOCAL_ROLES and (place := clones.place_of(self.store)):
             if place.is_linked or not place.ignores(_in_any_case(self.store, LOCAL).name):
-                return _in_any_case(place.private, name)
-        return _in_any_case(self.store, name)
+                return _in_any_case(_private(place), role)
+        return _in_any_case(self.store, role)
 
     def stored(self) -> list[tuple[str, Path]]:
-        """The learnings files that exist, each with its standard name."""
-        place = clones.place_of(self.store)
-        elsewhere = [*place.in_main, place.private] if place else []
-        found = [one for folder in dict.fromkeys(self) for one in _held(folder, _ROLES)]
-        found += [one for folder in elsewhere for one in _held(folder, _LOCAL_ROLES)]
-        return sorted(found, key=lambda one: _ROLES.index(one[0]))
+        """The learnings files that exist, each with its role."""
+        roles_in = dict.fromkeys([*self._other_folders(), self.store], ROLES)
+        if place := clones.place_of(self.store):
+            for folder in filter(None, (place.twin, _private(place))):
+                roles_in.setdefault(folder, LOCAL_ROLES)
+        found = [file for folder, roles in roles_in.items() for file in held(folder, roles)]
+        return sorted(found, key=lambda file: ROLES.index(file[0]))
 
     def strays(self) -> list[tuple[str, Path]]:
-        """The files that the installer's next update would erase."""
-        if self.store == self.folder or self.is_plugin:
-            return []
-        return _movable(self.folder, _ROLES)
+        """The files that an update, or the removal of a worktree, would erase.
 
-    def notes_in_worktree(self) -> list[tuple[str, Path]]:
-        """The local files that would go with a linked worktree."""
-        found = _movable(self.store, _LOCAL_ROLES)
-        place = clones.place_of(self.store) if found else None
-        is_at_risk = place and place.is_linked and not place.tracks(LOCAL)
-        return found if is_at_risk else []
+        A plugin's are left out, since they are never moved.
+        """
+        folders = self._other_folders()
+        if folders and self.is_plugin:
+            return []
+        found = [file for folder in folders for file in held(folder, ROLES)]
+        if clones.twin_of(self.store) and (place := clones.place_of(self.store)):
+            found += [note for note in held(self.store, LOCAL_ROLES) if place.ignores(LOCAL)]
+        return [(role, path) for role, path in found if not os.path.islink(path)]
+
+    def claim_store(self) -> None:
+        if self.store != self.folder:
+            stores.claim(Path(paths.real(self.folder)), self.store)
+
+    def _other_folders(self) -> list[Path]:
+        """Those that are read besides the store. A link may lead the project's folder anywhere."""
+        if self.store == self.folder:
+            return []
+        folders = [self.folder if self.kind == SKILL else None, self.in_worktree]
+        return list(dict.fromkeys(filter(None, folders)))
+
+
+def held(folder: Path, roles: tuple[str, ...]) -> list[tuple[str, Path]]:
+    """The files in `folder` that have these roles. A folder of marks counts if it has any."""
+    names = _listing(folder)
+    found = [(role, folder / names[role]) for role in roles if role in names]
+    return [(role, path) for role, path in found if not _is_empty_of_marks(role, path)]
+
+
+def leads_astray(role: str, path: Path) -> bool:
+    """Tell whether `path` is a link to anything but another home's file of the same role.
+
+    Someone else's skill could link its files to any of yours.
+    """
+    if not os.path.islink(path):
+        return False
+    target = Path(os.path.realpath(path))
+    in_a_home = stores.is_store(target.parent) or Home.at(target.parent).takes_lessons
+    return target.name.lower() != role or not in_a_home
+
+
+def _is_empty_of_marks(role: str, path: Path) -> bool:
+    if role not in (MARKS, LOCAL_MARKS):
+        return False
+    try:
+        return set(os.listdir(path)) <= {".gitignore"}
+    except OSError:
+        return False  # whoever reads it reports why
+
+
+def _lasting(folder: Path, store: Path) -> Home:
+    kept = clones.lasting(store)
+    return Home(folder, kept, None if kept == store else store)
+
+
+def _private(place: clones.Place) -> Path:
+    return place.private or stores.in_home(place.root / place.inside)
 
 
 def _project_of(folder: Path) -> Path | None:
     """The repository whose `project` home is `folder`, if it is one."""
-    path = Path(os.path.abspath(folder))
-    if path.name != PROJECT or len(path.parents) < 3:
+    path = os.path.abspath(folder)
+    if os.path.basename(path) != PROJECT or len(Path(path).parents) < 3:
         return None
-    root = Path(paths.real(path.parents[2]))
-    is_its_folder = paths.real(root / installers.STORES / PROJECT) == paths.real(path)
+    root = Path(paths.real(Path(path).parents[2]))
+    is_its_folder = paths.real(root / stores.FOLDER / PROJECT) == paths.real(folder)
     return root if is_its_folder and paths.root_of(root) == root else None
 
 
 def _is_personal(folder: Path) -> bool:
-    return paths.real(folder) == paths.real(Home.personal().folder)
+    return paths.real(folder) == _personal_folder()
 
 
-def _held(folder: Path, roles: tuple[str, ...]) -> list[tuple[str, Path]]:
-    names = _listing(folder)
-    return [(role, folder / names[role]) for role in roles if role in names]
-
-
-def _movable(folder: Path, roles: tuple[str, ...]) -> list[tuple[str, Path]]:
-    """What a link leads to is not in the folder. A mark's name starts with its year."""
-    return [
-        (role, path)
-        for role, path in _held(folder, roles)
-        if not os.path.islink(path)
-        if role not in (MARKS, LOCAL_MARKS) or any(name[0].isdigit() for name in _listing(path))
-    ]
+@paths.remembered
+def _personal_folder() -> str:
+    return paths.real(Home.personal().folder)
 
 
 def _listing(folder: Path) -> dict[str, str]:

@@ -10,7 +10,7 @@ from ..base import files, git, locations, paths
 from ..base.errors import LoopError, UnreadableFile
 from ..base.records import NamedTuple
 from ..base.text import visible
-from . import addendum, discovery, exclusions, instructions, invocation, repository, wiring
+from . import addendum, clones, discovery, exclusions, instructions, invocation, repository, wiring
 from .home import PERSONAL, PROJECT, Home
 from .wiring import Change, Edit
 
@@ -24,6 +24,7 @@ class Job(NamedTuple):
     apply: bool
     excludes: Sequence[str] = ()
     command: str | None = None
+    store: bool = False  # keep lessons outside the skills' folders
 
 
 class Outcome(NamedTuple):
@@ -99,9 +100,13 @@ def _visit_project(job: Job, project: Home, warnings: list[str]) -> Outcome:
 
 
 def _visit_skill(job: Job, skill: Home, toolkits: list[Path], warnings: list[str]) -> Outcome:
-    was_wired, has_store = wiring.is_wired(skill), skill.store != skill.folder
+    was_wired = wiring.is_wired(skill)
     if reason := _reason_to_skip(job, skill, was_wired=was_wired):
-        return Outcome(skill, SKIP, reason, learns=has_store and not skill.is_plugin)
+        return Outcome(skill, SKIP, reason, learns=skill.is_installed and not skill.is_plugin)
+    if job.store:
+        skill = Home.at(skill.folder, with_store=True)
+    elif not (skill.is_installed or skill.store.is_dir() or clones.twin_of(skill.folder)):
+        skill = Home(skill.folder, skill.folder)  # once wired, it is the user's own
     if job.mode == REMOVE:
         return _change(job, skill, REMOVE, [wiring.unwire(skill)])
     if was_wired and job.mode == WIRE:
@@ -110,7 +115,7 @@ def _visit_skill(job: Job, skill: Home, toolkits: list[Path], warnings: list[str
     change = wiring.wire(skill, invocation.addendum_with(command))
     outcome = _change(job, skill, REFRESH if was_wired else WIRE, [change])
     warnings += _if_unresolved(command, skill.folder)
-    if has_store and outcome.edits:
+    if (job.store or skill.is_installed) and outcome.edits:
         warnings.append(
             f"an update of {skill.name} will erase its addendum, though not its lessons; "
             "`learnings hook` delivers them without one"
@@ -150,6 +155,8 @@ def _change(job: Job, home: Home, action: str, changes: list[Change]) -> Outcome
     if job.apply:
         for change in (*changes, *seeds):
             change.make()
+        if seeds:
+            home.claim_store()
     seeded = [seed.path for seed in seeds]
     if edits:
         return Outcome(home, action, "", edits, seeded, learns=True)

@@ -62,7 +62,7 @@ def reason_to_skip(skill: Home) -> str | None:
         return "this toolkit"
     if any(fnmatch(skill.name.lower(), pattern) for pattern in ROUTERS):
         return "a router"
-    if skill.store != skill.folder:
+    if skill.is_installed:
         place = "in a plugin cache" if skill.is_plugin else "in an installer's folder"
         return f"{place}, which an update erases"
     return None

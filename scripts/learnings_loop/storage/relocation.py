@@ -29,7 +29,7 @@ def relocate(home: Home) -> list[Path]:
 
     What cannot be read stays, and the audit goes on saying so.
     """
-    strays = home.strays() + home.notes_in_worktree()
+    strays = home.strays()
     if not strays:
         return []
     folders = {home.store, *(path.parent for _, path in strays)}

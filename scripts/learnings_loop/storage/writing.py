@@ -11,27 +11,38 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import Refusal
 from ..base.locks import locked
-from ..skills.home import LESSON_FILES, LOCAL, LOCAL_MARKS, MANIFEST, MARKS, RAW, REVIEWS, Home
+from ..skills.home import (
+    ARCHIVE,
+    CONSOLIDATED,
+    LOCAL,
+    LOCAL_MARKS,
+    MANIFEST,
+    MARKS,
+    RAW,
+    REVIEWS,
+    Home,
+    leads_astray,
+)
 from .changes import Changes
-from .lesson_file import parse
-from .memory import Memory, read, role_of
+from .memory import Memory, read
+
+_SHARED = (ARCHIVE, RAW, CONSOLIDATED, REVIEWS)
 
 
 @contextmanager
 def exclusive(
     *homes: Home, roles: Sequence[str] = (), only: Iterable[str] | None = None
 ) -> Iterator[list[Memory]]:
-    """Each skill's memory as it is now, with other writers kept out until the block ends.
+    """Each home's memory as it is now, with other writers kept out until the block ends.
 
     `roles` are the files that will be written, if not all may be. `only` is ignored.
     """
     paths = []
     for home in homes:
         paths.append(home.store / files.STAGING)
-        for role in roles or (*LESSON_FILES, REVIEWS):
-            path = _checked(home, role)
-            if roles or role != LOCAL or path.exists():
-                paths.append(path)
+        paths += [_checked(role, home.file(role)) for role in roles or _SHARED]
+        if not roles:
+            paths += [_checked(role, path) for role, path in home.stored() if role == LOCAL]
     if len(homes) > 100 and sys.platform != "win32":  # each lock is an open file
         import resource
 
@@ -52,20 +63,21 @@ def opened(home: Home, *, write: bool) -> Iterator[Memory]:
 def write(*changes: Changes) -> None:
     """Make every change, or none."""
     contents: dict[Path, bytes | None] = {}
-    for one in changes:
-        rendered = one.render()
-        for role in (MARKS, LOCAL_MARKS):
-            folder = one.memory.home.file(role)
-            for path in (path for path in rendered if path.parent == folder):
-                if folder.is_symlink() or path.is_symlink():
-                    raise Refusal(f"{path}: marks are never written through a link; remove it")
+    for change in changes:
+        rendered = change.render()
+        for path in rendered:
+            is_mark = path.parent.name.lower() in (MARKS, LOCAL_MARKS)
+            if is_mark and (path.parent.is_symlink() or path.is_symlink()):
+                raise Refusal(f"{path}: marks are never written through a link; remove it")
+        if rendered:
+            change.memory.home.claim_store()
         contents.update(rendered)
     if len(contents) == 1 and (data := next(iter(contents.values()))) is not None:
         files.write_bytes(next(iter(contents)), data)
     elif contents:
         from . import journal
 
-        journal.commit(contents, [one.memory.home.store for one in changes])
+        journal.commit(contents, [change.memory.home.store for change in changes])
 
 
 def require_skill(home: Home) -> None:
@@ -77,16 +89,7 @@ def require_skill(home: Home) -> None:
         )
 
 
-def _checked(home: Home, role: str) -> Path:
-    """Someone else's skill could link its files to any of yours, or to one in another role."""
-    path = home.file(role)
-    if not path.is_symlink():
-        return path
-    target = Path(os.path.realpath(path))
-    if role_of(target.name) != role:
-        raise Refusal(f"{path}: links to a file that is not named like {role}; remove the link")
-    if role in (RAW, LOCAL) and not Home.at(target.parent).takes_lessons:
-        file = parse(target, files.read(target))
-        if not file.section_headings() and not any(entry.date for entry in file.entries):
-            raise Refusal(f"{path}: links to a file that holds no lessons; remove the link")
+def _checked(role: str, path: Path) -> Path:
+    if leads_astray(role, path):
+        raise Refusal(f"{path}: links to something other than a home's {role}; remove the link")
     return path

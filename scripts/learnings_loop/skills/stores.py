@@ -1,0 +1,176 @@
+"""Where a skill's lessons go when its folder may be replaced whole.
+
+A store lies in `.agents/learnings`, in the project or in the user's home:
+
+    installed/NAME    shared by the copies that an installer keeps for several clients
+    by-path/PATH      one folder's own
+    MARKET/PLUGIN/…   a plugin's, in every version
+
+A store that exists stays in use, whatever becomes of the installer's record.
+Every function takes real paths.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ..base import files, locations, paths
+from ..base.errors import LoopError
+from . import clones, installers
+
+FOLDER = Path(".agents", "learnings")
+BY_NAME, BY_PATH = "installed", "by-path"
+# Names the library of the skill that a shared store was made for, unless that is the usual one.
+_OWNER, _USUAL_LIBRARY = ".library", ".agents/skills"
+
+
+def store_of(skill: Path, *, is_wanted: bool = False) -> Path | None:
+    """The skill's store, or None if it keeps its lessons in its folder."""
+    if key := installers.plugin_key(skill):
+        return locations.home().joinpath(FOLDER, *key)
+    places = by_path(skill)
+    if existing := next(filter(clones.exists_in_clone, places), None):
+        return existing
+    is_listed = installers.is_listed(skill)
+    is_needed = is_wanted or installers.has_sign(skill) or _is_untouched_personal(skill)
+    shared = _by_name(skill)
+    if shared and (is_needed or is_listed or clones.exists_in_clone(shared)):
+        libraries = _libraries(_base(skill.parent), shared)
+        if (is_listed or skill.parent in libraries) and _is_copy_of_owner(skill, libraries, shared):
+            return shared
+    # A lock file gives only a name. A wired namesake that has lessons is the team's own.
+    if is_needed or (is_listed and not (_has_lessons(skill) and _is_wired(skill))):
+        return places[-1] if installers.is_below_personal(skill.parent) else places[0]
+    return None
+
+
+def by_path(skill: Path) -> list[Path]:
+    """The places for a store of this folder's own: in its repository, then in the user's home."""
+    root = paths.root_of(skill.parent)
+    inside = within(root, BY_PATH, *skill.parts[len(root.parts) :]) if root else None
+    return [inside, in_home(skill)] if inside else [in_home(skill)]
+
+
+def in_home(folder: Path) -> Path:
+    """The last resort, for what has no safe place nearer to its folder."""
+    return locations.home().joinpath(FOLDER, BY_PATH, folder.drive.strip(":\\"), *folder.parts[1:])
+
+
+def within(project: Path, *key: str) -> Path | None:
+    """A store in the project, unless a link leads it elsewhere. `.agents` may link to a sibling."""
+    agents = Path(paths.real(project / ".agents"))
+    store = agents.joinpath(FOLDER.name, *key)
+    return store if agents.parent == project and paths.real(store) == str(store) else None
+
+
+def claim(skill: Path, store: Path) -> None:
+    """Note which skill a shared store is for, so that no namesake that comes later takes it."""
+    if store.parent.name == BY_NAME and not os.path.lexists(store / _OWNER):
+        library = Path(os.path.relpath(skill.parent, _base(skill.parent))).as_posix()
+        if library != _USUAL_LIBRARY:
+            files.write(store / _OWNER, library + "\n")
+
+
+def is_store(folder: Path) -> bool:
+    return any(above.parts[-2:] == FOLDER.parts for above in folder.parents)
+
+
+def served_by(store: Path) -> list[Path]:
+    """The folders whose store this could be, if it is one."""
+    parts = Path(os.path.abspath(store)).parts
+    for at in range(len(parts) - 3):
+        if parts[at : at + 2] == FOLDER.parts:
+            base, kind, rest = Path(*parts[:at]), parts[at + 2], parts[at + 3 :]
+            if kind == BY_PATH:
+                return [base.joinpath(*rest), Path(parts[0], *rest)]
+            if kind == BY_NAME:
+                return [library.joinpath(*rest) for library in _libraries(base, store)]
+    return []
+
+
+def near(folder: Path) -> Iterator[Path]:
+    """The folders of stores that go with a project's folder, or with a client's library."""
+    yield from (folder / FOLDER / BY_NAME, folder / FOLDER / BY_PATH)
+    if installers.is_personal(folder) or _is_clients(folder):
+        yield _base(folder) / FOLDER / BY_NAME
+
+
+def _is_clients(library: Path) -> bool:
+    return library.name == "skills" and library.parent.name.startswith(".")
+
+
+@paths.remembered
+def _base(library: Path) -> Path:
+    """The project, or the user's home, that holds the shared stores of a library's skills."""
+    if installers.is_personal(library):
+        return Path(paths.real(locations.home()))
+    if _is_clients(library):
+        return library.parent.parent
+    return installers.lock_folder(library) or paths.root_of(library) or library.parent
+
+
+def _by_name(skill: Path) -> Path | None:
+    if installers.is_personal(skill.parent):
+        return locations.home() / FOLDER / BY_NAME / skill.name
+    return within(_base(skill.parent), BY_NAME, skill.name)
+
+
+def _libraries(base: Path, store: Path) -> list[Path]:
+    """The libraries whose skills may use a shared store, the likeliest owner's first."""
+    found = [*_claimed(base, store), base / _USUAL_LIBRARY, *sorted(base.glob(".*/skills"))]
+    if paths.real(base) == paths.real(locations.home()):
+        found += [*installers.personal_libraries(), *sorted(base.glob(".*/*/skills"))]
+    return [Path(paths.real(library)) for library in found]
+
+
+def _claimed(base: Path, store: Path) -> list[Path]:
+    with suppress(LoopError):
+        if library := files.read(clones.lasting(store) / _OWNER).strip():
+            return [Path(paths.real(base / library))]
+    return []
+
+
+def _is_copy_of_owner(skill: Path, libraries: list[Path], store: Path) -> bool:
+    """Of the skills of one name, the store serves one, and those with the same SKILL.md."""
+    folders = [library / skill.name for library in (*libraries, skill.parent)]
+    namesakes = [folder for folder in folders if os.path.isfile(folder / "SKILL.md")] or [skill]
+    owner = namesakes[0]
+    if owner.parent not in _claimed(_base(skill.parent), store):
+        owner = next(filter(installers.has_sign, namesakes), owner)
+    return paths.real(owner) == str(skill) or _own_words(owner) == _own_words(skill)
+
+
+def _is_untouched_personal(skill: Path) -> bool:
+    """We cannot know every installer, so a skill that the user has not taken up may be one's."""
+    if not installers.is_below_personal(skill.parent) or not os.path.isfile(skill / "SKILL.md"):
+        return False
+    return not _has_lessons(skill) and not _is_wired(skill)
+
+
+def _has_lessons(skill: Path) -> bool:
+    return any(path.name.lower().startswith("learnings.") for path in skill.glob("*"))
+
+
+def _is_wired(skill: Path) -> bool:
+    from . import addendum
+
+    return addendum.is_in(_manifest(skill))
+
+
+def _own_words(skill: Path) -> list[str]:
+    """The words of SKILL.md, without the addendum that only some copies may have."""
+    from ..base import markdown
+    from . import addendum
+
+    document = markdown.scan(_manifest(skill))
+    section = addendum.find(document)
+    return (addendum.remove(document, section) if section else document.text).split()
+
+
+def _manifest(skill: Path) -> str:
+    with suppress(LoopError):
+        return files.read(skill / "SKILL.md").removeprefix(files.BOM)
+    return ""
