@@ -32,24 +32,24 @@ class Feedback(NamedTuple):
 
 
 def read(place: Path, problems: list[Finding], *, is_named: bool) -> list[Feedback]:
-    """The distinct memories of a project, or of any folder or file of them."""
+    """The memories in a file or folder. A folder that has none stands for its project."""
     if not place.exists():
         raise LoopError(f"{place}: no such folder; name a project or a folder of memories")
     if place.is_file():
         return _distinct([place], problems)
-    is_project = any((place / sign).exists() for sign in (".claude", ".git"))
-    is_project |= not is_named and root_of(place) is not None
-    # A folder with no memory in it is a part of the project around it.
-    own = [] if is_project else _distinct(place.rglob(_PAGES), problems)
-    return own or _distinct(_of_project(place, problems), problems)
+    is_root = any((place / sign).exists() for sign in (".claude", ".git"))
+    if not is_root and (is_named or root_of(place) is None):
+        if memories := _distinct(place.rglob(_PAGES), problems):
+            return memories
+    return _distinct(_project_files(place, problems), problems)
 
 
-def _of_project(place: Path, problems: list[Finding]) -> Iterator[Path]:
+def _project_files(place: Path, problems: list[Finding]) -> Iterator[Path]:
     work = auto_memory.work_folders(place, problems)
     for folder in work:
         yield from folder.glob(f".claude/agent-memory*/**/{_PAGES}")
         yield from (folder / "MEMORY.md", folder / ".claude/MEMORY.md")
-    for folder in auto_memory.folders(work, problems):  # a setting may name a vast folder
+    for folder in auto_memory.folders(work, problems):  # two levels: a setting may name a vast one
         yield from (*folder.glob(_PAGES), *folder.glob(f"*/{_PAGES}"))
 
 
@@ -65,19 +65,20 @@ def _distinct(found: Iterable[Path], problems: list[Finding]) -> list[Feedback]:
             problems.append(error.finding)
             continue
         is_index = path.name.lower() == _INDEX
-        for memory in _in_index(path, text, known) if is_index else _in_file(path, text, problems):
+        memories = _read_index(path, text, known) if is_index else _read_file(path, text, problems)
+        for memory in memories:
             distinct.setdefault(f"{memory.summary} {memory.why} {memory.how}".lower(), memory)
     return [memory for memory in distinct.values() if memory.point]
 
 
-def _in_file(path: Path, text: str, problems: list[Finding]) -> Iterator[Feedback]:
+def _read_file(path: Path, text: str, problems: list[Finding]) -> Iterator[Feedback]:
     head = frontmatter.parse(text)
     if path.name.lower().startswith("feedback") or head.text("type").lower() == "feedback":
         problems += [Finding(path, line, "frontmatter", message) for line, message in head.warnings]
         yield _feedback(str(path), head.body, head.text("description") or head.text("name"))
 
 
-def _in_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
+def _read_index(path: Path, text: str, known: set[str]) -> Iterator[Feedback]:
     """Each bullet or subsection under a Feedback heading, unless it only points to a memory."""
     document = markdown.scan(text)
     level, in_subsection = 0, False  # `level` is that of the Feedback heading; 0 outside one

@@ -1,4 +1,4 @@
-"""Is one skill well formed, and is a candidate ready to be active?"""
+"""Check one skill's frontmatter, sections and triggers, and what a draft still needs."""
 
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ class Readiness(NamedTuple):
 def check(
     cards: Sequence[Card], should: Sequence[str], should_not: Sequence[str]
 ) -> tuple[list[Finding], list[Readiness]]:
+    """Check each skill. `should` and `should_not` are prompts that must or must not load it."""
     if (should or should_not) and len(cards) > 1:
         raise LoopError("--should and --should-not test one skill; name it")
     found, states = [], []
@@ -51,19 +52,21 @@ def _titles(document: markdown.Document) -> set[str]:
 def _layout_of(card: Card, titles: set[str]) -> str:
     if card.is_flat:
         return FLAT
-    in_place = card.path.absolute().parent.parent.match(".ai/skills")
-    return FULL if in_place or "self-improvement rules" in titles else STANDARD
+    is_in_full_folder = card.path.absolute().parent.parent.match(".ai/skills")
+    return FULL if is_in_full_folder or "self-improvement rules" in titles else STANDARD
 
 
 def _findings(card: Card) -> Iterator[Finding]:
     document = card.document
     titles = _titles(document)
     layout = _layout_of(card, titles)
-    faults = [*card.head.warnings, *(() if card.is_flat else yaml_check.faults(card.head))]
+    faults = list(card.head.warnings)
+    if not card.is_flat:  # no client reads a flat skill as YAML
+        faults += yaml_check.faults(card.head)
     first_faults = dict(reversed(faults))  # of each line
     for number, message in first_faults.items():
         yield Finding(card.path, number, "frontmatter", message)
-    if card.head.fields or layout != FULL:  # that layout predates frontmatter
+    if card.head.fields or layout != FULL:  # the full layout may have no frontmatter
         reported = {value.key for value in card.head.written if value.line in first_faults}
         for key, message in _field_faults(card):
             if key not in reported:
@@ -75,8 +78,8 @@ def _findings(card: Card) -> Iterator[Finding]:
         if not is_stated and not any(heading.startswith(title.lower()) for heading in titles):
             yield Finding(card.path, 1, "section", f"the {layout} layout needs a '{title}' section")
     for index, line in enumerate(document.lines):
-        may_be = "TODO" in line or "TBD" in line or "FIXME" in line or "{" in line  # a quick test
-        if may_be and document.kinds[index] == markdown.TEXT:
+        is_suspect = "TODO" in line or "TBD" in line or "FIXME" in line or "{" in line
+        if is_suspect and document.kinds[index] == markdown.TEXT:
             if re.fullmatch(_PLACEHOLDER, line.strip()):
                 number = card.head.body_line + index
                 yield Finding(card.path, number, "placeholder", "a placeholder is left; fill it in")

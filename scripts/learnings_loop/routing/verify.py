@@ -25,6 +25,7 @@ class Verified(NamedTuple):
 
 
 def verify(path: Path, ref: str, today: date) -> Verified:
+    """Check every receipt against the log at `path` and the history of `ref`."""
     incidents, root = log.read(path, today).incidents, commits.root_for(path)
     source = root / receipts.RECEIPTS
     records, problems = jsonl.parse(source, files.read(source))
@@ -37,7 +38,7 @@ def verify(path: Path, ref: str, today: date) -> Verified:
         if first is not incident:
             message = f"duplicate of the key on line {first.line}"
             problems.append(Finding(path, incident.line, "duplicate", message))
-    seen: dict[str, int] = {}
+    seen: dict[str, int] = {}  # the line of each key's first receipt
     tip = commits.commit_of(root, ref)
     with commits.digester(root) as digest:
         checker = _Checker(root, ref, tip, digest)

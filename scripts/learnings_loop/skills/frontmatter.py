@@ -82,9 +82,9 @@ def quote(text: str) -> str:
 
 def scalar(text: str) -> str:
     """`text` unquoted where every YAML reader would take it for that string."""
-    plain = re.fullmatch(r"[A-Za-z](?:[\w ,./()]|-(?!-))*(?<! )", text, re.ASCII)
-    typed = text.lower() in ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
-    return text if plain and not typed else quote(text)
+    is_plain = re.fullmatch(r"[A-Za-z](?:[\w ,./()]|-(?!-))*(?<! )", text, re.ASCII)
+    is_keyword = text.lower() in ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
+    return text if is_plain and not is_keyword else quote(text)
 
 
 class _Line(NamedTuple):
@@ -140,13 +140,13 @@ class _Reader:
         return fields
 
     def _value(self, key: str, text: str, indent: int, depth: int) -> Value:
+        """The value that starts with `text`, the rest of the line just taken, or below it."""
         number = self.at
         if not text or text.startswith("#"):
             below = self._peek()
             is_item = below is not None and _is_item(below.text)
-            least_indent = (
-                indent if is_item and key else indent + 1
-            )  # a list may align with its key
+            # A list's dashes may stand directly under its key.
+            least_indent = indent if is_item and key else indent + 1
             if below is None or below.indent < least_indent:
                 return ""
             if depth < _DEEPEST and is_item:
@@ -204,6 +204,7 @@ def _is_item(text: str) -> bool:
 
 
 def _inline(text: str) -> Value:
+    """A `{map}` that is valid JSON, a flat `[list]`, or else a scalar."""
     if text.startswith("{"):
         try:
             return _as_strings(json.loads(text))
