@@ -1,8 +1,9 @@
 - id: learnings-audit
-  name: audit skill learnings
-  description: Check caps, form, stored secrets and wiring. Set args to the skills folder.
+  name: audit learnings
+  description: Check caps, form, stored secrets and wiring. Set args to check one folder alone.
   entry: learnings audit
   args: ["."]
   language: python
-  files: (?i)(^|/)(learnings[^/]*\.(md|jsonl)|SKILL\.md|\.gitignore)$
+  # pre-commit matches no deleted file, so a filter would skip a commit that only deletes.
+  always_run: true
   pass_filenames: false

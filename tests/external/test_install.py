@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,7 +14,7 @@ import pytest
 from learnings_loop import __version__
 from tests.extraction.test_draft import GATES, STEPS
 from tests.stored.record import unpack
-from tests.support import ROOT, ago, eventually, make_skill, read, report, write
+from tests.support import ROOT, Repo, ago, append, eventually, make_skill, read, report, write
 from tests.test_manual import blocks
 from tests.test_stored_formats import LESSONS, served
 from tests.transcripts.builder import transcript, user
@@ -52,6 +54,21 @@ def run_the_loop(learnings, work, home):
     eventually(lambda: ask("hook", "--status")["last_success"])
 
 
+def follow_the_readme(programs, repository):
+    """Type the README's first `learnings` commands. `ID` stands for the id that was saved."""
+    examples = (block.replace("\\\n", "") for block in blocks(ROOT / "README.md", "sh"))
+    lines = next(filter(None, (re.findall(r"(?m)^learnings .*", block) for block in examples)))
+    assert lines[0].startswith("learnings wire project")
+    path = {**os.environ, "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+    saved = said = ""
+    for line in lines:
+        typed = re.sub(r"\bID\b", saved, line)
+        said = call("sh", "-c", typed, cwd=repository, env=path, stdin=subprocess.DEVNULL)
+        saved = saved or "".join(re.findall(r"saved ([0-9a-f]{7}) ", said))
+    [words] = (shlex.split(line, comments=True) for line in lines if " append " in line)
+    assert words[words.index("--text") + 1] in said
+
+
 def fire(home, name, **event):
     [group] = json.loads(read(home / ".claude/settings.json"))["hooks"][name]
     [hook] = group["hooks"]
@@ -81,6 +98,7 @@ def test_the_installed_command_runs_the_loop(how, clone, home, work):
     else:
         module("uv", "tool", "install", "--python", sys.executable, url)
     shutil.rmtree(clone)
+    follow_the_readme(home / ".local/bin", Repo(work / "no-skills").root)
     run_the_loop([home / ".local/bin/learnings"], work, home)
 
 
@@ -135,22 +153,19 @@ def test_a_library_and_its_hook_upgrade_by_the_changelog_alone(clone, repo, home
     repo.git("merge", "side")
 
 
-def test_the_pre_commit_hook_passes_and_fails_with_the_audit(clone, repo, skill):
+def test_the_pre_commit_hook_audits_every_commit_even_one_that_only_deletes(clone, repo, skill):
     revision = call("git", "rev-parse", "HEAD", cwd=clone).strip()
-    config = {
-        "repos": [
-            {
-                "repo": str(clone),
-                "rev": revision,
-                "hooks": [{"id": "learnings-audit", "args": ["skills"]}],
-            }
-        ]
-    }
-    write(repo.root / ".pre-commit-config.yaml", json.dumps(config))
+    config = blocks(ROOT / "references/recipes.md", "yaml")[0]
+    config = config.replace("URL", str(clone)).replace("COMMIT", revision)
+    write(repo.root / ".pre-commit-config.yaml", config)
+    append(skill, "Sign the body.")
     repo.commit()
     assert "Passed" in module("pre_commit", "run", "--all-files")
-    write(skill / "learnings.md", "- Undated.\n")
+    write(repo.root / ".agents/learnings/project/learnings.md", "- Undated.\n")
     repo.git("add", "-A")
+    assert "learnings.md:1: an entry with no date" in module("pre_commit", "run", code=1)
+    repo.commit()
+    repo.git("rm", skill / "learnings.md")
     assert "learnings.md:1: an entry with no date" in module("pre_commit", "run", code=1)
 
 
