@@ -2,7 +2,13 @@ import shlex
 
 import pytest
 
-from learnings_loop.loop.recall import HOOK_BYTES, characters, for_hook, left_out_of_hook
+from learnings_loop.loop.recall import (
+    HOOK_BYTES,
+    characters,
+    for_hook,
+    joined_for_hook,
+    left_out_of_hook,
+)
 from learnings_loop.model.resolve import resolve
 from learnings_loop.skills.home import Home
 from learnings_loop.storage import memory
@@ -227,6 +233,19 @@ def test_the_hook_keeps_the_newest_approval_and_opens_with_the_way_to_the_rest(s
     assert first.startswith(f"{len(missing)} approved lessons left out")
     rest = run(*shlex.split(first.partition("run: ")[2])[1:]).stdout
     assert all(lesson.words in rest for lesson in missing)
+
+
+def test_the_project_and_personal_share_the_room_and_their_owner_is_told(repo, work):
+    project, personal = Home.project(work), Home.personal()
+    approve_by_hand(personal.folder, *stories(20, 200))
+    assert left_out_of_hook(resolved(personal.folder)) == []
+    approve_by_hand(project.folder, *stories(30, 200))
+    texts = {home: for_hook(home, "learnings") for home in (project, personal)}
+    text = joined_for_hook(texts, "learnings")
+    missing = left_out_of_hook(resolved(personal.folder))
+    assert left_out_of_hook(resolved(project.folder)) == []
+    assert text.count("Action: do it.") == 50 - len(missing) < 50
+    assert len(text.encode()) <= HOOK_BYTES
 
 
 @pytest.mark.parametrize("room", [0, 100, 400, 900, 1500])

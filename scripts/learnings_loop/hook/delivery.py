@@ -8,12 +8,9 @@ from pathlib import Path
 from ..base import locations, paths
 from ..base.text import quoted
 from ..clients.hook_event import CLAUDE, CODEX, START, SUBAGENT_START, HookEvent
-from ..skills.home import PROJECT, Home
+from ..skills.home import Home
 from . import state
 from .run_record import LOADED, SERVED, RunRecord
-
-_LEAST_SHARE = 1500  # bytes that the project's lessons leave for each other home
-_GAP = "\n\n"
 
 
 def context(event: HookEvent, copy: str) -> str:
@@ -31,14 +28,14 @@ def context(event: HookEvent, copy: str) -> str:
     with_files = {folder: home for folder, home in homes.items() if home.stored()}
     if not with_files or not state.options().recall:
         return ""
-    from ..loop.recall import for_hook  # most of the toolkit, which an empty home can do without
+    from ..loop import recall  # most of the toolkit, which an empty home can do without
 
     command, texts = _command(event), {}
     for folder, home in with_files.items():
-        text = for_hook(home, command)
+        text = recall.for_hook(home, command)
         if text and (record.claim(SERVED, folder) or event.is_compaction):
             texts[home] = text
-    return _GAP.join(_fitted(texts, command))
+    return recall.joined_for_hook(texts, command)
 
 
 def _opening_homes(event: HookEvent) -> list[Home]:
@@ -74,29 +71,3 @@ def _command(event: HookEvent) -> str:
     script = locations.package() if in_wheel else locations.package().with_name("learnings.py")
     words = [Path(installed).absolute()] if installed else [Path(sys.executable), script]
     return " ".join(quoted(word.as_posix()) for word in words)
-
-
-def _fitted(texts: dict[Home, str], command: str) -> list[str]:
-    """The texts in their order, with fewer lessons where together they pass a client's limit.
-
-    The project has the first claim on the room. The others share the rest evenly, and the
-    shortest go first, so that what they leave passes to the longer ones.
-    """
-    from ..loop.recall import HOOK_BYTES, for_hook
-
-    room, fitted = HOOK_BYTES + len(_GAP), dict(texts)
-    waiting = sorted(texts, key=lambda home: (home.kind != PROJECT, _size(texts[home])))
-    while waiting:
-        share = room // len(waiting)
-        home = waiting.pop(0)
-        if home.kind == PROJECT:
-            kept_back = sum(min(_size(texts[other]), _LEAST_SHARE) for other in waiting)
-            share = max(share, room - kept_back)
-        if _size(texts[home]) > share:
-            fitted[home] = for_hook(home, command, share - len(_GAP))
-        room -= _size(fitted[home])
-    return [text for text in fitted.values() if text]
-
-
-def _size(text: str) -> int:
-    return len((text + _GAP).encode(errors="replace"))

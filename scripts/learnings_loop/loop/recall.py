@@ -7,7 +7,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
+from ..base import paths
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..base.text import count, quoted
@@ -23,6 +25,8 @@ from .selection import Item, Selection, best_first, newest_first, opponents, wit
 APPROVED_BUDGET, BUDGET, LEAST_FOR_UNREVIEWED = 24_000, 8_000, 1_600
 # Claude Code takes 10,000 characters. Codex takes 2,500 tokens, which it counts as four bytes each.
 HOOK_BYTES = 9_800
+_LEAST_SHARE = 1_500  # of those, what the project's lessons leave for each other home
+_GAP = "\n\n"  # between two homes
 # When not all fit, the newest lessons keep one part in five, or they could never earn a mark.
 _PARTS = 5
 _RELEVANT = 0.04  # the least score against a query
@@ -162,36 +166,71 @@ def for_hook(home: Home, command: str, room_bytes: int = HOOK_BYTES) -> str:
 
     It is empty if there is nothing to say, or no room to say even how to get the lessons.
     """
-    if is_off():
-        return ""
-    return _hook_text(resolve(read(home)), command, room_bytes)[0]
+    return "" if is_off() else _hook_text(resolve(read(home)), command, room_bytes)
 
 
-def left_out_of_hook(
-    lessons: Lessons, command: str = "learnings", room_bytes: int = HOOK_BYTES
-) -> list[Lesson]:
-    """The approved lessons that the hook has no room for, even with no other home beside them."""
+def joined_for_hook(texts: dict[Home, str], command: str) -> str:
+    """Several homes' texts as one, with fewer lessons where together they pass HOOK_BYTES."""
+    return _GAP.join(text for text in _shared(texts, command).values() if text)
+
+
+def _shared(texts: dict[Home, str], command: str) -> dict[Home, str]:
+    """Each text, written again if it is longer than its share of the room.
+
+    The project has the first claim. The others share the rest evenly, and the shortest go
+    first, so that what they leave passes to the longer ones.
+    """
+
+    def size(text: str) -> int:
+        return len((text + _GAP).encode(errors="replace"))
+
+    room, fitted = HOOK_BYTES + len(_GAP), dict(texts)
+    waiting = sorted(texts, key=lambda home: (home.kind != PROJECT, size(texts[home])))
+    while waiting:
+        share = room // len(waiting)
+        home = waiting.pop(0)
+        if home.kind == PROJECT:
+            kept_back = sum(min(size(texts[other]), _LEAST_SHARE) for other in waiting)
+            share = max(share, room - kept_back)
+        if size(texts[home]) > share:
+            fitted[home] = _hook_text(resolve(read(home)), command, share - len(_GAP))
+        room -= size(fitted[home])
+    return fitted
+
+
+def left_out_of_hook(lessons: Lessons, command: str = "learnings") -> list[Lesson]:
+    """The approved lessons that the hook has no room for.
+
+    A skill is counted alone. The project and `personal` arrive together, and share the room.
+    """
+    home = lessons.memory.home
     approved = [item.lesson for item in selection.visible(lessons) if item.is_approved]
-    if sum(selection.utf8_bytes(lesson.words) + 40 for lesson in approved) < room_bytes // 2:
-        return []  # as for most homes, and known without the redactor
-    return _hook_text(lessons, command, room_bytes)[1]
+    words = _bytes([lesson.words for lesson in approved])
+    if not approved or (home.kind == SKILL and words + 40 * len(approved) < HOOK_BYTES // 2):
+        return []  # as for most skills, and known without the redactor
+    texts = {home: _hook_text(lessons, command, HOOK_BYTES)}
+    if home.kind == PROJECT or (home.kind == PERSONAL and paths.root_of(Path.cwd())):
+        other = Home.personal() if home.kind == PROJECT else Home.project(Path.cwd())
+        texts[other] = _hook_text(resolve(read(other)), command, HOOK_BYTES)
+    fitted = _shared({key: text for key, text in texts.items() if text}, command)
+    given = {line.partition(" ")[0] for line in fitted.get(home, "").split("\n")}
+    return [lesson for lesson in approved if lesson.id not in given]
 
 
 def characters(lessons: Lessons) -> tuple[int, int]:
     """How many characters a home adds to a run: by a plain `recall`, and by the hook."""
     printed = recall([lessons], path=lessons.memory.home.argument).lines
-    return _size(printed), len(_hook_text(lessons, "learnings", HOOK_BYTES)[0])
+    return _size(printed), len(_hook_text(lessons, "learnings", HOOK_BYTES))
 
 
-def _hook_text(lessons: Lessons, command: str, room: int) -> tuple[str, list[Lesson]]:
-    """The hook's text, and the approved lessons that it leaves out."""
+def _hook_text(lessons: Lessons, command: str, room: int) -> str:
     home = lessons.memory.home
     current = [item for item in selection.visible(lessons) if not item.lesson.is_archived]
     approved = best_first(item for item in current if item.is_approved)
     waiting = len(current) - len(approved)
     problems = warnings([lessons])
     if not current and not problems:
-        return "", []
+        return ""
 
     subject = {
         SKILL: f"the {home.name} skill",
@@ -219,11 +258,10 @@ def _hook_text(lessons: Lessons, command: str, room: int) -> tuple[str, list[Les
         chosen = _fill_hook(approved, room - _bytes([longest, *opening, *closing]))
         missing = sum(item not in chosen for item in approved)
         opening.insert(0, count(missing, "approved lesson") + rest)
-    left_out = [item.lesson for item in approved if item not in chosen]
     lines = opening + chosen.lines(approved) + closing
     while _bytes(lines) > room and lines:  # no lesson fits, and the first lines matter most
         lines.pop()
-    return "\n".join(lines), left_out
+    return "\n".join(lines)
 
 
 def _fill_hook(approved: list[Item], room: int) -> Selection:
