@@ -200,6 +200,18 @@ def test_a_lesson_at_the_cap_exits_2_and_waits_until_there_is_room(work, skill, 
     assert (recalled(skill), reasons()) == (["One more?"], [])
 
 
+def test_a_full_file_holds_up_only_the_lessons_that_are_for_it(work, skill):
+    lessons(skill, *unrelated(150))
+    first = report("recall", skill)["entries"][0]["id"]
+    for name in ("Apple", "Birch"):
+        plant(work, name, text=f"{name}.", date=ago(1))
+    plant(work, "local", local=True)
+    plant(work, "marks", marks=[{"kind": "helped", "ids": [first]}])
+    plant(work, "other", home=str(make_skill(work / "skills/queues")))
+    assert len(file_all().filed) == 3
+    assert reasons() == [filing.NO_ROOM] * 2
+
+
 def test_a_verb_files_only_for_the_homes_that_it_was_given(repo, work, skill):
     other = make_skill(work / "skills/queues")
     for home in (skill, other, "project", "personal"):

@@ -110,6 +110,7 @@ def file_waiting(
     if not _queue_files():
         return result
     deadline = time.monotonic() + seconds
+    full = set()  # files at their cap, which the hook would otherwise read again for each save
     with _queue_lock():
         records = _oldest_first(map(_queued, _queue_files()))
         for record in sorted(records, key=lambda record: bool(record.reason)):
@@ -117,7 +118,11 @@ def file_waiting(
                 continue
             if (held_in and not _is_from(record, [held_in])) or time.monotonic() > deadline:
                 continue
-            if reason := _try_to_file(record.save, record.home, today):
+            target = (record.home, record.save.local, bool(record.save.marks))
+            reason = NO_ROOM if target in full else _try_to_file(record.save, record.home, today)
+            if reason == NO_ROOM:
+                full.add(target)
+            if reason:
                 outbox.enqueue(outbox.read_queued(record.file)._replace(reason=reason))
                 result.left.append(record._replace(reason=reason))
             else:
