@@ -433,7 +433,10 @@ def sandboxed(offline, home):
     write(home / ".local/bin/learnings", wrapper).chmod(0o755)
     write(home / ".profile", 'PATH="$HOME/.local/bin:$PATH"\n')
     write(home / ".claude/settings.json", '{"sandbox": {"enabled": true}}')
-    write(home / ".codex/config.toml", 'sandbox_mode = "workspace-write"\n' + CODEX_CONFIG)
+    closed = "sandbox_workspace_write.exclude_slash_tmp = true"  # where this test's home lies
+    write(
+        home / ".codex/config.toml", f'sandbox_mode = "workspace-write"\n{closed}\n{CODEX_CONFIG}'
+    )
     return offline
 
 
