@@ -13,7 +13,8 @@ import sys
 import threading
 import time
 
-FOLDER = os.path.dirname(os.path.abspath(__file__))
+FILE = os.path.abspath(__file__)
+FOLDER = os.path.dirname(FILE)
 IN_PLUGIN = os.path.basename(FOLDER) == "assets"
 GUARD = "LEARNINGS_LOOP_REFLECTING"
 MAX_PAYLOAD = 1024 * 1024
@@ -55,11 +56,27 @@ def may_concern_us(event: dict[str, object]) -> bool:
     """Codex runs the hook for every prompt and shell command, and few of them load a skill."""
     if event.get("hook_event_name") == "UserPromptSubmit":
         names = re.findall(r"\$([\w:-]+)", str(event.get("prompt")))
-        variables = filter(str.isupper, os.environ)
-        return not all(name.isdigit() for name in set(names).difference(variables))
+        variables = {name for name in os.environ if name.isupper()}
+        return any(not name.isdigit() and name not in variables for name in names)
     if event.get("tool_name", "Skill") != "Skill":
         return "skill.md" in str(event.get("tool_input")).lower()
     return True
+
+
+def start_worker(event: dict[str, object]) -> None:
+    """Reading a transcript can take longer than a client waits, so a detached copy does it."""
+    import subprocess
+
+    # The rest of the event can hold what was said, and arguments are visible to other users.
+    facts = {key: event.get(key) for key in ("session_id", "transcript_path", "hook_event_name")}
+    subprocess.Popen(
+        [sys.executable, "-I", FILE, "--work", json.dumps(facts)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
 
 
 def find_toolkit() -> None:
@@ -100,7 +117,9 @@ def main() -> None:
         find_toolkit()
         from learnings_loop.hook import dispatch
 
-        dispatch.run(event, dispatch.PLUGIN if IN_PLUGIN else dispatch.HOOK)
+        may_be_over = dispatch.run(event, "plugin" if IN_PLUGIN else "hook")
+        if may_be_over and not IN_PLUGIN:
+            start_worker(event)
 
 
 if __name__ == "__main__":

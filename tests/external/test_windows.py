@@ -145,6 +145,8 @@ def test_an_installed_skill_and_a_local_note(windows, repo, work):
     write(work / "skills-lock.json", '{"version": 1, "skills": {"pdf": {}}}')
     lessons(skill, (1, "Inside."))
     windows.append(skill, "Private.", "--local")
+    assert sorted(os.listdir(skill)) == ["SKILL.md", "learnings.md"]
+    windows.run("tidy", skill, "--apply")
     assert os.listdir(skill) == ["SKILL.md"]
     assert sorted(windows.recalled("pdf")) == ["Inside.", "Private."]
     assert "local" not in repo.git("status", "--porcelain", "--untracked-files=all")
@@ -175,14 +177,14 @@ def test_import(windows, work, skill):
     assert windows.recalled(skill) == [TEXT]
 
 
-def test_the_hook_delivers_and_captures(windows, wine, work):
-    [home] = (
-        one for one in Path(wine["WINEPREFIX"]).glob("drive_c/users/*") if one.name != "Public"
-    )
+def test_the_hook_delivers_files_and_captures(windows, wine, work):
+    users = Path(wine["WINEPREFIX"]).glob("drive_c/users/*")
+    [home] = (folder for folder in users if folder.name != "Public")
     skill = make_skill(work / ".claude/skills/pdf", wired=False)
     lessons(skill, (3, TEXT), name="learnings.consolidated.md")
-    lessons(skill, (1, "Unreviewed."))
-    windows.run("hook", "--codex")
+    raw = lessons(skill, (1, "Unreviewed."))
+    lessons(home / ".agents/learnings/personal", (3, "Be brief."), name="learnings.consolidated.md")
+    windows.run("hook", "--codex", "--allow")
     hooks = json.loads(read(home / ".claude/settings.json"))["hooks"]
 
     def fire(name, **event):
@@ -190,6 +192,7 @@ def test_the_hook_delivers_and_captures(windows, wine, work):
         event.update(hook_event_name=name, session_id="run-1", cwd=on_windows(work))
         return windows.call(hook["command"], *hook["args"], stdin=json.dumps(event))
 
+    assert "Be brief." in fire("SessionStart")
     said = fire("PostToolUse", tool_name="Skill", tool_input={"skill": "pdf"})
     added = json.loads(said)["hookSpecificOutput"]["additionalContext"]
     assert TEXT in added
@@ -200,6 +203,11 @@ def test_the_hook_delivers_and_captures(windows, wine, work):
     batch = write(work / "codex.bat", f"@{codex['command']}\r\n")  # Codex has no `args`
     said = windows.call("cmd", "/c", batch, stdin=json.dumps({**event, "session_id": "run-2"}))
     assert TEXT in json.loads(said)["hookSpecificOutput"]["additionalContext"]
+    raw.chmod(0o444)
+    assert windows.report("append", skill, "--section", "domain", "--text", "Held é.")["held"]
+    raw.chmod(0o644)
+    fire("Stop")
+    assert "Held é." in read(raw)
     fire("SessionEnd", transcript_path=on_windows(transcript(work / "run.jsonl", user("Hi"))))
     eventually(lambda: windows.report("hook", "--status")["last_success"])
     windows.run("hook", "--uninstall")

@@ -31,8 +31,7 @@ def waiting():
 def fire(work):
     def send(kind="Stop", **more):
         paths.forget()
-        event = {"hook_event_name": kind, "session_id": "run-1", "cwd": str(work), **more}
-        dispatch.run(event, dispatch.PLUGIN)
+        dispatch.run({"hook_event_name": kind, "session_id": "run-1", "cwd": str(work), **more})
 
     return send
 

@@ -41,8 +41,11 @@ def _skills_by_name(names: list[str], event: HookEvent) -> dict[str, list[Path]]
         roots = (plugin.copies[0] for plugin in plugins.installed(locations.codex()))
         found += [(root, folder) for root in roots for folder in plugins.below(root, hidden=True)]
     known: dict[str, dict[str, Path]] = {name: {} for name in names}
+    own_names = {name.rpartition(":")[2] for name in names}
     for root, folder in found:
         name = plugins.head(Home.at(folder).manifest).text("name") or folder.name
+        if name not in own_names:
+            continue
         enclosing = (above for above in (folder, *folder.parents) if above.is_relative_to(root))
         if plugin := next(filter(None, map(plugins.name_of, enclosing)), ""):
             name = f"{plugin}:{name}"

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
-import sys
 from contextlib import suppress
 
 from ..base.errors import LoopError
 from ..clients.hook_event import END, STOP, SUBAGENT_STOP, HookEvent
 from . import state
 
-HOOK, PLUGIN = "hook", "plugin"  # the two copies of the launcher that a client may run
 
-
-def run(payload: dict[str, object], copy: str = HOOK) -> None:
+def run(payload: dict[str, object], copy: str = "hook") -> bool:
+    """Answer the event for the "hook" or the "plugin". Tell whether the run may be over."""
     event = HookEvent(payload)
     state.note_seen(event.client)
-    with suppress(OSError):  # `project`, in a command for the agent, depends on where that is
+    with suppress(OSError):  # what `project` means in a command depends on where the agent is
         os.chdir(event.cwd)
-    if event.may_end_run and copy == HOOK:
-        _start_worker(event)
     try:
         if event.kind in (STOP, SUBAGENT_STOP, END):
             from . import filing
@@ -33,19 +28,4 @@ def run(payload: dict[str, object], copy: str = HOOK) -> None:
                 print(event.answer(context))
     except (LoopError, OSError) as error:
         state.log(str(error))
-
-
-def _start_worker(event: HookEvent) -> None:
-    """Reading a transcript can take longer than a client waits, so a detached process does it."""
-    import subprocess
-
-    # The rest of the event can hold what was said, and arguments are visible to other users.
-    facts = {key: event.text(key) for key in ("session_id", "transcript_path", "hook_event_name")}
-    subprocess.Popen(
-        [sys.executable, "-I", state.path(state.LAUNCHER), "--work", json.dumps(facts)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
+    return event.may_end_run

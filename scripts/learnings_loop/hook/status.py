@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..base import files, locations
 from ..base.jsonl import string
 from ..clients import registration, settings
-from ..clients.hook_event import CLIENTS
+from ..clients.hook_event import CLIENTS, CODEX
 from ..skills import plugins
 from . import installer, state
 
@@ -32,7 +32,8 @@ def installed(client: str) -> dict[str, list[str]]:
 def in_plugin(client: str) -> dict[str, list[str]]:
     """The same for our plugin, if the client has it."""
     for plugin in plugins.installed(settings.folder(client)):
-        if plugin.name == _PLUGIN:
+        is_clone = plugin.copies[0].parent.name == "skills"  # whose hooks Codex does not load
+        if plugin.name == _PLUGIN and not (is_clone and client == CODEX):
             return registration.ours(
                 settings.read(plugin.copies[0] / settings.plugin_hooks(client))
             )
