@@ -168,3 +168,25 @@ def test_a_clone_lacks_the_driver_until_it_has_one_that_runs(repo, skill, tmp_pa
     assert repository.lacks_driver(skills) == []
     assert snapshot(repo.root) == before
     assert "learnings" in read(repo.root / ".git/config")
+
+
+def test_a_worktree_may_link_to_the_main_ones_agents_folder(repo, work, tmp_path):
+    repo.commit()
+    append("project", "On main.")
+    repo.git("worktree", "add", "-q", second := tmp_path / "second")
+    (second / ".agents").symlink_to(work / ".agents")
+    os.chdir(second)
+    assert recalled("project") == ["On main."]
+
+
+def test_the_worktrees_of_a_bare_clone_share_what_git_ignores(repo, work, tmp_path):
+    write(work / ".gitignore", ".agents/\n")
+    repo.commit()
+    repo.git("clone", "-q", "--bare", ".", bare := tmp_path / "bare.git")
+    for name in ("a", "b"):
+        repo.git("-C", bare, "worktree", "add", "-q", tmp_path / name)
+    os.chdir(tmp_path / "a")
+    append("project", "Kept.")
+    os.chdir(tmp_path / "b")
+    repo.git("-C", bare, "worktree", "remove", tmp_path / "a")
+    assert recalled("project") == ["Kept."]

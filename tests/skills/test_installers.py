@@ -292,3 +292,9 @@ def test_the_audit_names_a_store_that_lost_its_skill(work, folder, path):
     assert "lock file lists" in run("audit", path).stdout
     write(work / "skills-lock.json", LOCK.replace("PDF Tools", "pdf"))
     assert "installed/pdf-tools/learnings.md" in run("audit", path, code=1).stdout
+
+
+def test_a_note_that_the_clone_keeps_is_still_found_once_the_skill_has_a_store(work, folder):
+    append(folder, "Only here.", "--local")
+    lock(work)
+    assert recalled(folder) == ["Only here."]

@@ -2,8 +2,13 @@ import re
 import subprocess
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from learnings_loop.base.errors import LoopError
+from learnings_loop.skills import instructions, invocation
 from tests.skills.test_wiring import copy_toolkit
+from tests.strategies import documents
 from tests.support import append, make_skill, read, report, run, snapshot, write
 
 A, C, HIDDEN, OVERRIDE = "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.override.md"
@@ -37,7 +42,7 @@ def lay_out(root, layout):
             write(root / name, text)
 
 
-def instructions(root):
+def outside_home(root):
     return {name: data for name, data in snapshot(root).items() if not name.startswith(".agents")}
 
 
@@ -55,14 +60,14 @@ def test_it_is_added_once_and_removed_byte_for_byte(repo, work, layout):
         assert "already wired" in run("wire", "project", "--apply", *flags).stdout
         assert snapshot(work) == wired
     run("wire", "project", "--remove", "--apply")
-    assert instructions(work) == before
+    assert outside_home(work) == before
 
 
 def test_a_file_that_wiring_made_stays_once_it_holds_the_owners_text(repo, work):
     run("wire", "project", "--apply")
     write(work / A, read(work / A) + "\n## Ours\n\nUse tabs.\n")
     run("wire", "project", "--remove", "--apply")
-    assert instructions(work) == {A: b"## Ours\n\nUse tabs.\n"}
+    assert outside_home(work) == {A: b"## Ours\n\nUse tabs.\n"}
 
 
 def test_only_wire_project_edits_the_instructions(repo, work):
@@ -87,3 +92,18 @@ def test_its_commands_run_from_a_subfolder_with_a_toolkit_in_the_repository(repo
     recall, save = re.findall(r"(?s)```sh\n(.*?)```", read(work / A))
     said = subprocess.check_output(["sh", "-ec", save + recall], cwd=work / "our tools", text=True)
     assert "Your lesson." in said
+
+
+@settings(max_examples=40)
+@given(documents, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "Keep it plain.\n" * 2300]))
+def test_removal_restores_any_text_whether_the_addendum_is_last_or_first(work, text, newline, tail):
+    text = (text + tail).replace("\n", newline)
+    block = invocation.addendum_with("learnings", "project")
+    add, remove = instructions.wire(work, block, refresh=False)[0], instructions.unwire(work)[0]
+    try:
+        wired = add.apply(text)
+    except LoopError as error:
+        assert "never closes" in str(error)
+        return
+    assert add.apply(wired) == wired
+    assert remove.apply(wired) == text

@@ -18,6 +18,7 @@ _caches: list[Callable[[], None]] = []
 
 
 def remembered(look_up: Callable[..., Fact]) -> Callable[..., Fact]:
+    """Keep a function's answers until `forget` is called."""
     cached = cache(look_up)
     _caches.append(cached.cache_clear)
     return cached

@@ -40,6 +40,7 @@ def state(text: str) -> str:
 
 
 def is_in(text: str) -> bool:
+    """Tell whether the text has the addendum's heading, outside code and comments."""
     # An audit reads megabytes of SKILL.md for this, so try the few lines that can matter first:
     # the frontmatter whole, then fences, rules and likely headings.
     if text.startswith("---") and "<!--" not in text and "\r" not in text:
@@ -57,11 +58,13 @@ def command_in(text: str) -> str:
 
 
 def locate(document: Document) -> tuple[int, int] | None:
+    """The addendum's first line, and the line after its last."""
     section = find(document)
     return (section.start, section.end) if section else None
 
 
 def find(document: Document) -> Section | None:
+    """The addendum, with our lines told from any that the file's owner has added to it."""
     start = _heading(document, TITLE)
     if start is None:
         return None
@@ -97,21 +100,27 @@ def find(document: Document) -> Section | None:
 def _divide(kind: str, lines: list[str]) -> tuple[list[str], list[str]]:
     """What is ours in a paragraph or a block of code, and the lines that are left without it."""
     if kind == CODE:
-        mine = [line for line in lines if phrases.command_in(line)]
+        commands = [line for line in lines if phrases.command_in(line)]
         left = [line for line in lines if not phrases.command_in(line)]
-        return mine, left if any(line.strip()[:3] not in "```" for line in left) else []
-    mine, text = [], "".join(lines) if kind == TEXT else ""
-    left = [text[: len(text) - len(text.lstrip())]]
-    for sentence in re.findall(phrases.SENTENCE, text):
-        (mine if phrases.is_ours(sentence) else left).append(sentence)
-    return mine, markdown.split_lines("".join(left).rstrip())
+        is_only_fences = all(line.strip()[:3] in ("", "```") for line in left)
+        return commands, [] if is_only_fences else left
+    if kind != TEXT:
+        return [], []
+    text = "".join(lines)
+    indent = text[: len(text) - len(text.lstrip())]
+    sentences = re.findall(phrases.SENTENCE, text)
+    ours = [sentence for sentence in sentences if phrases.is_ours(sentence)]
+    theirs = "".join(sentence for sentence in sentences if sentence not in ours)
+    return ours, markdown.split_lines((indent + theirs).rstrip())
 
 
 def _trimmed(lines: list[str]) -> list[str]:
     """Without line ends, and without the blank lines that stood around our paragraphs."""
     text = "\n".join(line.rstrip("\r\n") for line in lines)
+    # A paragraph goes first, so that a rule on the first line is not taken for frontmatter.
+    kinds = markdown.scan(f"Text.\n\n{text}\n").kinds[2:]
     kept: list[str] = []
-    for line, kind in zip(text.split("\n"), markdown.scan(f"\n.\n\n{text}\n").kinds[3:]):
+    for line, kind in zip(text.split("\n"), kinds):
         if kind != BLANK or (kept and kept[-1].strip()):
             kept.append(line)
     return kept[:-1] if kept and not kept[-1].strip() else kept
@@ -157,6 +166,13 @@ def remove(document: Document, section: Section) -> str:
     if kept := _paragraphs(section.above, section.among):
         return _spliced(document, section.start, section.end, kept)
     return cut(document, section.start, section.end)
+
+
+def without(text: str) -> str:
+    """The text as its owner wrote it."""
+    document = markdown.scan(text)
+    section = find(document)
+    return remove(document, section) if section else text
 
 
 def cut(document: Document, start: int, end: int) -> str:

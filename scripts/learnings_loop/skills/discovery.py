@@ -51,11 +51,14 @@ def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
     """Every home that the arguments name or hold, each once. None at all is an error."""
     seen: set[str] = set()
     folders = [resolve(argument) for argument in arguments]
-    skills = [skill for folder in folders for skill in _homes_in(folder, seen)]
-    if not skills:
+    homes = [home for folder in folders for home in _homes_in(folder, seen)]
+    if not homes:
         places = ", ".join(map(str, folders))
-        raise LoopError(f"{places}: no skill here; a skill is a folder with a {MANIFEST}")
-    return skills if copies else _without_copies(skills)
+        raise LoopError(
+            f"{places}: no skill here; a skill is a folder with a {MANIFEST}, "
+            "and a repository's own lessons are called `project`"
+        )
+    return homes if copies else _without_copies(homes)
 
 
 def _homes_in(folder: Path, seen: set[str]) -> Iterator[Home]:
@@ -128,7 +131,10 @@ def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> 
             yield Home.at(folder)
         elif not in_skill and _holds_lessons(folder, names):
             owner = _owner(folder)
-            yield from [Home.at(folder)] if owner == folder else search(owner, seen)
+            if owner == folder:
+                yield Home.at(folder)
+            else:
+                yield from search(owner, seen)
         if is_skill and folder == root and not whole:
             return
         for child in children:

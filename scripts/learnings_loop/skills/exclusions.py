@@ -36,13 +36,14 @@ def remembered(skill: Home, root: Path) -> str | None:
     """Each file above the skill counts, so that it matters not which folder a teammate names."""
     for folder in _above(skill, root):
         lines = files.read(folder / FILE).removeprefix(files.BOM).splitlines()
-        globs = [line.strip() for line in lines if line.strip()[:1] not in "#"]
+        globs = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
         if reason := given(skill, folder, globs):
             return f"{reason} in {os.path.relpath(folder / FILE, root)}"
     return None
 
 
 def remember(root: Path, globs: Sequence[str]) -> Change:
+    """The change that adds these globs to the file, where a leading `#` would be a comment."""
     stripped = filter(None, map(str.strip, globs))
     lines = dict.fromkeys("[#]" + glob[1:] if glob[0] == "#" else glob for glob in stripped)
     return Change(root / FILE, partial(with_lines, list(lines)))
@@ -53,6 +54,7 @@ def _above(skill: Home, root: Path) -> Iterator[Path]:
     top, is_past_root = paths.root_of(root), False
     for folder in Path(os.path.abspath(skill.folder)).parents:
         yield folder
-        is_past_root |= folder == Path(os.path.abspath(root))
+        if folder == Path(os.path.abspath(root)):
+            is_past_root = True
         if is_past_root and (top is None or top not in Path(os.path.realpath(folder)).parents):
             return

@@ -128,7 +128,8 @@ class Home(NamedTuple):
     def stored(self) -> list[tuple[str, Path]]:
         """The learnings files that exist, each with its role."""
         roles_in = dict.fromkeys([*self._other_folders(), self.store], ROLES)
-        if place := clones.place_of(self.store):
+        # The clone may keep local notes for each of them: a skill can get its store late.
+        for place in filter(None, map(clones.place_of, list(roles_in))):
             for folder in filter(None, (place.twin, _private(place))):
                 roles_in.setdefault(folder, LOCAL_ROLES)
         found = [file for folder, roles in roles_in.items() for file in held(folder, roles)]

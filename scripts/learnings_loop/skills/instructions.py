@@ -27,7 +27,7 @@ _IMPORT_HOPS = 4
 # A run that starts in a subfolder expands the import only with the user's consent.
 _IMPORT = f"""@{AGENTS}
 
-If the line above was not expanded, first read `{AGENTS}` at the top of the repository.
+If the line above was not expanded, read the repository's `{AGENTS}` first.
 """
 
 
@@ -45,7 +45,7 @@ def wire(root: Path, block: str, *, refresh: bool) -> list[Change]:
     if (root / OVERRIDE).exists():
         holders.append(_real(root, OVERRIDE))
     changes = []
-    if agents in _with_imports(written):
+    if agents in _with_imports(written):  # so a copy in Claude Code's own files is one too many
         changes = [Change(path, partial(_without_addendum, path)) for path in written]
     elif claude[0] in _with_imports([agents]) or (not written and _has_own_text(agents)):
         changes = [Change(claude[0], partial(_with_import, claude[0]))]
@@ -96,7 +96,7 @@ def _imports(path: Path) -> Iterator[Path]:
 
 
 def _has_own_text(path: Path) -> bool:
-    return bool(wiring.without_addendum(path, files.read(path)).strip())
+    return bool(addendum.without(files.read(path)).strip())
 
 
 # A file that wiring creates starts with our first line. In one that was there, even empty, a blank

@@ -96,7 +96,17 @@ def _visit_project(job: Job, project: Home, warnings: list[str]) -> Outcome:
     warnings += _if_unresolved(command, root)
     block = invocation.addendum_with(command, PROJECT)
     changes = instructions.wire(root, block, refresh=job.mode == REFRESH)
-    return _change(job, project, REFRESH if wired and job.mode == REFRESH else WIRE, changes)
+    outcome = _change(job, project, REFRESH if wired and job.mode == REFRESH else WIRE, changes)
+    for path, _, after in outcome.edits:
+        if (
+            path.name.startswith("AGENTS")
+            and len((after or "").encode()) > instructions.CODEX_BYTES
+        ):
+            warnings.append(
+                f"Codex reads only the first 32 KiB of {path.name}, so the addendum stands at "
+                "the top and the file's end is cut off; shorten it"
+            )
+    return outcome
 
 
 def _visit_skill(job: Job, skill: Home, toolkits: list[Path], warnings: list[str]) -> Outcome:

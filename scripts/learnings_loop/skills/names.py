@@ -15,9 +15,10 @@ _VAGUE = frozenset(
 def slug(text: str) -> str:
     """Lower-case words and digits joined by single hyphens, as the Agent Skills standard asks."""
     name = "-".join(re.findall(r"[^\W_]+", fold(text).lower()))
-    return (
-        name if len(name) <= LONGEST else name[: LONGEST + 1].rpartition("-")[0] or name[:LONGEST]
-    )
+    if len(name) <= LONGEST:
+        return name
+    whole_words = name[: LONGEST + 1].rpartition("-")[0]
+    return whole_words or name[:LONGEST]
 
 
 def is_valid(name: str) -> bool:

@@ -39,7 +39,8 @@ def store_of(skill: Path, *, is_wanted: bool = False) -> Path | None:
     shared = _by_name(skill)
     if shared and (is_needed or is_listed or clones.exists_in_clone(shared)):
         libraries = _libraries(_base(skill.parent), shared)
-        if (is_listed or skill.parent in libraries) and _is_copy_of_owner(skill, libraries, shared):
+        may_share = is_listed or skill.parent in libraries or installers.is_personal(skill.parent)
+        if may_share and _is_copy_of_owner(skill, libraries, shared):
             return shared
     # A lock file gives only a name. A wired namesake that has lessons is the team's own.
     if is_needed or (is_listed and not (_has_lessons(skill) and _is_wired(skill))):
@@ -60,10 +61,14 @@ def in_home(folder: Path) -> Path:
 
 
 def within(project: Path, *key: str) -> Path | None:
-    """A store in the project, unless a link leads it elsewhere. `.agents` may link to a sibling."""
+    """A store in the project, unless a link leads it elsewhere.
+
+    `.agents` may link to a folder beside it, or to the one in the clone's main worktree.
+    """
     agents = Path(paths.real(project / ".agents"))
     store = agents.joinpath(FOLDER.name, *key)
-    return store if agents.parent == project and paths.real(store) == str(store) else None
+    is_near = agents.parent == project or agents.parent == clones.twin_of(project)
+    return store if is_near and paths.real(store) == str(store) else None
 
 
 def claim(skill: Path, store: Path) -> None:
@@ -120,9 +125,14 @@ def _by_name(skill: Path) -> Path | None:
 
 def _libraries(base: Path, store: Path) -> list[Path]:
     """The libraries whose skills may use a shared store, the likeliest owner's first."""
-    found = [*_claimed(base, store), base / _USUAL_LIBRARY, *sorted(base.glob(".*/skills"))]
+    return [*_claimed(base, store), *_client_libraries(base)]
+
+
+@paths.remembered
+def _client_libraries(base: Path) -> list[Path]:
+    found = [base / _USUAL_LIBRARY, *sorted(base.glob(".*/skills"))]
     if paths.real(base) == paths.real(locations.home()):
-        found += [*installers.personal_libraries(), *sorted(base.glob(".*/*/skills"))]
+        found += [*installers.personal_libraries(), *sorted(base.glob(".config/*/skills"))]
     return [Path(paths.real(library)) for library in found]
 
 
@@ -162,12 +172,9 @@ def _is_wired(skill: Path) -> bool:
 
 def _own_words(skill: Path) -> list[str]:
     """The words of SKILL.md, without the addendum that only some copies may have."""
-    from ..base import markdown
     from . import addendum
 
-    document = markdown.scan(_manifest(skill))
-    section = addendum.find(document)
-    return (addendum.remove(document, section) if section else document.text).split()
+    return addendum.without(_manifest(skill)).split()
 
 
 def _manifest(skill: Path) -> str:
