@@ -31,11 +31,13 @@ def store_of(skill: Path, *, is_wanted: bool = False) -> Path | None:
     """The skill's store, or None if it keeps its lessons in its folder."""
     if key := installers.plugin_key(skill):
         return locations.home().joinpath(FOLDER, *key)
+    is_listed = installers.is_listed(skill)
+    is_needed = is_wanted or installers.has_sign(skill) or _is_untouched_personal(skill)
+    if not (is_needed or is_listed or _has_stores(skill.parent)):
+        return None
     places = by_path(skill)
     if existing := next(filter(clones.exists_in_clone, places), None):
         return existing
-    is_listed = installers.is_listed(skill)
-    is_needed = is_wanted or installers.has_sign(skill) or _is_untouched_personal(skill)
     shared = _by_name(skill)
     if shared and (is_needed or is_listed or clones.exists_in_clone(shared)):
         libraries = _libraries(_base(skill.parent), shared)
@@ -101,6 +103,15 @@ def near(folder: Path) -> Iterator[Path]:
     yield from (folder / FOLDER / BY_NAME, folder / FOLDER / BY_PATH)
     if installers.is_personal(folder) or _is_clients(folder):
         yield _base(folder) / FOLDER / BY_NAME
+
+
+@paths.remembered
+def _has_stores(library: Path) -> bool:
+    """Tell whether any skill of this library could have a store already. Most libraries cannot."""
+    tops = [*by_path(library), _base(library) / FOLDER / BY_NAME]
+    if paths.root_of(library) == library:
+        tops.append(library / FOLDER / BY_PATH)
+    return any(map(clones.exists_in_clone, tops))
 
 
 def _is_clients(library: Path) -> bool:
