@@ -273,7 +273,8 @@ def test_wire_store_outlasts_a_generator_in_every_clone(repo, work, tmp_path, li
     run("review", skill, "--approve", append(skill, "Before."))
     repo.commit()
     before = snapshot(work)
-    run("wire", library, "--store")
+    preview = report("wire", library, "--store")
+    assert (preview["skills"][0]["action"], len(preview["moved"])) == ("wire", 3)
     assert snapshot(work) == before
     run("wire", library, "--store", "--apply")
     append(skill, "After.")

@@ -5,6 +5,7 @@ Previews unless given --apply. Exit 1 if some skill could not be read or written
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from ..skills import discovery, library
 from ..skills.home import PROJECT, SKILL
@@ -41,8 +42,7 @@ def run(args: Namespace) -> int:
     mode = REMOVE if args.remove else REFRESH if args.refresh else WIRE
     root = discovery.resolve(args.root)
     done = library.run(Job(root, mode, args.apply, args.exclude, args.command, args.store))
-    if args.store and args.apply:
-        _move_to_stores(done)
+    moved = _move_to_stores(done, apply=args.apply) if args.store else []
     for outcome in done.outcomes:
         if outcome.action == FAILED:
             output.error(outcome.reason)
@@ -50,20 +50,28 @@ def run(args: Namespace) -> int:
         output.warn(f"warning: {warning}")
     if args.json:
         rows = [_row(outcome) for outcome in done.outcomes]
-        lists = {"git": done.steps, "left": done.left, "old_script": done.old_script}
+        lists = {
+            "git": done.steps,
+            "left": done.left,
+            "old_script": done.old_script,
+            "moved": moved,
+        }
         output.as_json({"applied": args.apply, "skills": rows, **lists})
     else:
-        _print(done, applied=args.apply)
+        _print(done, moved, applied=args.apply)
     return int(any(outcome.action == FAILED for outcome in done.outcomes))
 
 
-def _move_to_stores(done: library.Done) -> None:
-    """What an installer's folder holds is its publisher's, and stays."""
+def _move_to_stores(done: library.Done, *, apply: bool) -> list[Path]:
+    """The files that move. What an installer's folder holds is its publisher's, and stays."""
     from ..storage.relocation import relocate
 
-    for outcome in done.outcomes:
-        if outcome.learns and not outcome.home.is_installed:
-            relocate(outcome.home)
+    homes = [outcome.home for outcome in done.outcomes if outcome.learns]
+    moved = []
+    for home in homes:
+        if not home.is_installed:
+            moved += relocate(home) if apply else [path for _, path in home.strays()]
+    return moved
 
 
 def _row(outcome: library.Outcome) -> dict[str, object]:
@@ -76,7 +84,7 @@ def _row(outcome: library.Outcome) -> dict[str, object]:
     }
 
 
-def _print(done: library.Done, *, applied: bool) -> None:
+def _print(done: library.Done, moved: list[Path], *, applied: bool) -> None:
     actions: list[str] = []
     for home, action, reason, edits, seeded, _ in done.outcomes:
         if action == SKIP:
@@ -94,6 +102,8 @@ def _print(done: library.Done, *, applied: bool) -> None:
         if seeded and home.store != home.folder:
             output.say(f"  its lessons go to {output.path(home.store)}")
         actions.append(action)
+    for path in moved:
+        output.say(f"{'moved' if applied else 'would move'} {output.path(path)} to the store")
     for step in done.steps:
         output.say(f"{'git:' if applied else 'git: would'} {step}")
     for path in done.left:
@@ -102,7 +112,7 @@ def _print(done: library.Done, *, applied: bool) -> None:
         output.say(f"still names {library.OLD_SCRIPT}: {output.path(path)}")
     changed = sum(action in _DONE for action in actions)
     noun = "skill" if all(outcome.home.kind == SKILL for outcome in done.outcomes) else "home"
-    has_work = changed or done.steps or any(outcome.seeded for outcome in done.outcomes)
+    has_work = changed or moved or done.steps or any(outcome.seeded for outcome in done.outcomes)
     hint = " Nothing was written; add --apply." if has_work and not applied else ""
     output.say(
         f"{output.count(changed, noun)} {'changed' if applied else 'to change'}, "

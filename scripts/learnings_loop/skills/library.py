@@ -168,7 +168,7 @@ def _change(job: Job, home: Home, action: str, changes: list[Change]) -> Outcome
         if seeds:
             home.claim_store()
     seeded = [seed.path for seed in seeds]
-    if edits:
+    if edits or (seeds and job.store):
         return Outcome(home, action, "", edits, seeded, learns=True)
     reasons = {WIRE: "already wired", REFRESH: "already wired, and up to date", REMOVE: "not wired"}
     return Outcome(home, SKIP, reasons[action], [], seeded, learns=True)
