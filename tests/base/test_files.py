@@ -101,9 +101,12 @@ def library(work):
 
 
 def settled(folder):
-    """The files once each skill has been read, less the clock in the decisions."""
+    """The files once each skill has been read, less the decisions' clock and the random names."""
     run("recall", folder)
-    return {n: re.sub(rb'"(call|id)": [^,}]+', b"", data) for n, data in snapshot(folder).items()}
+    return sorted(
+        (re.sub(r"\w+\.txt", "", name), re.sub(rb'"(call|id)": [^,}]+', b"", data))
+        for name, data in snapshot(folder).items()
+    )
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError], ids=["kill", "full disk"])

@@ -131,7 +131,8 @@ def test_related_lessons_show_the_words_that_differ(skill):
 def test_apply_prints_lines_that_work_when_pasted_and_writes_nothing(skill):
     lessons(skill, (9, "Use tabs."), (2, "Use tabs."))
     before = snapshot(skill)
-    line = f"- [{ago(0)}] Use tabs. (seen 2x since {ago(9)})"
+    [lesson] = report("recall", skill)["entries"]
+    line = f"- [{ago(0)}] Use tabs. (id {lesson['id']}, seen 2x since {ago(9)})"
     assert line in run(skill, "--apply", script="consolidate.py").stdout.splitlines()
     assert snapshot(skill) == before
     write(skill / "learnings.consolidated.md", f"## Mistakes to Avoid\n{line}\n")

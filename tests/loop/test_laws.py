@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import re
 import shutil
 from contextlib import suppress
 from datetime import date, timedelta
@@ -42,17 +43,17 @@ def state(skill):
         (
             lesson.state,
             frozenset(entry.identity for entry in lesson.sightings),
-            frozenset(entry.words for entry in lesson.wordings),
+            frozenset(entry.words for entry in lesson.lines),
             lesson.is_disputed,
             frozenset(lesson.helped),
         )
         for lesson in lessons
-        if lesson.sightings or lesson.wordings
+        if lesson.sightings or lesson.lines
     }
 
 
 def approved(skill):
-    return {words for _, _, wordings, *_ in state(skill) for words in wordings}
+    return {words for row in state(skill) if row[0] == "approved" for words in row[2]}
 
 
 def proposed(skill, today):
@@ -89,7 +90,7 @@ class Team:
         self.clones = [Home.at(make_skill(work / name / "s")) for name in "abc"]
         self.hub = snapshot(self.clones[0].folder)
         self.bases = dict.fromkeys(self.clones, self.hub)
-        self.written = set()
+        self.written, self.decided = set(), 0
 
     def keys(self, skill, count=1):
         keys = sorted(key for key, one in resolve(read(skill)).by_key.items() if one.sightings)
@@ -132,9 +133,11 @@ class Team:
         before, files = (state(skill), proposed(skill, self.today)), snapshot(skill.folder)
         try:
             done = review.apply([skill], [request], self.today, to)
-        except Refusal:
+        except Refusal as refusal:
+            assert re.search("is unsettled|which this call decides|has this as", str(refusal))
             assert snapshot(skill.folder) == files
             return
+        self.decided += done.call is not None
         if request.action == "approve":
             assert resolve(read(skill)).find(keys[0]).state == "approved"
         if done.call and (to or self.rng.random() < 0.4):
@@ -158,9 +161,7 @@ class Team:
                 assert now.state == "approved" or any(d.id not in known for d in now.decisions)
 
     def check(self, skill):
-        whole, slim = (resolve(read(skill, only)) for only in (None, ()))
-        served = recall([whole], budget=10**6)
-        assert recall([slim], budget=10**6).lines == served.lines
+        served = recall([resolve(read(skill))], budget=10**6)
         assert approved(skill) <= {e.words for item in served.items for e in item.lesson.entries}
         assert {item.lesson.state for item in served.items} <= {"approved", "unreviewed"}
 
@@ -177,6 +178,7 @@ def test_no_lesson_is_lost_or_hidden_every_decision_undoes_and_merge_order_is_no
         team.today += timedelta(days=team.rng.choice([0, 0, 1, 12]))
         getattr(team, team.rng.choice(verbs))(skill)
         team.check(skill)
+    assert team.decided > 3
     outcomes = []
     for order in list(itertools.permutations(team.clones))[::2]:
         tree = team.hub

@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from tests.support import ago, append, proposals, read, recalled, report, run, snapshot, unrelated
@@ -62,17 +65,64 @@ def test_git_never_sees_a_mark_on_a_local_note(skill, repo):
     )
 
 
-def test_branches_that_mark_and_fold_differently_merge_with_no_driver(skill, repo):
+def mark_files(skill):
+    return set(os.listdir(skill / "learnings.marks"))
+
+
+def helped(skill):
+    return {entry["helped"] for entry in report("recall", skill)["entries"]}
+
+
+def test_a_call_adds_one_file_under_a_name_of_its_own_and_touches_no_other(skill):
     ids = [append(skill, text, days=99) for _, text in unrelated(12)]
-    for days in (60, 59):
+    twin = shutil.copytree(skill, skill.with_name("twin"))
+    for days in range(60, 50, -1):
+        before = snapshot(skill)
         run("mark", skill, "--helped", *ids, "--date", ago(days))
+        [(_, content)] = snapshot(skill).items() - before.items()
+        assert before.items() < snapshot(skill).items()
+        assert content.decode().count(f"{ago(days)}.helped.") == 12
+    run("mark", twin, "--helped", *ids, "--date", ago(60))
+    assert mark_files(twin).isdisjoint(mark_files(skill))
+
+
+@pytest.mark.parametrize("verb", ["tidy", "archive"])
+def test_small_files_go_only_once_git_tracks_their_pack(skill, repo, verb):
+    entry = append(skill, "Embed fonts.", days=30)
+    for days in range(8):
+        run("mark", skill, "--helped", entry, "--date", ago(days))
+    repo.commit()
+    small = mark_files(skill)
+    for _ in range(2):
+        run(verb, skill, "--apply")
+        [pack] = mark_files(skill) - small
+        assert mark_files(skill) > small
+    repo.commit()
+    run("mark", skill, "--helped", entry, "--date", ago(9))
+    run(verb, skill, "--apply")
+    assert (len(mark_files(skill)), pack in mark_files(skill), helped(skill)) == (2, True, {9})
+
+
+def test_outside_a_repository_one_run_folds_and_deletes(skill):
+    entry = append(skill, "Embed fonts.", days=30)
+    for days in range(8):
+        run("mark", skill, "--helped", entry, "--date", ago(days))
+    run("tidy", skill, "--apply")
+    assert (len(mark_files(skill)), helped(skill)) == (1, {8})
+
+
+def test_branches_that_mark_and_fold_differently_merge_with_no_driver(skill, repo):
+    ids = [append(skill, text, days=99) for _, text in unrelated(40)]
+    run("mark", skill, "--helped", *ids, "--date", ago(70))  # git would call this one renamed
+    for days in range(60, 52, -1):
+        run("mark", skill, "--helped", ids[0], "--date", ago(days))
     repo.commit()
     repo.git("branch", "side")
-    for branch, span in (("side", (58, 57, 30)), ("main", (58, 56, 55, 20))):
+    for branch, days in (("side", 30), ("main", 20)):
         repo.git("checkout", "-q", branch)
-        for days in span:
-            run("mark", skill, "--helped", *ids, "--date", ago(days))
-        repo.commit()
+        run("mark", skill, "--helped", ids[0], "--date", ago(days))
+        for _ in range(2):
+            run("tidy", skill, "--apply")
+            repo.commit()
     repo.git("merge", "side")
-    assert len(list((skill / "learnings.marks").glob("*.txt"))) == 2
-    assert {entry["helped"] for entry in report("recall", skill)["entries"]} == {8}
+    assert (len(mark_files(skill)), helped(skill)) == (3, {1, 11})

@@ -106,26 +106,34 @@ def on_branches(repo, skill, main, side):
     repo.git("merge", "side")
 
 
-def test_opposite_decisions_are_disputed_until_a_person_settles_them(repo, skill):
+@pytest.mark.parametrize(
+    ("main", "side"),
+    [
+        (["--approve"], ["--reject"]),
+        (["--retire"], ["--approve"]),
+        (["--approve", "--retire"], ["--approve"]),
+    ],
+)
+def test_opposite_decisions_are_unsettled_until_a_person_decides_again(repo, skill, main, side):
     entry = append(skill, "Use tabs.", days=5)
-    on_branches(repo, skill, [("--approve", entry)], [("--reject", entry)])
-    [served] = report("recall", skill)["entries"]
-    assert (served["state"], served["disputed"]) == ("unreviewed", True)
-    assert [proposal["kind"] for proposal in proposals(skill)] == ["disputed"]
+    on_branches(repo, skill, *([(flag, entry) for flag in flags] for flags in (main, side)))
+    run("tidy", skill, "--apply")
+    assert (recalled(skill), [offer["kind"] for offer in proposals(skill)]) == ([], ["unsettled"])
     run("review", skill, "--reject", entry)
     assert (recalled(skill), proposals(skill), approved(skill)) == ([], [], [])
 
 
-def test_an_older_branch_does_not_bring_a_retired_lesson_back(repo, skill):
-    entry = append(skill, "Use tabs.", days=5)
-    ours, theirs = [("--approve", entry), ("--retire", entry)], [("--approve", entry)]
-    on_branches(repo, skill, ours, theirs)
-    assert (recalled(skill), proposals(skill), len(approved(skill))) == ([], [], 1)
-    run("tidy", skill, "--apply")
-    assert approved(skill) == []
+def test_two_approvals_agree_unless_their_words_differ(repo, skill):
+    same, other = append(skill, "Use tabs.", days=5), append(skill, "Embed fonts.", days=5)
+    ours = [("--approve", same, other)]
+    on_branches(repo, skill, ours, [*ours, ("--approve", other, "--text", "Embed each font.")])
+    [offer] = proposals(skill)
+    assert (recalled(skill), offer["kind"]) == (["Use tabs."], "unsettled")
+    run("review", skill, "--approve", other, "--text", "Embed all fonts.")
+    assert (sorted(recalled(skill)), len(approved(skill))) == (["Embed all fonts.", "Use tabs."], 2)
 
 
-def test_keeping_both_sides_is_harmless(skill):
+def test_keeping_both_sides_of_a_conflict_loses_and_revives_nothing(skill):
     kept, gone = append(skill, "Apple.", days=5), append(skill, "Birch.", days=5)
     run("review", skill, "--approve", kept, gone)
     before = {path: read(path) for path in skill.glob("learnings*")}
@@ -133,7 +141,8 @@ def test_keeping_both_sides_is_harmless(skill):
     run("archive", skill, "--apply")
     for path, text in before.items():
         write(path, text + read(path))
-    assert (recalled(skill), proposals(skill)) == (["Apple."], [])
+    assert (recalled(skill), proposals(skill)[0]["kind"]) == (["Apple."], "unsettled")
+    run("review", skill, "--retire", gone)
     run("archive", skill, "--apply")
     run("tidy", skill, "--apply")
     assert len(approved(skill)) == read(skill / "learnings.archive.md").count("Apple.") == 1
@@ -154,7 +163,20 @@ def test_two_branches_that_archive_one_entry_store_it_once_with_no_driver(repo, 
     assert read(skill / "learnings.archive.md").count("Both archive this.") == 1
 
 
-def test_approving_and_retiring_an_unreviewed_lesson_is_a_dispute(repo, skill):
-    entry = append(skill, "Use tabs.", days=5)
-    on_branches(repo, skill, [("--retire", entry)], [("--approve", entry)])
-    assert [proposal["kind"] for proposal in proposals(skill)] == ["disputed"]
+def test_off_the_default_branch_appends_seldom_meet_at_one_line(repo, skill):
+    raw = lessons(skill, *unrelated(30))
+    repo.commit()
+    base = read(raw)
+
+    def positions():
+        for _, text in unrelated(20):
+            write(raw, base)
+            append(skill, text)
+            lines = read(raw).splitlines()
+            [position] = [number for number, line in enumerate(lines) if text in line]
+            assert lines[:position] + lines[position + 1 :] == base.splitlines()
+            yield position
+
+    assert set(positions()) == {len(base.splitlines())}
+    repo.git("checkout", "-qb", "feature")
+    assert len(set(positions())) > 10

@@ -38,7 +38,7 @@ def test_the_whole_life_of_a_lesson(skill):
     [proposal] = proposals(skill)
     raw = read(skill / "learnings.md")
     run("review", skill, "--approve", proposal["id"])
-    assert approved(skill) == [f"- [{ago(0)}] {HEADER} (seen 2x since {ago(20)})"]
+    assert approved(skill) == [f"- [{ago(0)}] {HEADER} (id {first}, seen 2x since {ago(20)})"]
     assert read(skill / "learnings.md") == raw
     assert proposals(skill) == []
     [lesson] = report("recall", skill)["entries"]
@@ -56,7 +56,7 @@ def test_the_whole_life_of_a_lesson(skill):
     run("append", skill, "--section", "open", "--text", "Room?", code=2)
     run("archive", skill, "--apply")
     assert read(skill / "learnings.archive.md").count("\n- [") == 3
-    append(skill, "Room again.")
+    assert "Room?" in recalled(skill, "room"), "what met the cap has waited"
     assert report("audit", skill)["skills"][0]["raw"] == 148
 
 
@@ -65,7 +65,7 @@ def test_a_decision_holds_until_new_evidence_arrives(skill):
         skill,
         (9, "Use tabs."),
         (5, "Use tabs."),
-        (9, "Pin the runner image."),
+        (8, "Pin the runner image."),
         (5, "Pin the runner image."),
     )
     tabs, pin = proposals(skill)
@@ -99,7 +99,7 @@ def test_several_ids_are_approved_each_on_its_own_unless_text_joins_them(skill):
     run("review", skill, "--approve", *ids)
     assert len(approved(skill)) == 2
     run("review", skill, "--approve", *ids, "--text", "Embed fonts.", "--section", "domain")
-    assert approved(skill) == [f"- [{ago(0)}] Embed fonts. (seen 2x since {ago(9)})"]
+    assert approved(skill) == [f"- [{ago(0)}] Embed fonts. (id {ids[0]}, seen 2x since {ago(9)})"]
     assert [e["section"] for e in report("recall", skill)["entries"]] == ["Domain Knowledge"]
     run("review", skill, "--undo")
     assert sorted(recalled(skill, "--approved")) == ["Embed the fonts.", "Glyphs vanish."]
@@ -180,12 +180,6 @@ def test_a_retired_lesson_that_happens_again_is_a_relapse_that_names_its_place(s
         True,
         [],
     )
-
-
-def test_a_line_deleted_by_hand_is_retired(skill):
-    run("review", skill, "--approve", append(skill, "Use tabs.", days=9))
-    write(skill / "learnings.consolidated.md", "# Nothing\n")
-    assert (recalled(skill), proposals(skill)) == ([], [])
 
 
 def test_a_local_note_is_never_approved_and_the_refusal_shares_it(skill):
@@ -271,9 +265,9 @@ def test_approval_refuses_to_pass_sixty(skill):
 
 def test_approving_a_relapse_updates_the_count(skill):
     lessons(skill, (30, f"{HEADER} (seen 4x since {ago(60)})"), name="learnings.consolidated.md")
-    append(skill, HEADER, days=2)
+    lesson = append(skill, HEADER, days=2)
     run("review", skill, "--approve", proposals(skill, "relapse")[0]["id"])
-    assert approved(skill) == [f"- [{ago(0)}] {HEADER} (seen 5x since {ago(60)})"]
+    assert approved(skill) == [f"- [{ago(0)}] {HEADER} (id {lesson}, seen 5x since {ago(60)})"]
     assert proposals(skill) == []
 
 

@@ -62,9 +62,9 @@ def test_one_key_a_decision_in_the_order_of_the_inbox(skill, terminal):
     walk.press("s")
     walk.press("t", until="> ")
     walk.press("the linter\n", until="3 decisions saved, 1 left.")
-    assert [line[15:].partition(" since")[0] for line in approved(skill)] == [
-        "Never cache the token. (seen 1x",
-        "Pin images by digest. (seen 2x",
+    assert [line[15:].partition(" (id ")[0] for line in approved(skill)] == [
+        "Never cache the token.",
+        "Pin images by digest.",
     ]
 
 

@@ -106,7 +106,7 @@ def _as_json(
 def _tell(result: Appended, close: list[tuple[Lesson, str]], link: Link | None) -> None:
     place = f"{result.id} in {output.path(result.entry.file)}, under {result.entry.section}"
     output.say(f"saved {place}" if result.written else f"already saved as {place}")
-    if link and result.linked not in (None, result.entry) and not result.written:
+    if link and result.linked and result.linked.id != result.id and not result.written:
         output.say(f"linked: it {_LINKS[link.kind]} {link.target}")
     if close:
         hint = "" if link else " (link one with --confirms, --conflicts or --supersedes ID)"
@@ -127,7 +127,7 @@ def _advise(home: Home, result: Appended, link: Link | None) -> None:
             f"warning: {result.total} of {RAW_CAP} lessons; ask the user to review and archive"
         )
     target = result.linked if link and link.kind == CONFIRMS else None
-    if target and target.date == result.entry.date and not target.tags.since:
+    if target and target.days == {result.entry.date} and not target.lines:
         output.warn("note: only a sighting on another day makes a lesson recur")
     if rules := result.lessons.memory.filters:
         listing = "".join(f"\n  - {shown(rule)}" for rule in rules)

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Sequence
 from datetime import date
 
 from ..base.errors import LoopError
@@ -15,7 +14,7 @@ from ..base.text import count
 from ..loop.gather import gather
 from ..model.inbox import Inbox
 from ..model.proposals import AGE_OUT, AGE_OUT_DAYS, KINDS, PROMOTE, PROMOTE_OUT, Proposal
-from ..skills.home import CONSOLIDATED, Home
+from ..skills.home import CONSOLIDATED
 from ..storage.entry import render
 from ..storage.memory import CONSOLIDATED_CAP, read
 from ..storage.wording import shown
@@ -58,28 +57,25 @@ def run(args: Namespace) -> int:
 
         results = audit_homes(map(read, homes), date.today())
         page.write(results, len(homes) - len(results), args)
-    return report(homes, args.paths[0], as_json=args.json, age_outs=args.age_outs, edits=args.apply)
+    inboxes = gather(map(read, homes), date.today(), args.since)
+    path = args.paths[0]
+    return report(inboxes, path, as_json=args.json, age_outs=args.age_outs, edits=args.apply)
 
 
 def report(
-    homes: Sequence[Home],
-    path: str,
-    *,
-    as_json: bool,
-    age_outs: bool = False,
-    edits: bool = False,
+    inboxes: list[Inbox], path: str, *, as_json: bool, age_outs: bool = False, edits: bool = False
 ) -> int:
-    today = date.today()
-    inboxes = gather(map(read, homes), today)
+    """Print the proposals, and return the exit code. `edits` adds the lines to paste."""
     if as_json:
         output.as_json({"skills": list(map(_skill_json, inboxes))})
     else:
         _print(inboxes, path, listing=age_outs or len(inboxes) == 1)
         for inbox in inboxes if edits else ():
-            _print_edits(inbox, today)
+            _print_edits(inbox, date.today())
     for inbox in inboxes:
         memory = inbox.lessons.memory
-        total = memory.count(CONSOLIDATED) + sum(p.kind == PROMOTE for p in inbox.proposals)
+        promotions = sum(proposal.kind == PROMOTE for proposal in inbox.proposals)
+        total = memory.count(CONSOLIDATED) + promotions
         if total > CONSOLIDATED_CAP:
             output.warn(
                 f"warning: {inbox.home.name}: promotions would make {total}, past the "
@@ -98,6 +94,7 @@ def _skill_json(inbox: Inbox) -> dict[str, object]:
         "name": inbox.home.name,
         "path": inbox.home.folder,
         "proposals": list(map(proposal_text.as_json, _news(inbox))),
+        "hidden": inbox.hidden,
         "problems": list(map(output.finding_json, inbox.lessons.memory.problems)),
     }
 
@@ -112,28 +109,34 @@ def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
     if aged and not listing:
         title = f"AGE OUT: not seen or used in {AGE_OUT_DAYS} days (--age-outs lists them)"
         most = [f"{name}={number}" for name, number in aged.most_common(_MOST_NAMED)]
-        rest = [f"and {count(len(aged) - len(most), 'more skill')}"] * (len(aged) > len(most))
+        if len(aged) > len(most):
+            most.append(f"and {count(len(aged) - len(most), 'more skill')}")
         output.say(title, "bold")
-        output.say(f"  {', '.join(most + rest)}\n")
-    parts = [f"{number} {kind}" for kind, number in Counter(p.kind for _, p in rows).items()]
-    if waiting := sum(p.is_routine for inbox in inboxes for p, _ in inbox.items()):
+        output.say(f"  {', '.join(most)}\n")
+    kinds = Counter(proposal.kind for _, proposal in rows)
+    parts = [f"{number} {kind}" for kind, number in kinds.items()]
+    if waiting := sum(proposal.is_routine for inbox in inboxes for proposal, _ in inbox.items()):
         parts.append(f"{count(waiting, 'other lesson' if parts else 'lesson')} to review")
     where = inboxes[0].home.name if len(inboxes) == 1 else count(len(inboxes), "skill")
     output.say(f"{where}: {', '.join(parts) or 'nothing to decide'}.")
+    if hidden := sum(inbox.hidden for inbox in inboxes):
+        output.say(f"--since left out {count(hidden, 'lesson')} with no news.")
     if parts:
         review = f"{output.invocation()} review {output.quoted(path)}"
         output.say(f"Decide with: {review} [--edit | --approve ID | --reject ID | --dismiss ID]")
 
 
 def _print_edits(inbox: Inbox, today: date) -> None:
-    from ..model.verdicts import approved_body, speaker
+    from ..model.verdicts import approved_tags, joint_wording
 
     for proposal in inbox.proposals:
-        face = speaker(proposal.lessons)
+        wording = joint_wording(proposal.lessons)
         if proposal.kind == PROMOTE:
-            where = f"## {face.section}" if face.section else "the section that fits"
+            where = f"## {wording.section}" if wording.section else "the section that fits"
             output.say(f"\nAdd to {output.path(inbox.home.file(CONSOLIDATED))}, under {where}:")
-            output.say(render(today, approved_body(proposal.lessons, shown(face.words), today)))
+            tags = approved_tags(proposal.lessons, today)
+            output.say(render(today, f"{shown(wording.words)}{tags}"))
         elif proposal.kind == PROMOTE_OUT:
-            place = f"{output.path(face.file)}:{face.line}"
-            output.say(f"\nOnce it is a check or a reference, delete {place}")
+            place = f"{output.path(wording.file)}:{wording.line}"
+            output.say(f"\nOnce it is a check or a reference, retire {proposal.lessons[0].id}")
+            output.say(f"with `review --retire`, which will delete {place}")

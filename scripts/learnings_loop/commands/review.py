@@ -1,6 +1,6 @@
 """Decide on lessons. On a terminal, with no flags, it walks through the inbox.
 
-An ID is an entry's, or a proposal's from `learnings consolidate`. One call is all or nothing.
+An ID is a lesson's, or a proposal's from `learnings consolidate`. One call is all or nothing.
 Only a person decides: an agent runs this when told to, and may draft a plan for them to read.
 """
 
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import LoopError
-from ..loop import plan, review
+from ..loop import filing, plan, review
 from ..loop.audit_git import driver_advice
 from ..loop.gather import gather
 from ..model.choices import Request
@@ -22,7 +22,8 @@ from ..skills.home import Home
 from ..storage import sections
 from ..storage.decision import APPROVE, DISMISS, EVIDENCE_LEVELS, FORGET, MOVE, REJECT, RETIRE
 from ..storage.memory import read
-from ..ui import options, output
+from ..ui import options, output, saves
+from ..ui.notices import notices
 from . import consolidate
 
 _ACTIONS = {
@@ -30,14 +31,16 @@ _ACTIONS = {
     REJECT: "turn each down",
     RETIRE: "take out lessons that are now a check, a helper or a reference",
     DISMISS: "change nothing, and do not propose these again",
-    MOVE: "move these, with their history and marks, to the skill --to",
+    MOVE: "move these, with their history and marks, to the home --to",
     FORGET: "erase their words from every file; this cannot be undone",
 }
 _PLAN_BYTES = 64 * files.MEGABYTE
+_FROM_THE_PAGE = "# From the page"
+_FEW = 5
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a skill, its name, or a library")
+    parser.add_argument("path", metavar="PATH", help="a skill, `project`, `personal` or a library")
     for action, does in _ACTIONS.items():
         options.add_ids(parser, action, does)
     parser.add_argument("--text", help="approve in these words; - reads stdin")
@@ -57,41 +60,68 @@ def arguments(parser: ArgumentParser) -> None:
     mode.add_argument("--plan", action="store_true", help="print one line for each thing to decide")
     mode.add_argument("--from", dest="source", metavar="FILE", help="apply a plan; - reads stdin")
     mode.add_argument("--edit", action="store_true", help="both, through $EDITOR")
+    options.add_since(parser, "only what is new, has new evidence or is unsettled; count the rest")
     options.add_changed(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
-    requests = _requests(args)
-    today, root = date.today(), discovery.resolve(args.path)
-    homes = options.chosen_homes([args.path], args.changed)
+    requests, today = _requests(args), date.today()
+    is_listing = not (requests or args.undo is not None or args.source or args.edit)
+    is_walk = is_listing and not (args.plan or args.json) and _is_terminal()
+    if args.edit or is_walk:
+        filed = saves.file_for([args.path], today)
+        if not args.json:
+            saves.tell(filed, left=[])
+    root, homes = discovery.resolve(args.path), _homes(args)
     for clone in repository.lacks_driver(homes):
         output.warn(f"note: {driver_advice(clone)}")
     if requests:
-        to = Home.at(_target(root, args.to)) if args.move else None
-        done = review.apply(homes, requests, today, to, output.invocation())
-    elif args.undo is not None:
-        done = review.undo(homes, args.undo.lower() or None, today)
-    elif args.source:
-        done = review.apply_plan(homes, root, args.source, _read_plan(args.source), today)
-    elif args.plan or args.edit:
-        inboxes = gather(map(read, homes), today)
-        output.warn_all(p for inbox in inboxes for p in inbox.lessons.memory.unreadable)
-        text = plan.render(inboxes, root)
-        if args.plan:
-            output.report(args.json, {"plan": text}, text.rstrip("\n"))
-            return 2 if any(inbox.lessons.memory.unreadable for inbox in inboxes) else 0
-        done = _edit(homes, root, text, today)
-    elif sys.stdin.isatty() and sys.stdout.isatty() and not args.json:
+        to = review.destination(root, args.to) if args.move else None
+        return _tell(review.apply(homes, requests, today, to, output.invocation()), args)
+    if args.undo is not None:
+        return _tell(review.undo(homes, args.undo.lower() or None, today), args)
+    if args.source:
+        text = _read_plan(args.source)
+        _tell(review.apply_plan(homes, root, args.source, text, today), args)
+        if text.lstrip(files.BOM).startswith(_FROM_THE_PAGE):
+            output.warn("The page is now out of date: write it again before you go on.")
+        return 0
+
+    inboxes = gather(map(read, homes), today, args.since)
+    for notice in notices([inbox.lessons for inbox in inboxes], today, [args.path]):
+        output.warn(f"note: {notice}")
+    if is_walk:
         from ..ui.walk import Walk
 
         return Walk(homes, today).run()
-    else:
-        return consolidate.report(homes, args.path, as_json=args.json)
-    lines = [f"{home.name}: {outcome}" for home, outcome in done.said]
-    total = [f"{len(lines)} decisions; `review --undo` takes them back."]
-    text = "\n".join(lines + total * (len(lines) > 5 and bool(args.source or args.edit)))
-    output.report(args.json, {"decisions": lines}, text or "Nothing was decided.")
+    if not args.plan and not args.edit:
+        return consolidate.report(inboxes, args.path, as_json=args.json)
+    unreadable = [problem for inbox in inboxes for problem in inbox.lessons.memory.unreadable]
+    output.warn_all(unreadable)
+    text = plan.render(inboxes, root)
+    if args.edit:
+        return _tell(_edit(homes, args.path, text, today), args)
+    output.report(args.json, {"plan": text}, text.rstrip("\n"))
+    return 2 if unreadable else 0
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _homes(args: Namespace) -> list[Home]:
+    if args.changed is None:  # a repository's first lesson may still wait in the outbox
+        return saves.homes([args.path], filing.waiting_for([args.path]))
+    return options.chosen_homes([args.path], args.changed)
+
+
+def _tell(done: review.Done, args: Namespace) -> int:
+    decisions = [f"{home.name}: {sentence}" for home, sentence in done.said]
+    lines = list(decisions)
+    if len(decisions) > _FEW and (args.source or args.edit):
+        lines.append(f"{len(decisions)} decisions; `review --undo` takes them back.")
+    output.report(args.json, {"decisions": decisions}, "\n".join(lines) or "Nothing was decided.")
     return 0
 
 
@@ -106,25 +136,19 @@ def _requests(args: Namespace) -> list[Request]:
     if bool(args.retire) + bool(args.move) != 1 and args.to is not None:
         raise LoopError("--to goes with either --retire ID or --move ID")
     if args.move and not args.to:
-        raise LoopError("--move needs --to SKILL")
+        raise LoopError("--move needs --to HOME")
     section = sections.choose(args.section) if args.section else None
     to, evidence = args.to or "", args.evidence or ""
     requests = [
-        Request(action, (one,), None, section, to, evidence)
+        Request(action, (ref,), None, section, to, evidence)
         for action in given
-        for one in getattr(args, action)
+        for ref in getattr(args, action)
         if action != APPROVE or args.text is None
     ]
     if args.text is not None:
         text = options.text_or_stdin(args.text)
         requests.append(Request(APPROVE, tuple(args.approve), text, section))
     return requests
-
-
-def _target(root: Path, name: str) -> Path:
-    """A move's skill may also be named as a plan names it, or as a neighbour."""
-    near = (folder / name for folder in (Path(), root, root.parent))
-    return next((f for f in near if Home.at(f).manifest.is_file()), None) or discovery.resolve(name)
 
 
 def _read_plan(source: str) -> str:
@@ -138,13 +162,13 @@ def _read_plan(source: str) -> str:
     return files.read(Path(source), _PLAN_BYTES)
 
 
-def _edit(homes: list[Home], root: Path, text: str, today: date) -> review.Done:
-    """A plan that is refused stays on disk, so that no one's half hour is lost."""
+def _edit(homes: list[Home], path: str, text: str, today: date) -> review.Done:
+    """Apply what the editor saves. A plan that is refused stays on disk, so no work is lost."""
     import os
     import subprocess
     import tempfile
 
-    if not plan.parse("plan", text):
+    if not plan.parse(text).lines:
         return review.Done([], None)
     handle, name = tempfile.mkstemp(prefix="learnings-", suffix=".plan")
     with open(handle, "w", encoding="utf-8") as file:
@@ -155,9 +179,9 @@ def _edit(homes: list[Home], root: Path, text: str, today: date) -> review.Done:
     try:
         if code := subprocess.call(f"{editor} {word}", shell=True):
             raise LoopError(f"the editor `{editor}` exited with {code}, so nothing was changed")
-        done = review.apply_plan(homes, root, name, _read_plan(name), today)
+        done = review.apply_plan(homes, discovery.resolve(path), name, _read_plan(name), today)
     except LoopError as error:
-        again = f"{output.invocation()} review {output.quoted(root)} --from {word}"
+        again = f"{output.invocation()} review {output.quoted(path)} --from {word}"
         raise type(error)(f"{error}\nYour plan is kept. Mend it, then run: {again}") from error
     os.unlink(name)
     return done

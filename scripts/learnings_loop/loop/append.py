@@ -1,4 +1,4 @@
-"""Add one lesson to a skill's raw history."""
+"""Add one lesson to a home's raw history."""
 
 from __future__ import annotations
 
@@ -9,12 +9,24 @@ from ..base import dates, files
 from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
 from ..base.text import quoted
-from ..model.lesson import LIVE, REJECTED, Lesson, Lessons
+from ..model.lesson import MOVED, REJECTED, UNSETTLED, Lesson, Lessons
 from ..model.resolve import resolve
+from ..skills import clones
 from ..skills.home import ARCHIVE, LOCAL, RAW, Home
 from ..storage import marks, sections, wording, writing
 from ..storage.changes import Changes
-from ..storage.entry import SEEN_AGAIN, Entry, Link, Tags, key_of, plain, render, split_date
+from ..storage.editing import SCATTERED
+from ..storage.entry import (
+    SEEN_AGAIN,
+    Entry,
+    Link,
+    Tags,
+    key_of,
+    plain,
+    render,
+    spelling,
+    split_date,
+)
 from ..storage.marks import Mark
 from ..storage.memory import RAW_CAP, read
 
@@ -35,7 +47,7 @@ class Appended(NamedTuple):
     entry: Entry
     id: str  # of the lesson that the entry belongs to
     written: bool
-    linked: Entry | None  # the earlier entry that it now has a link to
+    linked: Lesson | None  # the earlier lesson that it now has a link to
     redacted: tuple[str, ...]
     total: int  # entries in that file now
     lessons: Lessons  # as they were before
@@ -87,69 +99,96 @@ def _require_home(home: Home, request: Request) -> None:
 
 
 def _added(changes: Changes, request: Request, today: date) -> Appended:
-    memory = changes.memory
-    home = memory.home
-    text, day = request.text or "", dates.recent(request.date, today)
-    role, link = LOCAL if request.local else RAW, request.link
+    """Add the entry to `changes`, or only its link if that day has its text already."""
+    memory, role = changes.memory, LOCAL if request.local else RAW
     for problem in memory.unreadable:
-        if problem.file == home.file(role):
+        if problem.file == memory.home.file(role):
             raise LoopError(str(problem))
-    lessons = resolve(memory)
-    section, target = request.section, None
+    lessons, day = resolve(memory), dates.recent(request.date, today)
+    text, section, link, linked = request.text or "", request.section, request.link, None
     if link:
-        target = _target(lessons, link, local=request.local)
-        link, section = Link(link.kind, lessons.handle(target)), section or target.section
-        text = text or _repeat_of(target, lessons.by_key[target.key])
-    total = memory.count(role)
-    for entry in memory.entries(*([LOCAL] if request.local else [RAW, ARCHIVE])):
-        is_same = entry.date == day and plain(entry.words) == plain(text)
-        if (
-            is_same
-            and entry.key in lessons.by_key
-            and not (entry.is_wordless and entry.tags.link != link)
-        ):
-            if link and target and target.key != entry.key and entry.tags.link != link:
-                mark = Mark(day, marks.OF_LINK[link.kind], (entry.key, target.key))
-                changes.mark(mark, local=request.local)
-            return Appended(entry, entry.id, False, target, (), total, lessons)
-    if len({e.identity for e in memory.entries(role) if changes.is_ours(e)}) >= RAW_CAP:
-        raise AtCap(_at_cap(home, total, local=request.local))
+        linked = _linked(lessons, link, local=request.local)
+        link, section = Link(link.kind, linked.id), section or linked.section
+        text = text or _words_to_repeat(linked)
     body = text + str(Tags(link, request.auto))
-    if key_of(day, body) in lessons.forgotten:
-        raise Refusal("a person erased this very entry with `review --forget`; leave it out")
+    if lessons.is_forgotten(text) or key_of(day, spelling(body)) in lessons.forgotten.keys:
+        raise Refusal("a person erased these words with `review --forget`; leave them out")
+
+    total = memory.count(role)
+    if entry := _same_entry(lessons, role, day, text, link):
+        lesson = lessons.by_key[entry.key]
+        if link and linked and linked != lesson and entry.tags.link != link:
+            mark = Mark(day, marks.OF_LINK[link.kind], (entry.key, linked.key))
+            if mark not in memory.marks:
+                changes.mark(mark, local=request.local)
+        return Appended(entry, lesson.id, False, linked, (), total, lessons)
+
+    if len({entry.key for entry in memory.entries(role) if changes.is_ours(entry)}) >= RAW_CAP:
+        raise AtCap(_at_cap(memory.home, total, local=request.local))
+    if clones.is_on_side_branch(memory.home.store):
+        changes.raw_order = SCATTERED
     changes.add(role, (section or sections.KNOWLEDGE,), [render(day, body)])
     changes.render()
-    saved = next(e for e in changes.results[role].entries if e.identity == (day, "", body))
-    return Appended(saved, saved.id, True, target, (), total + 1, lessons)
+    saved = (entry for entry in changes.results[role].entries if entry.identity == (day, "", body))
+    entry = next(saved)
+    return Appended(entry, _lesson_id(lessons, entry), True, linked, (), total + 1, lessons)
+
+
+def _same_entry(
+    lessons: Lessons, role: str, day: date, text: str, link: Link | None
+) -> Entry | None:
+    """The entry that says this on that day already, if there is one."""
+    roles = [LOCAL] if role == LOCAL else [RAW, ARCHIVE]
+    for entry in lessons.memory.entries(*roles):
+        if entry.date == day and entry.key in lessons.by_key and _says(entry, text):
+            if not entry.is_wordless or entry.tags.link == link:
+                return entry
+    return None
+
+
+def _says(entry: Entry, text: str) -> bool:
+    if plain(entry.text) == plain(text):
+        return not (entry.heading and sections.forbids(entry.heading))
+    return bool(entry.heading) and plain(entry.words) == plain(text)
+
+
+def _lesson_id(lessons: Lessons, new: Entry) -> str:
+    """The id of the lesson that a new entry belongs to. Most begin one of their own."""
+    known = (entry for lesson in lessons for entry in lesson.entries)
+    if not (new.is_wordless or lessons.was_moved(new.text)):
+        if not any(_says(entry, new.text) for entry in known):
+            return new.id
+    lesson = resolve(lessons.memory.with_entry(new)).find(new.key)
+    if lesson.state == MOVED:
+        raise Refusal(f"a person moved {lesson.id} to another home; save it there")
+    return lesson.id
 
 
 def closest(result: Appended) -> list[tuple[Lesson, str]]:
-    """The live lessons closest to a new entry, best first, each with any reason for a conflict."""
-    entry, lessons = result.entry, result.lessons
-    known = {lessons.by_key.get(one.key) for one in (entry, result.linked) if one}
-    faces = [
-        lesson.wording
-        for lesson in lessons
-        if lesson.state in LIVE and lesson not in known
-        if not (lesson.is_auto or lesson.is_withheld or lesson.wording.is_wordless)
+    """The lessons closest to a new entry, best first, each with any reason for a conflict."""
+    entry = result.entry
+    own = result.lessons.by_key.get(entry.key)
+    others = [
+        lesson
+        for lesson in result.lessons
+        if lesson.is_visible and lesson not in (own, result.linked)
     ]
-    if not faces or entry.is_wordless:
+    if not others or entry.is_wordless:
         return []
     from ..matching.similarity import RELATED_SCORE, TELLING_OVERLAP, Index
 
-    index, new = Index([*(face.words for face in faces), entry.text]), len(faces)
-    ranking = sorted(((index.score(at, new), at) for at in range(new)), reverse=True)
-    return [
-        (
-            lessons.by_key[faces[at].key],
-            _conflict(faces[at], entry) if index.overlap(at, new) >= TELLING_OVERLAP else "",
-        )
-        for score, at in ranking[:CLOSEST]
-        if score >= RELATED_SCORE
-    ]
+    index, new = Index([*(lesson.words for lesson in others), entry.text]), len(others)
+    ranking = sorted(((index.score(old, new), old) for old in range(new)), reverse=True)
+    found = []
+    for score, old in ranking[:CLOSEST]:
+        if score >= RELATED_SCORE:
+            may_conflict = index.overlap(old, new) >= TELLING_OVERLAP
+            found.append((others[old], _conflict(others[old], entry) if may_conflict else ""))
+    return found
 
 
-def _conflict(earlier: Entry, later: Entry) -> str:
+def _conflict(earlier: Lesson, later: Entry) -> str:
+    """Why the two contradict each other, or nothing."""
     from ..matching.verdict import CONFLICT, compare
 
     verdict = compare(earlier.words, later.text)
@@ -157,7 +196,7 @@ def _conflict(earlier: Entry, later: Entry) -> str:
 
 
 def _unwrap(text: str, day: date) -> tuple[str, str | None]:
-    """Agents take "append one dated bullet" literally, so accept a whole bullet as the text."""
+    """The words and any date of a text that is a whole bullet, as agents often pass."""
     is_bullet = text[:2] in ("- ", "* ", "+ ")
     rest = text[2:] if is_bullet else text
     if text[:1] in "*+" and rest.partition("] ")[2][:1].islower():  # as in "* [a] is a glob"
@@ -177,23 +216,30 @@ def _unwrap(text: str, day: date) -> tuple[str, str | None]:
     return text, None
 
 
-def _target(lessons: Lessons, link: Link, *, local: bool) -> Entry:
-    target = lessons.entry(link.target)
-    if lessons.by_key[target.key].is_local and not local:
-        raise Refusal(f"{target.id} is a local note, which other machines lack; add --local")
-    return target
+def _linked(lessons: Lessons, link: Link, *, local: bool) -> Lesson:
+    lesson = lessons.find(link.target)
+    if lesson.is_local and not local:
+        raise Refusal(f"{lesson.id} is a local note, which other machines lack; add --local")
+    return lesson
 
 
-def _repeat_of(target: Entry, lesson: Lesson) -> str:
-    """The words for a bare confirmation: the lesson's own, where they may be written today."""
+def _words_to_repeat(lesson: Lesson) -> str:
+    """The text of a bare confirmation: that of the lesson's first sighting, if it may be written.
+
+    An approved line's words are never copied, since a person may edit them.
+    """
+    worded = (entry for entry in lesson.sightings if not entry.is_wordless)
+    first = next(worded, None)
+    if first is None or lesson.state in (REJECTED, UNSETTLED):
+        return SEEN_AGAIN
     try:
-        return SEEN_AGAIN if lesson.state == REJECTED else wording.as_lesson(target.words).text
+        return wording.as_lesson(first.words).text
     except Refusal:
         return SEEN_AGAIN
 
 
 def _at_cap(home: Home, count: int, *, local: bool) -> str:
-    folder = quoted(str(home.folder))
+    folder = quoted(home.argument)
     room = (
         "by deleting old notes from it"
         if local
@@ -201,5 +247,5 @@ def _at_cap(home: Home, count: int, *, local: bool) -> str:
     )
     return (
         f"{home.file(LOCAL if local else RAW)}: not saved: {count} lessons is the cap of "
-        f"{RAW_CAP}. Do not retry. Give the user the lesson; they can free room {room}."
+        f"{RAW_CAP}. Do not retry. Tell the user, who can free room {room}."
     )

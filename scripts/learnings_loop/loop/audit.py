@@ -168,8 +168,8 @@ def _in_files(lessons: Lessons, today: date) -> Iterator[Finding]:
         yield from _leaks(file.path, file.document.lines)
         if file.role != ARCHIVE:  # it keeps entries as they were written
             yield from (*_form(file, today), *_headings(file))
-    for entry in memory.entries() if lessons.forgotten else ():
-        if entry.key in lessons.forgotten and not memory.home.is_shipped(entry.file):
+    for entry in memory.entries():
+        if lessons.forgotten.has_entry(entry) and not memory.home.is_shipped(entry.file):
             message = "a merge brought back a forgotten entry; run `learnings tidy`"
             yield Finding(entry.file, entry.line, FORGOTTEN, message)
     for path, texts in memory.quoted.items():

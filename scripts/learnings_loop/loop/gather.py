@@ -6,29 +6,32 @@ from collections.abc import Iterable
 from datetime import date
 
 from ..model.inbox import Inbox
-from ..model.lesson import LIVE
+from ..model.lesson import LIVE, Lesson, Lessons
 from ..model.proposals import propose
 from ..model.resolve import resolve
 from ..storage.memory import Memory
+from .stale import gone
 
 
-def gather(memories: Iterable[Memory], today: date) -> list[Inbox]:
-    """The one step that asks git, and it asks for all skills at once."""
-    from .stale import gone
-
+def gather(memories: Iterable[Memory], today: date, since: date | None = None) -> list[Inbox]:
+    """An inbox for each memory. Git is asked once, for all of them."""
     every = [resolve(memory) for memory in memories]
-    live = [
-        [one for one in lessons if one.state in LIVE and not (one.is_local or one.is_archived)]
+    cited = {
+        lessons.memory.home.folder: [lesson.words for lesson in _in_use(lessons)]
         for lessons in every
-    ]
-    folders = [lessons.memory.home.folder for lessons in every]
-    lost = gone({f: [one.wording.words for one in found] for f, found in zip(folders, live)})
+    }
+    lost = gone(cited)
     inboxes = []
-    for lessons, folder, found in zip(every, folders, live):
+    for lessons in every:
         stale = {}
-        for lesson in found:
-            if path := lost.get((folder, lesson.wording.words)):
+        for lesson in _in_use(lessons) if lost else ():
+            if path := lost.get((lessons.memory.home.folder, lesson.words)):
                 fate = f"renamed to {path.renamed_to}" if path.renamed_to else "removed"
                 stale[lesson] = f"it cites {path.path}, which commit {path.commit} {fate}"
-        inboxes.append(Inbox(lessons, propose(lessons, today, stale)))
+        inboxes.append(Inbox(lessons, propose(lessons, today, stale), since))
     return inboxes
+
+
+def _in_use(lessons: Lessons) -> list[Lesson]:
+    live = (lesson for lesson in lessons if lesson.state in LIVE)
+    return [lesson for lesson in live if not lesson.is_local and not lesson.is_archived]

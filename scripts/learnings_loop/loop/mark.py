@@ -7,7 +7,6 @@ from datetime import date
 
 from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
-from ..model.lesson import Lesson, Lessons
 from ..model.resolve import resolve
 from ..skills.home import MARKS, Home
 from ..storage import marks, writing
@@ -34,8 +33,6 @@ def mark(home: Home, wanted: Wanted, day: date) -> list[Marked]:
         changes = Changes(memory)
         results = _added(changes, wanted, day)
         writing.write(changes)
-        if changes.contents:
-            marks.fold(home.file(MARKS), day)
     return results
 
 
@@ -46,30 +43,31 @@ def rehearse(home: Home, wanted: Wanted, day: date) -> list[Marked]:
 
 
 def _added(changes: Changes, wanted: Wanted, day: date) -> list[Marked]:
-    memory = changes.memory
-    for problem in memory.unreadable:
+    """Add to `changes` the marks that the day does not have yet."""
+    for problem in changes.memory.unreadable:
         raise LoopError(str(problem))
-    lessons = resolve(memory)
-    known = {_subject(lessons, one) for one in memory.marks if one.date == day}
+    lessons = resolve(changes.memory)
+    known = {
+        (old.kind, frozenset(map(lessons.of_stored, old.keys)))
+        for old in changes.memory.marks
+        if old.date == day
+    }
     asked, results = set(), []
     for kind, ids in wanted:
-        entries = [lessons.entry(ref) for ref in ids]
-        new = Mark(day, kind, tuple(sorted(entry.key for entry in entries)))
-        subject = _subject(lessons, new)
-        if len(subject[1]) < len(ids) and (kind != marks.SAME or len(set(new.keys)) == 1):
+        named = [lessons.find(ref) for ref in ids]
+        about = frozenset(named)
+        is_one_lesson = len(about) < len(named)
+        if is_one_lesson and (kind != marks.SAME or len(set(ids)) == 1):
             raise Refusal(f"--{kind} takes two lessons, and {' and '.join(ids)} are one")
-        asked.add(subject)
-        results.append(Marked(kind, tuple(entry.id for entry in entries), subject not in known))
-        if subject not in known:
-            known.add(subject)
-            changes.mark(new, local=any(lesson.is_local for lesson in subject[1]))
+        asked.add((kind, about))
+        is_new = (kind, about) not in known and not is_one_lesson
+        results.append(Marked(kind, tuple(lesson.id for lesson in named), is_new))
+        if is_new:
+            known.add((kind, about))
+            new = Mark(day, kind, tuple(sorted(lesson.key for lesson in named)))
+            changes.mark(new, local=any(lesson.is_local for lesson in named))
     for kind, about in asked:
         if (_OPPOSITES.get(kind), about) in asked:
-            named = " and ".join(sorted(lesson.wording.id for lesson in about))
-            raise Refusal(f"{named} cannot be both --{kind} and --{_OPPOSITES[kind]}; pick one")
+            which = " and ".join(sorted(lesson.id for lesson in about))
+            raise Refusal(f"{which} cannot be both --{kind} and --{_OPPOSITES[kind]}; pick one")
     return results
-
-
-def _subject(lessons: Lessons, mark: Mark) -> tuple[str, frozenset[Lesson]]:
-    entries = filter(None, map(lessons.stored, mark.keys))
-    return mark.kind, frozenset(lessons.by_key[entry.key] for entry in entries)

@@ -1,30 +1,41 @@
-"""Carry out one call to `review`: find the skills, lock them, decide, and write."""
+"""Carry out one call to `review`: find the homes, lock them, decide, and write."""
 
 from __future__ import annotations
 
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
-from ..base.errors import Refusal
+from ..base import paths
+from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
-from ..model import choices, forgetting, moving, undoing
+from ..model import choices, moving, undoing
 from ..model.choices import Request
 from ..model.decide import Decided, decide
 from ..model.resolve import resolve
-from ..skills.home import Home
+from ..skills import discovery
+from ..skills.home import PERSONAL, PROJECT, Home
 from ..storage import writing
-from ..storage.decision import FORGET, MOVE
+from ..storage.decision import FORGET, MOVE, RETIRE
 from ..storage.memory import read
-from . import plan
+from . import plan, repository_checks
 from .gather import gather
 
 
 class Done(NamedTuple):
     said: list[tuple[Home, str]]
     call: int | None  # of the decisions that were saved, if any were
+
+
+def destination(root: Path, name: str) -> Home:
+    """The home that a move names: as any command would, as a plan does, or as a neighbour."""
+    near = () if name in (PROJECT, PERSONAL) else (Path(), root, root.parent)
+    folders = (start / name for start in near)
+    folder = next((path for path in folders if Home.at(path).manifest.is_file()), None)
+    home = Home.at(folder or discovery.resolve(name))
+    writing.require_skill(home)
+    return home
 
 
 def apply(
@@ -35,76 +46,130 @@ def apply(
     command: str = "learnings",
     current: Sequence[str] = (),
 ) -> Done:
-    """Each request is checked against the files as they are once the lock is ours.
+    """Carry out all the requests or none, checked against the files once the lock is ours.
 
-    `current` are the proposals that the person was shown, which must all still be open.
+    `to` is where a move goes. `current` are the ids of the proposals that the person was shown,
+    which must all still be open.
     """
     owners = _owners(homes, requests, today)
+    involved = list(owners)
+    for home, request in zip(owners, requests):
+        if request.action == RETIRE and request.to:
+            repository_checks.refuse_missing_path(home, request.to)
+        elif request.action == FORGET:
+            involved += _partners(home)
     if to:
         writing.require_skill(to)
-        to = next((home for home in owners if os.path.samefile(home.folder, to.folder)), to)
-    involved = [*owners, *([to] if to else [])]
-    for home in {home for home, request in zip(owners, requests) if request.action == FORGET}:
-        moves = (decision for decision in read(home).decisions if decision.action == MOVE)
-        partners = (moving.partner(home, decision) for decision in moves)
-        involved += [partner for partner in partners if partner.manifest.is_file()]
-    with writing.exclusive(*_distinct(involved)) as memories:
+        involved.append(to)
+    by_store = _by_store(involved)
+    with writing.exclusive(*by_store.values()) as memories:
         inboxes = {inbox.home: inbox for inbox in gather(memories, today)}
-        if set(current) - {p.id for inbox in inboxes.values() for p in inbox.proposals}:
+        still_open = {proposal.id for inbox in inboxes.values() for proposal in inbox.proposals}
+        if not still_open.issuperset(current):
             raise Refusal("it changed while you were reading; here it is as it stands")
-        found = [choices.choose(inboxes[s], r, command) for s, r in zip(owners, requests)]
-        every = [inbox.lessons for inbox in inboxes.values()]
-        return _saved(decide(every, found, today, _now(), to))
+        target = by_store[_store(to)] if to else None
+        chosen = [
+            choices.choose(inboxes[home], request, command)._replace(destination=target)
+            for home, request in zip(owners, requests)
+        ]
+        decided = decide([inbox.lessons for inbox in inboxes.values()], chosen, today, _now())
+        for _, refusal in decided.refusals:
+            raise refusal
+        return _saved(decided)
 
 
 def _owners(homes: Sequence[Home], requests: Sequence[Request], today: date) -> list[Home]:
+    """The home of each request."""
     if len(homes) == 1:
         return [homes[0]] * len(requests)
     every = [resolve(read(home)) for home in homes]
     refs = [ref for request in requests for ref in request.ids]
-    are_entries = all(any(lessons.meanings(ref) for lessons in every) for ref in refs)
-    proposed = [] if are_entries else gather((lessons.memory for lessons in every), today)
-    owners = [{choices.owner(every, proposed, ref) for ref in one.ids} for one in requests]
+    are_lessons = all(any(lessons.matching(ref) for lessons in every) for ref in refs)
+    proposed = [] if are_lessons else gather((lessons.memory for lessons in every), today)
+    owners = [{choices.owner(every, proposed, ref) for ref in request.ids} for request in requests]
     if any(len(found) > 1 for found in owners):
         raise Refusal("those entries are in different skills; --move one of them first")
     return [found.pop() for found in owners]
 
 
+def _partners(home: Home) -> list[Home]:
+    """The homes with which it has exchanged lessons, and which may keep their words."""
+    moves = (decision for decision in read(home).decisions if decision.action == MOVE)
+    partners = (moving.partner(home, move) for move in moves)
+    return [partner for partner in partners if partner.takes_lessons]
+
+
 def apply_plan(homes: Sequence[Home], root: Path, source: str, text: str, today: date) -> Done:
-    lines, known = plan.parse(source, text), plan.known_in(text)
-    wanted = {line.home for line in lines}
-    named = [home for home in homes if plan.name_of(home, root) in wanted]
-    with writing.exclusive(*named) as memories:
-        inboxes = gather(memories, today)
-        found = plan.choices(source, lines, {plan.name_of(i.home, root): i for i in inboxes}, known)
-        every = list(dict.fromkeys(choice.inbox.lessons for choice in found))
-        return _saved(decide(every, found, today, _now()))
+    """Carry out every line of a plan, or name all the bad ones. `source` is the plan's file."""
+    parsed = plan.parse(text)
+    wanted = {line.home for line in parsed.lines}
+    named = {name: home for home in homes if (name := plan.name_of(home, root)) in wanted}
+    targets, refusals = _destinations(root, parsed.lines)
+    by_store = _by_store([*named.values(), *targets.values()])
+    with writing.exclusive(*by_store.values()) as memories:
+        inboxes = {_store(inbox.home): inbox for inbox in gather(memories, today)}
+        by_name = {name: inboxes[_store(home)] for name, home in named.items()}
+        found, bad_lines = plan.choices(parsed, by_name)
+        moved_to = {name: by_store[_store(home)] for name, home in targets.items()}
+        chosen = [
+            choice._replace(destination=moved_to.get(choice.request.to))
+            for choice in found
+            if choice.request.action != MOVE or choice.request.to in moved_to
+        ]
+        changing = {choice.inbox.home for choice in chosen} | set(moved_to.values())
+        every = [inbox.lessons for inbox in inboxes.values() if inbox.home in changing]
+        decided = decide(every, chosen, today, _now())
+        if refusals := [*refusals, *parsed.refusals, *bad_lines, *decided.refusals]:
+            raise plan.refusal_of(source, refusals)
+        return _saved(decided)
+
+
+def _destinations(root: Path, lines: Sequence[plan.Line]) -> tuple[dict[str, Home], plan.Refusals]:
+    """The homes that a plan's moves name, and the lines that name none."""
+    homes: dict[str, Home] = {}
+    refusals = []
+    for line in lines:
+        try:
+            if line.to and line.to not in homes:
+                homes[line.to] = destination(root, line.to)
+        except LoopError as error:
+            refusals.append((line.number, Refusal(str(error))))
+    return homes, refusals
 
 
 def undo(homes: Sequence[Home], ref: str | None, today: date, call: int | None = None) -> Done:
-    """The last call, the last decision on `ref`, or else `call`."""
-    before = [resolve(read(home)) for home in homes]
-    if any(lessons.memory.was_interrupted for lessons in before):  # it may have been this undo
+    """Take back the last call, the last decision on `ref`, or else `call`."""
+    memories = [read(home) for home in homes]
+    if any(memory.was_interrupted for memory in memories):  # it may have been this undo
         raise Refusal("an interrupted command has just been finished; look again before you undo")
+    before = [resolve(memory) for memory in memories if memory.decisions]
     last = undoing.last_call(before, ref, call)
-    involved = [lessons.memory.home for lessons, _ in last]
-    for lessons, decision in last:
-        if decision.action == MOVE:
-            involved.append(moving.partner(lessons.memory.home, decision))
-            writing.require_skill(involved[-1])
-    with writing.exclusive(*_distinct(involved)) as memories:
+    own = {lessons.memory.home: None for lessons, _ in last}
+    partners = {
+        moving.partner(lessons.memory.home, decision)
+        for lessons, decision in last
+        if decision.action == MOVE
+    }
+    for partner in partners:
+        writing.require_skill(partner)
+    with writing.exclusive(*_by_store([*own, *partners]).values()) as memories:
         every = [resolve(memory) for memory in memories]
-        ids = {decision.id for _, decision in last}
-        mine = [lessons for lessons in every if lessons.memory.home in homes]
-        current = undoing.last_call(mine, ref, call)
-        if {decision.id for _, decision in current} != ids:
+        current = undoing.last_call([each for each in every if each.memory.home in own], ref, call)
+        if {decision.id for _, decision in current} != {decision.id for _, decision in last}:
             raise Refusal("someone decided just now; look again before you undo")
         return _saved(undoing.undo(every, current, today, _now()))
 
 
-def _distinct(homes: Sequence[Home]) -> list[Home]:
-    """Each under the first of its names."""
-    return list({os.path.realpath(home.folder): home for home in reversed(homes)}.values())[::-1]
+def _store(home: Home) -> str:
+    return paths.real(home.store)
+
+
+def _by_store(homes: Iterable[Home]) -> dict[str, Home]:
+    """Each home once, under the first of its names."""
+    found: dict[str, Home] = {}
+    for home in dict.fromkeys(homes):
+        found.setdefault(_store(home), home)
+    return found
 
 
 def _now() -> int:
@@ -112,11 +177,11 @@ def _now() -> int:
 
 
 def _saved(decided: Decided) -> Done:
-    writing.write(*decided.rulings)
+    writing.write(*decided.outcomes)
     history = [
-        (ruling.memory.home, forgetting.still_in_git(ruling.memory.home, ruling.forgotten))
-        for ruling in decided.rulings
-        if ruling.forgotten
+        (outcome.home, repository_checks.still_in_history(outcome.home, outcome.erased_texts))
+        for outcome in decided.outcomes
+        if outcome.erased_texts
     ]
-    calls = (ruling.call for ruling in decided.rulings if ruling.decisions)
+    calls = (outcome.call for outcome in decided.outcomes if outcome.decisions)
     return Done(decided.said + history, next(calls, None))

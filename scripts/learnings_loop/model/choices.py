@@ -36,18 +36,24 @@ class Choice(NamedTuple):
     inbox: Inbox
     lessons: tuple[Lesson, ...]
     proposals: tuple[Proposal, ...] = ()  # those that a dismissal is of
-    where: str = ""  # the line of the plan, for a refusal
+    destination: Home | None = None  # of a move
+    line: int = 0  # of the plan, for a refusal
+    may_be_stale: bool = False  # from a plan that does not say what its author had seen
 
 
 def owner(every: Sequence[Lessons], proposed: Sequence[Inbox], ref: str) -> Home:
-    """The one skill in which an entry or an open proposal has this id."""
-    homes = [lessons.memory.home for lessons in every if lessons.meanings(ref)]
-    homes += [i.home for i in proposed if any(p.id == ref for p in i.proposals)]
+    """The one home in which a lesson or an open proposal has this id."""
+    homes = [lessons.memory.home for lessons in every if lessons.matching(ref)]
+    homes += [inbox.home for inbox in proposed if _proposal(inbox, ref)]
     if len(set(homes)) > 1:
         raise Refusal(f"{ref} is in both {homes[0].folder} and {homes[-1].folder}; name one skill")
     if not homes:
         raise Refusal(_unknown(ref))
     return homes[0]
+
+
+def _proposal(inbox: Inbox, ref: str) -> Proposal | None:
+    return next((proposal for proposal in inbox.proposals if proposal.id == ref), None)
 
 
 def _unknown(ref: str) -> str:
@@ -60,40 +66,50 @@ def _unknown(ref: str) -> str:
 
 
 def choose(inbox: Inbox, request: Request, command: str = "learnings") -> Choice:
-    """A proposal's id stands for its lessons, and does to them what an entry's id would."""
+    """The request with its lessons. A proposal's id stands for the lessons that it is about."""
     lessons: list[Lesson] = []
     named: list[Proposal] = []
     for ref in request.ids:
-        if inbox.lessons.meanings(ref):
+        if inbox.lessons.matching(ref):
             lessons.append(inbox.lessons.find(ref))
             named += inbox.about(lessons[-1])
-        elif proposal := next((p for p in inbox.proposals if p.id == ref), None):
+        elif proposal := _proposal(inbox, ref):
             named.append(proposal)
             if (request.action, proposal.kind, len(request.ids)) == (APPROVE, kinds.CONFLICT, 1):
                 return Choice(request._replace(action=QUESTION), inbox, proposal.lessons)
-            lessons += _lessons_of(inbox, proposal, request.action, command)
+            meant = _meant_by(proposal, request.action)
+            if not meant:
+                raise Refusal(_ambiguous(inbox.home, proposal, request.action, command))
+            lessons += meant
         else:
             raise Refusal(_unknown(ref))
     return Choice(request, inbox, tuple(dict.fromkeys(lessons)), tuple(named))
 
 
-def _lessons_of(inbox: Inbox, proposal: Proposal, action: str, command: str) -> Sequence[Lesson]:
-    kind, first = proposal.kind, proposal.lessons[0]
-    if action == DISMISS or (kind in (kinds.PROMOTE, kinds.STALE, kinds.NEW)):
-        return proposal.lessons
-    if action == APPROVE and kind not in (kinds.AGE_OUT, kinds.PROMOTE_OUT):
-        return proposal.lessons[-1:] if kind == kinds.DISPUTED else proposal.lessons
-    if action == REJECT and kind == kinds.DISPUTED and len(proposal.lessons) == 1:
-        return [first]
-    if action not in (APPROVE, REJECT) and kind not in (kinds.CONFLICT, kinds.RELATED):
-        return proposal.lessons if kind == kinds.RELAPSE else [first]
-    start = f"\n  {command} review {quoted(str(inbox.home.folder))}"
-    ids = [inbox.lessons.handle(lesson.wording) for lesson in proposal.lessons]
+def _meant_by(proposal: Proposal, action: str) -> Sequence[Lesson]:
+    """The lessons to which an action on a proposal applies, or none if that is not clear."""
+    kind, lessons = proposal.kind, proposal.lessons
+    if action == DISMISS or kind in (kinds.UNSETTLED, kinds.PROMOTE, kinds.STALE, kinds.NEW):
+        return lessons
+    if action == APPROVE:
+        if kind in (kinds.AGE_OUT, kinds.PROMOTE_OUT):  # the lesson, or the proposal to drop it?
+            return ()
+        return lessons[-1:] if kind == kinds.DISPUTED else lessons
+    if action == REJECT:
+        return lessons if kind in (kinds.DISPUTED, kinds.IDLE) and len(lessons) == 1 else ()
+    if kind in (kinds.CONFLICT, kinds.RELATED):
+        return ()
+    return lessons if kind == kinds.RELAPSE else lessons[:1]
+
+
+def _ambiguous(home: Home, proposal: Proposal, action: str, command: str) -> str:
+    start = f"  {command} review {quoted(home.argument)}"
     verbs = {APPROVE: "keep it, approved", REJECT: "turn it down", RETIRE: "it lives elsewhere now"}
-    raise Refusal(
-        f"--{action} could mean two things for the {kind} proposal {proposal.id}, so say which:"
-        + "".join(
-            f"{start} --{verb} {one}  # {does}" for one in ids for verb, does in verbs.items()
-        )
-        + f"{start} --dismiss {proposal.id}  # change nothing"
-    )
+    lines = [
+        f"--{action} could mean two things for the {proposal.kind} proposal {proposal.id}, "
+        "so say which:"
+    ]
+    for lesson in proposal.lessons:
+        lines += [f"{start} --{verb} {lesson.id}  # {does}" for verb, does in verbs.items()]
+    lines.append(f"{start} --dismiss {proposal.id}  # change nothing")
+    return "\n".join(lines)

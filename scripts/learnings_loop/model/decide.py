@@ -1,63 +1,66 @@
-"""From what a person chose to the changes that carry it out, or a refusal. Nothing is written."""
+"""From what a person chose to the changes that carry it out. Nothing is written."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from functools import partial
 
-from ..base.errors import LoopError, Refusal
+from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.home import Home
 from ..storage.decision import APPROVE, DISMISS, FORGET, MOVE, REJECT, RETIRE
 from ..storage.memory import CONSOLIDATED_CAP
 from . import forgetting, moving, verdicts
+from .actions import OverCap
 from .choices import QUESTION, Choice
-from .lesson import APPROVED, Lessons
-from .verdicts import Ruling
+from .lesson import APPROVED, Lesson, Lessons
+from .outcome import Outcome, outcomes_for
 
 
 class Decided(NamedTuple):
-    rulings: list[Ruling]  # a skill that gains a lesson comes before the one that loses it
+    outcomes: list[Outcome]
     said: list[tuple[Home, str]]
+    refusals: list[tuple[int, Refusal]]  # each with its plan's line; if any, nothing may be written
 
 
-def decide(
-    every: Sequence[Lessons],
-    choices: Sequence[Choice],
-    today: date,
-    now: int,
-    to: Home | None = None,
-) -> Decided:
-    """`every` has the lessons of each skill that may change. `to` is where a move goes."""
-    rulings = rulings_for(every, today, now)
-    said = []
-    choices = _without_repeats(choices)
-    decided = {one for c in choices if c.request.action != DISMISS for one in c.lessons}
+def decide(every: Sequence[Lessons], choices: Sequence[Choice], today: date, now: int) -> Decided:
+    """The changes, and every refusal. `every` has the lessons of each home that may change."""
+    outcomes = outcomes_for(every, today, now)
+    result = Decided(list(outcomes.values()), [], [])
+    decided: dict[Home, set[Lesson]] = {home: set() for home in outcomes}
     for choice in choices:
-        home, action = choice.inbox.home, choice.request.action
-        ruling = rulings[home]
+        if choice.request.action != DISMISS:
+            decided[choice.inbox.home].update(choice.lessons)
+    earlier: dict[object, Choice] = {}
+    for choice in choices:
+        home = choice.inbox.home
         try:
-            if action == APPROVE:
-                outcomes = [verdicts.approve(ruling, choice, decided)]
-            elif action == MOVE and to:
-                outcomes = [moving.move(ruling, rulings[to], one) for one in choice.lessons]
-            elif action == FORGET:
-                others = [other for other in rulings.values() if other is not ruling]
-                outcomes = [forgetting.forget(ruling, one, others) for one in choice.lessons]
-            else:
-                outcomes = [_SIMPLE[action](ruling, choice)]
-        except LoopError as error:
-            raise type(error)(f"{choice.where}{error}") from error
-        said += [(home, outcome) for outcome in outcomes]
-    for ruling in rulings.values():
-        total = sum(lesson.state == APPROVED for lesson in ruling.lessons) + ruling.growth
-        if ruling.growth > 0 and total > CONSOLIDATED_CAP:
-            raise Refusal(
-                f"{ruling.memory.home.name} would have {total} approved lessons, and the cap is "
-                f"{CONSOLIDATED_CAP}; make room with --retire ID"
-            )
-    return finished(rulings.values(), said)
+            if not _is_repeat(choice, earlier):
+                said = _carry_out(choice, outcomes, decided[home])
+                result.said.extend((home, sentence) for sentence in said)
+        except Refusal as refusal:
+            result.refusals.append((choice.line, refusal))
+    for outcome in result.outcomes:
+        total = sum(lesson.state == APPROVED for lesson in outcome.lessons) + outcome.growth
+        if outcome.growth > 0 and total > CONSOLIDATED_CAP:
+            result.refusals.append((0, OverCap(outcome.home, total - CONSOLIDATED_CAP)))
+    # A home that gains a lesson is written before the one that loses it.
+    result.outcomes.sort(key=lambda outcome: outcome.scrub is not None)
+    return result
+
+
+def _carry_out(choice: Choice, outcomes: dict[Home, Outcome], decided: set[Lesson]) -> list[str]:
+    """Add one choice's changes to the outcomes, and return what to tell the person."""
+    action, outcome = choice.request.action, outcomes[choice.inbox.home]
+    if action == APPROVE:
+        return [verdicts.approve(outcome, choice, decided)]
+    if action == MOVE and choice.destination:
+        target = outcomes[choice.destination]
+        return [moving.move(outcome, target, lesson, decided) for lesson in choice.lessons]
+    if action == FORGET:
+        others = [other for other in outcomes.values() if other is not outcome]
+        return [forgetting.forget(outcome, lesson, others) for lesson in choice.lessons]
+    return [_SIMPLE[action](outcome, choice)]
 
 
 _SIMPLE = {
@@ -68,43 +71,26 @@ _SIMPLE = {
 }
 
 
-def rulings_for(every: Sequence[Lessons], today: date, now: int) -> dict[Home, Ruling]:
-    for problem in (problem for lessons in every for problem in lessons.memory.problems):
-        if problem.code in ("unreadable", "bad-decision", "bad-json"):
-            raise Refusal(str(problem))
-    call = max([now, *(d.call + 1 for lessons in every for d in lessons.memory.decisions)])
-    return {lessons.memory.home: Ruling(lessons, today, call) for lessons in every}
+def _is_repeat(choice: Choice, earlier: dict[object, Choice]) -> bool:
+    """Tell whether the same was asked for already. Two things for one lesson are refused."""
+    request = choice.request
+    lessons = [(choice.inbox.home, lesson.key) for lesson in choice.lessons]
+    # One side of a pair can be decided while the pair is dismissed; a lesson alone cannot.
+    is_pair = request.action == DISMISS and len(lessons) > 1
+    subjects: Sequence[object] = [frozenset(lessons)] if is_pair else lessons
+    others = [earlier[subject] for subject in subjects if subject in earlier]
+    for other in others:
+        if not _asks_the_same(choice, other):
+            raise Refusal(
+                f"{request.action} {request.ids[0]} and {other.request.action} "
+                f"{other.request.ids[0]} are about one lesson; ask for one of them"
+            )
+    earlier.update(dict.fromkeys(subjects, choice))
+    return bool(others) and request.action != DISMISS
 
 
-def finished(rulings: Iterable[Ruling], said: list[tuple[Home, str]]) -> Decided:
-    found = sorted(rulings, key=lambda ruling: bool(ruling.erase))
-    for ruling in found:
-        if ruling.erase:
-            ruling.scrub = partial(forgetting.without, ruling.lessons, ruling.erase)
-    return Decided(found, said)
-
-
-def _without_repeats(choices: Sequence[Choice]) -> list[Choice]:
-    """Asking for one thing twice is harmless. Asking for two things for one lesson is refused."""
-    first: dict[object, Choice] = {}
-    kept = []
-    for choice in choices:
-        request = choice.request
-        is_dismissal = request.action == DISMISS
-        # One side of a pair can be decided while the pair is dismissed; a lesson alone cannot.
-        is_pair = is_dismissal and len(choice.lessons) > 1
-        subjects: Sequence[object] = [frozenset(choice.lessons)] if is_pair else choice.lessons
-        others = [first[one] for one in subjects if one in first]
-        for other in others:
-            if other.request.action != request.action or (
-                not is_dismissal
-                and (other.request[2:], set(other.lessons)) != (request[2:], set(choice.lessons))
-            ):
-                raise Refusal(
-                    f"{choice.where}{request.action} {request.ids[0]} and {other.request.action} "
-                    f"{other.request.ids[0]} are about one lesson; ask for one of them"
-                )
-        if not others or is_dismissal:
-            kept.append(choice)
-            first.update(dict.fromkeys(subjects, choice))
-    return kept
+def _asks_the_same(first: Choice, second: Choice) -> bool:
+    if first.request.action == second.request.action == DISMISS:
+        return True
+    are_alike = first.request._replace(ids=()) == second.request._replace(ids=())
+    return are_alike and set(first.lessons) == set(second.lessons)

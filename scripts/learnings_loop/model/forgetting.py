@@ -1,83 +1,75 @@
-"""Erase a lesson's words from every file, and say what git still holds."""
+"""Carry out `review --forget`: erase a lesson's words from every file, and keep them out."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
-from ..base import git, paths
-from ..skills.home import CONSOLIDATED, REVIEWS, Home
-from ..storage.decision import APPROVE, FORGET, MOVE
+from ..base.text import quoted
+from ..skills.home import REVIEWS
+from ..storage.decision import FORGET, MOVE, RENAME
 from ..storage.entry import Entry, fingerprint, plain
-from ..storage.lesson_file import parse
+from ..storage.wording import shown
+from .forgotten import find_forgotten
 from .lesson import Lesson, Lessons
-from .verdicts import Ruling
+from .outcome import Outcome
 
 _SEARCHED = 40  # characters of a line, which git looks for
-# A lesson may have been imported from notes, or pasted into a SKILL.md.
-_TEXT_FILES = [f":(top,glob,icase)**/{name}" for name in ("learnings*", "*.md", "*.txt")]
 
 
-def forget(ruling: Ruling, lesson: Lesson, others: Iterable[Ruling]) -> str:
-    """`others` are the skills that it may have been moved from."""
-    refs = {ref for entry in lesson.entries for ref in (entry.key, entry.id)}
-    erased = _erase(ruling, refs)
+def forget(outcome: Outcome, lesson: Lesson, others: Iterable[Outcome]) -> str:
+    """What to tell the person. `others` are the homes that the lesson may have been moved from."""
+    erased = _erase(outcome, lesson, lesson.entries)
     for other in others:
-        if any(d.action == MOVE and refs.intersection(d.entries) for d in other.memory.decisions):
-            _erase(other, refs)
+        moves = (decision for decision in other.memory.decisions if decision.action == MOVE)
+        if any(set(lesson.keys).intersection(move.entries) for move in moves):
+            left = (other.lessons.by_key.get(key) for key in lesson.keys)
+            entries = [entry for twin in set(left) if twin for entry in twin.entries]
+            _erase(other, lesson, [*lesson.entries, *entries])
     for entry in lesson.entries:
         if entry.role != REVIEWS and not entry.is_wordless:
-            written = ruling.lines_of(entry)[0].rstrip()  # it may wrap, or be spaced oddly
-            ruling.forgotten += [entry.text[:_SEARCHED], written[-_SEARCHED:]]
-    ruling.forgotten = ruling.forgotten or [lesson.wording.text[:_SEARCHED]]
-    said = f"forgot {lesson.wording.id}: its words are gone from every learnings file"
-    for path in dict.fromkeys(entry.file for entry in erased if not ruling.is_ours(entry)):
-        said += f"\n  except {path}, which the plugin ships; it is hidden there"
-    for rest in ruling.lessons:
-        if (
-            rest.wording.key not in ruling.erase
-            and plain(lesson.wording.text) in rest.wording.words
-        ):
-            said += f"\n  {rest.wording.id} is another lesson, and has the same words in it"
-    return said
+            written = outcome.lines_of(entry)[0].rstrip()  # it may wrap, or be spaced oddly
+            outcome.erased_texts += [entry.text[:_SEARCHED], written[-_SEARCHED:]]
+    outcome.erased_texts.append(lesson.wording.text[:_SEARCHED])
+
+    said = [f"forgot {lesson.id}: its words are gone from every learnings file"]
+    for path in dict.fromkeys(entry.file for entry in erased if not outcome.is_ours(entry)):
+        said.append(f"except {path}, which came with the skill; they are hidden there")
+        if not outcome.home.is_plugin:
+            said.append(f"`learnings tidy {quoted(outcome.home.argument)} --apply` erases them")
+    for other_lesson in outcome.lessons:
+        has_words = plain(lesson.wording.text) in plain(other_lesson.words)
+        if has_words and other_lesson.wording not in erased:
+            said.append(f"{other_lesson.id} is another lesson, and has the same words in it")
+    return "\n  ".join(said)
 
 
-def _erase(ruling: Ruling, refs: set[str]) -> list[Entry]:
-    """Those entries, their earlier wordings, and the open questions that quote them."""
-    lessons = ruling.lessons
-    approvals = [d for d in ruling.memory.decisions if d.action == APPROVE]
-    made = (d.lesson for d in approvals if not refs.isdisjoint((*d.entries, *d.about)))
-    lines = (lessons.by_key[entry.key] for entry in map(lessons.stored, made) if entry)
-    named = [lessons.by_key[key] for key in refs if key in lessons.by_key]
-    found = dict.fromkeys((*named, *(lesson for lesson in lines if not lesson.sightings)))
-    entries = [entry for lesson in found for entry in lesson.entries]
-    keys = {entry.key for entry in entries} | {ref for ref in refs if len(ref) > 7}
-    ruling.remove(entries)
-    ruling.erase |= keys
-    words = {fingerprint(entry.text) for entry in entries if not entry.is_wordless}
-    ruling.record(FORGET, keys, about=tuple(sorted(words)))
-    return entries
+def _erase(outcome: Outcome, lesson: Lesson, entries: Sequence[Entry]) -> list[Entry]:
+    """Record that `entries` are forgotten, and remove and return all that this takes with it."""
+    keys, words = traces(outcome.lessons, entries)
+    renames = (decision for decision in lesson.decisions if decision.action == RENAME)
+    keys |= {lesson.id, *(key for rename in renames for key in rename.entries)}
+    outcome.record(FORGET, keys, words=tuple(sorted(words)))
+    memory = outcome.memory
+    stored = memory.entries() + memory.kept
+    forgotten = find_forgotten(memory.decisions + outcome.decisions, stored)
+    erased = list(filter(forgotten.has_entry, memory.entries()))
+    outcome.remove(erased)
+    outcome.drop_copies(forgotten)
+    return erased
 
 
-def without(lessons: Lessons, keys: Collection[str], text: str) -> str:
-    """A text that a decision keeps, or nothing if it is the line of one of those entries."""
-    found = parse(lessons.memory.home.file(CONSOLIDATED), text).entries
-    twins = (lessons.stored(entry.key) or entry for entry in found)
-    return "" if any(entry.key in keys for entry in twins) else text
-
-
-def still_in_git(home: Home, texts: Sequence[str]) -> str:
-    if paths.root_of(home.store) is None:
-        return "It is in no git repository, so no history holds the words."
-    commits: dict[str, None] = {}
-    try:
-        for text in list(dict.fromkeys(texts))[:20]:
-            search = ("log", "--all", "--format=%h", f"-S{text}", "--", *_TEXT_FILES)
-            commits.update(dict.fromkeys(git.ask(home.store, *search).split()))
-    except git.GitError:
-        return "Git's history may still hold the words."
-    if not commits:
-        return "No commit in git's history holds the words as they were last written."
-    return (
-        f"Git's history still holds the words, in {' '.join(list(commits)[:10])}, and so does "
-        "every clone. To remove them there, rewrite that history, as with `git filter-repo`."
-    )
+def traces(lessons: Lessons, entries: Sequence[Entry]) -> tuple[set[str], set[str]]:
+    """The keys and fingerprints by which `entries` are known, less any that others have too."""
+    keys = {key for entry in entries for key in entry.keys}
+    words = {
+        fingerprint(text)
+        for entry in entries
+        if not entry.is_wordless
+        for text in {entry.text, entry.words, shown(entry.words)}
+    }
+    leaving = {entry.key for entry in entries}
+    for staying in (entry for lesson in lessons for entry in lesson.entries):
+        if staying.key not in leaving:
+            keys.difference_update(staying.keys)
+            words.discard(fingerprint(staying.text))
+    return keys, words

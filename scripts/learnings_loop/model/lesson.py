@@ -1,69 +1,89 @@
-"""Entries that are one insight, with their marks and one state. Derived, never stored."""
+"""A lesson: the entries that are one insight, with their marks and one state."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cached_property
 
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
-from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW
-from ..storage.decision import FORGET, VERDICTS, Decision
+from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS
+from ..storage import sections
+from ..storage.decision import APPROVE, ARRIVED, MOVE, RETIRE, UNDO, VERDICTS, Decision
 from ..storage.entry import CONFIRMS, ID_LENGTH, Entry, fingerprint, is_id
 from ..storage.marks import Mark
 from ..storage.memory import Memory
+from ..storage.wording import shown
+from .forgotten import Forgotten
+from .ids import Ids
 
+# The states, which `state` explains.
 UNREVIEWED, APPROVED, REJECTED, RETIRED = "unreviewed", "approved", "rejected", "retired"
-SUPERSEDED = "superseded"  # by a later entry, while it was unreviewed
-MOVED = "moved"  # to another skill; a merge brought its line back
+UNSETTLED, SUPERSEDED, MOVED = "unsettled", "superseded", "moved"
 LIVE = (UNREVIEWED, APPROVED)
-SUPERSEDED_BY = "superseded by"  # a rival's kind, beside a mark's CONFLICT and SUPERSEDES
 
-
-class Rival(NamedTuple):
-    kind: str
-    lesson: Lesson
-    token: str  # names the mark or the linking entry, for a decision that answers it
+SUPERSEDED_BY = "superseded by"
 
 
 class Challenge(NamedTuple):
-    kind: str
-    other: str  # the key of the other lesson
+    """Another lesson contradicts this one, or one of the two claims to replace the other."""
+
+    kind: str  # `marks.CONFLICT`, `marks.SUPERSEDES` or SUPERSEDED_BY
+    other: str  # the other lesson's key
     other_id: str
+    token: str  # names the mark or the linking entry, for the decision that answers it
+    date: date
 
 
-class Lesson:
-    id: str  # as every verb shows it
+class Lesson(NamedTuple):
+    key: str  # what a new mark stores; `Lessons.by_key` finds the lesson by it
+    id: str  # the one that every verb shows
+    state: str
+    wording: Entry  # the entry that speaks for it: its approved line, or else its first
+    entries: tuple[Entry, ...]  # oldest first, as are all of these
+    sightings: tuple[Entry, ...]  # its raw and archived entries, or else its local ones
+    new_sightings: tuple[Entry, ...]  # those that no verdict names
+    lines: tuple[Entry, ...]  # in the approved file; two branches may each have written one
+    verdicts: tuple[Decision, ...]  # those that stand
+    decisions: tuple[Decision, ...]  # all that name it, undone ones too
+    disagreement: str  # why it is unsettled
+    is_withheld: bool  # a decision on it cannot be read, or a local note supersedes it
+    marks: tuple[Mark, ...] = ()  # all that name it, answered ones too
+    helped: frozenset[date] = frozenset()
+    wrong: tuple[Mark, ...] = ()  # this and the next: what no decision has answered yet
+    challenges: tuple[Challenge, ...] = ()
+    same_as: tuple[str, ...] = ()  # the keys of lessons that a link or a mark calls the same
+    linked_sightings: tuple[Entry, ...] = ()  # theirs, which are evidence for this one too
 
-    def __init__(self, entries: list[Entry]) -> None:
-        self.entries = entries  # oldest first
-        self.state = UNREVIEWED
-        self.wordings: list[Entry] = []  # its approved lines; two branches may each write one
-        self.decisions: list[Decision] = []  # all that name it, undone ones too, oldest first
-        self.standing: list[Decision] = []  # the verdicts that give it its state
-        self.decided_on: date | None = None
-        self.unseen: list[Entry] = []  # sightings that its verdicts do not name
-        self.is_split = False  # opposite verdicts met in a merge
-        self.is_withheld = False  # by a local note, or for want of a decision that cannot be read
-        self.helped: set[date] = set()
-        self.wrong: list[Mark] = []  # those that no decision has answered
-        self.repeats: list[Rival] = []  # lessons that a link or a mark calls the same
-        self.rivals: list[Rival] = []  # challenges that no decision has answered
-
-    @property
-    def wording(self) -> Entry:
-        """The entry that speaks for it: the approved one, else the first that a person may see."""
-        if self.wordings or len(self.entries) == 1:
-            return (self.wordings or self.entries)[-1]
-        return min(
-            self.entries,
-            key=lambda e: (e.is_wordless, e.role == LOCAL, e.tags.auto, _ORDER.get(e.role, 2)),
-        )
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @property
-    def key(self) -> str:
-        return self.wording.key
+    def is_visible(self) -> bool:
+        """Tell whether an agent may be shown it. Every caller asks this, and none decides."""
+        if self.state != UNREVIEWED:
+            return self.state == APPROVED
+        return not (self.is_auto or self.is_withheld or self.wording.is_wordless)
+
+    @property
+    def is_disputed(self) -> bool:
+        """A label, not a state: it is marked wrong or challenged, and a person has yet to look."""
+        return bool(self.wrong or self.challenges)
+
+    @property
+    def is_local(self) -> bool:
+        return all(entry.role == LOCAL for entry in self.entries)
+
+    @property
+    def is_auto(self) -> bool:
+        """Tell whether only a model's draft, or a confirmation that copies it, has its words."""
+        if self.lines or not any(entry.tags.auto for entry in self.entries):
+            return False
+        return all(entry.tags.auto or _is_confirmation(entry) for entry in self.sightings)
+
+    @property
+    def is_archived(self) -> bool:
+        return not any(entry.role in (RAW, LOCAL, CONSOLIDATED) for entry in self.entries)
 
     @property
     def words(self) -> str:
@@ -74,140 +94,147 @@ class Lesson:
         return self.wording.section
 
     @property
-    def is_visible(self) -> bool:
-        """Tell whether an agent may be shown it."""
-        if self.state != UNREVIEWED:
-            return self.state == APPROVED
-        return not (self.is_auto or self.is_withheld or self.wording.is_wordless)
-
-    @property
-    def challenges(self) -> tuple[Challenge, ...]:
-        return tuple(Challenge(r.kind, r.lesson.key, r.lesson.id) for r in self.rivals)
-
-    @property
-    def same_as(self) -> tuple[str, ...]:
-        return tuple(repeat.lesson.key for repeat in self.repeats)
-
-    @cached_property
-    def sightings(self) -> list[Entry]:
-        """One machine's notes are no evidence for a lesson that everyone shares."""
-        shared = [entry for entry in self.entries if entry.role in (RAW, ARCHIVE)]
-        return shared or [entry for entry in self.entries if entry.role == LOCAL]
-
-    @cached_property
-    def days(self) -> set[date]:
-        """When it was seen, in its own words or in those of a lesson that is linked to it."""
-        others = (repeat.lesson for repeat in self.repeats)
-        linked = (one for one in others if not one.is_local and one.state != REJECTED)
-        return {e.date for one in (self, *linked) for e in one.sightings if e.date}
-
-    @cached_property
-    def last_seen(self) -> date | None:
-        """Approval does not make a fact new, so an approved line's own date comes last."""
-        return max(self.days, default=None) or self.wording.tags.since or self.wording.date
-
-    @cached_property
-    def last_used(self) -> date | None:
-        return max(filter(None, (self.last_seen, *self.helped)), default=None)
-
-    @property
-    def is_disputed(self) -> bool:
-        return bool(self.rivals or self.wrong or self.is_split)
-
-    @property
-    def is_local(self) -> bool:
-        return all(entry.role == LOCAL for entry in self.entries)
-
-    @property
-    def is_auto(self) -> bool:
-        """Tell whether only a model's draft, or a confirmation that copies it, has its words."""
-        own = (e for e in self.sightings if not (e.tags.link and e.tags.link.kind == CONFIRMS))
-        drafted = not self.wordings and any(entry.tags.auto for entry in self.entries)
-        return drafted and all(entry.tags.auto for entry in own)
-
-    @property
-    def is_archived(self) -> bool:
-        return not self.wordings and not any(e.role in _CURRENT for e in self.entries)
-
-    @property
     def keys(self) -> tuple[str, ...]:
+        """The key of each entry, for a decision to name."""
         return tuple(sorted({entry.key for entry in self.entries}))
 
     @property
     def verdict(self) -> Decision | None:
-        return next((d for d in reversed(self.standing) if d.action in VERDICTS), None)
+        """The newest verdict that stands."""
+        return self.verdicts[-1] if self.verdicts else None
+
+    @property
+    def decided_on(self) -> date | None:
+        """The day of its verdict, or of a line that a person added by hand."""
+        if self.verdict:
+            return self.verdict.date
+        return self.wording.date if self.lines else None
+
+    @property
+    def counted_decisions(self) -> list[Decision]:
+        """Its decisions, less each undo and what that took back."""
+        undos = [decision for decision in self.decisions if decision.action == UNDO]
+        gone = {name for undo in undos for name in (undo.id, *undo.replaces)}
+        return [decision for decision in self.decisions if decision.id not in gone]
+
+    @property
+    def days(self) -> set[date]:
+        """When it was seen, in its own words or in those of a lesson that is linked to it."""
+        return {entry.date for entry in self.sightings + self.linked_sightings if entry.date}
+
+    @property
+    def last_seen(self) -> date | None:
+        """The last of its `days`. Approval does not make a fact new, so that date comes last."""
+        return max(self.days, default=None) or self.wording.tags.since or self.wording.date
+
+    @property
+    def last_used(self) -> date | None:
+        """The last day on which it was seen or helped."""
+        return max(filter(None, (self.last_seen, *self.helped)), default=None)
+
+    @property
+    def relapses(self) -> set[date]:
+        """The days on which it happened again, once approved as a mistake or retired."""
+        verdicts = [decision for decision in self.counted_decisions if decision.action in VERDICTS]
+        if not verdicts and self.state == APPROVED and self.decided_on:  # a line added by hand
+            days = {day for day in self.days if day > self.decided_on}
+            return days if self.section == sections.MISTAKES else set()
+        return {
+            entry.date
+            for entry in self.sightings + self.linked_sightings
+            if entry.date and self._was_relapse(entry, entry.date, verdicts)
+        }
+
+    def _was_relapse(self, sighting: Entry, day: date, verdicts: Sequence[Decision]) -> bool:
+        earlier = [
+            verdict
+            for verdict in verdicts
+            if verdict.date <= day
+            if not any(key.startswith(verdict.entries + verdict.answers) for key in sighting.keys)
+        ]
+        if earlier and earlier[-1].action == APPROVE:
+            return self.section == sections.MISTAKES
+        return bool(earlier) and earlier[-1].action == RETIRE
 
 
-_CURRENT = (RAW, LOCAL, CONSOLIDATED)
-_ORDER = {RAW: 0, ARCHIVE: 0, CONSOLIDATED: 1}
+def _is_confirmation(entry: Entry) -> bool:
+    return entry.tags.link is not None and entry.tags.link.kind == CONFIRMS
+
+
+def age_of(entry: Entry) -> tuple[object, ...]:
+    """Sorts entries oldest first, whatever the order of their lines."""
+    is_line = entry.role in (CONSOLIDATED, REVIEWS)
+    return entry.date or date.min, is_line, _is_confirmation(entry), entry.key, _ROLES[entry.role]
+
+
+_ROLES = {role: rank for rank, role in enumerate((ARCHIVE, RAW, LOCAL, CONSOLIDATED, REVIEWS))}
 
 
 class Lessons:
-    """One skill's lessons, and the ways to find one."""
+    """One home's lessons, and the ways to find one."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        lessons: list[Lesson],
+        decisions: list[Decision],
+        ids: Ids,
+        forgotten: Forgotten,
+    ) -> None:
         self.memory = memory
-        self.all: list[Lesson] = []  # oldest first
-        self.decisions: list[Decision] = []  # those that count, oldest first
-        self.forgotten: set[str] = set()  # keys
-        self.by_key: dict[str, Lesson] = {}
-        self.by_id: dict[str, list[Entry]] = {}  # oldest first
-        self.renamed: dict[str, dict[str, str]] = {}  # by the old id: each old key, and its new one
+        self.all = lessons  # oldest first
+        self.decisions = decisions  # those that were not undone, oldest first
+        self.ids = ids
+        self.forgotten = forgotten
+        self.by_key = {entry.key: lesson for lesson in lessons for entry in lesson.entries}
 
     def __iter__(self) -> Iterator[Lesson]:
         return iter(self.all)
 
-    @cached_property
-    def _erased(self) -> set[str]:
-        return {one for d in self.decisions if d.action == FORGET for one in d.about}
-
     def is_forgotten(self, text: str) -> bool:
-        return bool(self._erased) and fingerprint(text) in self._erased
+        return self.forgotten.has_words(text)
 
-    def meanings(self, ref: str) -> list[Entry]:
-        """The entries that an id or a key may mean, following the renames that `tidy` made."""
-        for _ in range(len(self.renamed) + 1):
-            found = [e for e in self.by_id.get(ref[:ID_LENGTH], ()) if e.key.startswith(ref)]
-            renames = self.renamed.get(ref[:ID_LENGTH], {}).items()
-            later = [new for old, new in renames if old.startswith(ref) or ref.startswith(old)]
-            if found or not later:
-                return found
-            if len(later) > 1:
-                return [entry for new in later for entry in self.by_id.get(new[:ID_LENGTH], ())]
-            ref = later[0]
-        return []
+    def was_moved(self, text: str) -> bool:
+        """Tell whether the last move of a lesson with these words took it to another home."""
+        moves = [decision for decision in self.decisions if decision.action == MOVE]
+        words = fingerprint(text) if moves else ""
+        last = next((move for move in reversed(moves) if words in move.words), None)
+        return last is not None and last.kind != ARRIVED
 
-    def stored(self, ref: str) -> Entry | None:
-        """What a stored id means. It was stored before any later entry came to share it."""
-        found = self.meanings(ref)
-        return found[0] if found else None
+    def of_stored(self, ref: str) -> Lesson | None:
+        """The lesson that a stored key or id means, if it is still here."""
+        entry = self.ids.stored(ref)
+        return self.by_key[entry.key] if entry else None
 
-    def entry(self, ref: str) -> Entry:
-        """What a typed id means, or a refusal."""
-        found = {e.key: e for e in self.meanings(ref.lower()) if e.key in self.by_key}
-        if len(found) > 1:
-            choices = "".join(f"\n  {key} [{e.date}]{self._hint(e)}" for key, e in found.items())
-            raise Refusal(f"{len(found)} entries have the id {ref}; use a longer one:{choices}")
-        if not found:
-            raise Refusal(unknown(ref, self.memory.home.name))
-        return next(iter(found.values()))
-
-    def _hint(self, entry: Entry) -> str:
-        from ..storage.wording import shown
-
-        return "" if self.by_key[entry.key].state == REJECTED else f" {shown(entry.words)[:70]}"
+    def matching(self, ref: str) -> list[Lesson]:
+        """Every lesson that a typed id may mean."""
+        meanings = self.ids.meanings(ref.lower())
+        return list(dict.fromkeys(self.by_key[entry.key] for entry in meanings))
 
     def find(self, ref: str) -> Lesson:
-        return self.by_key[self.entry(ref).key]
+        """The one lesson that a typed id means, or a refusal."""
+        found = self.matching(ref)
+        if not found:
+            raise Refusal(unknown(ref, self.memory.home.name))
+        if len(found) > 1:
+            choices = "".join(f"\n  {_choice(lesson)}" for lesson in found)
+            raise Refusal(f"{len(found)} lessons have the id {ref}; use a longer one:{choices}")
+        return found[0]
 
-    def handle(self, entry: Entry) -> str:
-        """The shortest id that means this entry alone."""
-        if len(self.by_id.get(entry.id, ())) < 2:
-            return entry.id
-        return entry.id if len({e.key for e in self.meanings(entry.id)}) < 2 else entry.key
+    def ids_of(self, lesson: Lesson) -> set[str]:
+        """Every id by which the lesson has been shown."""
+        keys = [key for entry in lesson.entries for key in entry.keys]
+        keys += [key for key in self.ids.former_keys() if self.of_stored(key) is lesson]
+        return {lesson.id, *(key[:ID_LENGTH] for key in keys)}
+
+
+def _choice(lesson: Lesson) -> str:
+    line = f"{lesson.key} [{lesson.wording.date}]"
+    return line if lesson.state == REJECTED else f"{line} {shown(lesson.words)[:70]}"
 
 
 def unknown(ref: str, where: str) -> str:
+    """The message for an id that means nothing in the home `where`."""
     if not is_id(ref.lower()):
         return f"{ref[:40]!r} is not an id: that is 7 hex digits, as `append` and `recall` print"
     return f"{where} has no lesson {ref}; `learnings recall` shows the ids"

@@ -1,91 +1,180 @@
-"""Move a lesson to another skill, with its history."""
+"""Move a lesson to another home, with its entries, decisions and marks, and move it back."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ..base.errors import Refusal
-from ..skills.home import LOCAL, MARKS, RAW, REVIEWS, Home
-from ..storage.decision import ARRIVED, DAMAGED, MOVE, VERDICTS, Decision
-from ..storage.entry import plain
+from ..skills.home import ARCHIVE, LOCAL, PERSONAL, RAW, REVIEWS, Home
+from ..storage import marks
+from ..storage.decision import ARRIVED, DAMAGED, MOVE, UNDO, Decision
+from ..storage.entry import Entry, fingerprint, plain
 from ..storage.memory import RAW_CAP
-from ..storage.wording import shown_lines
-from .lesson import APPROVED, MOVED, Lesson
-from .verdicts import Ruling
+from ..storage.wording import shown, shown_lines
+from .forgotten import Forgotten
+from .lesson import APPROVED, MOVED, SUPERSEDED, UNREVIEWED, Lesson, Lessons
+from .outcome import Outcome
 
 
-def move(source: Ruling, target: Ruling, lesson: Lesson) -> str:
-    here, there = source.memory.home, target.memory.home
-    if os.path.samefile(here.folder, there.folder):
-        raise Refusal(f"{lesson.wording.id} is in {there.name} already")
+def move(source: Outcome, target: Outcome, lesson: Lesson, decided: set[Lesson]) -> str:
+    """What to tell the person. What the lesson superseded goes too, or it would come back."""
+    if source is target:
+        raise Refusal(f"{lesson.id} is in {target.home.name} already")
+    said = f"moved {lesson.id} to {target.home.name}, with its history and marks"
+    _move_one(source, target, lesson)
+    going = [lesson]
+    while going:
+        for old in _superseded_by(going.pop(), source.lessons):
+            if old not in decided:
+                decided.add(old)
+                going.append(old)
+                _move_one(source, target, old)
+                said += f"\n  and {old.id}, which it superseded"
+    return said
+
+
+def _superseded_by(lesson: Lesson, lessons: Lessons) -> Iterator[Lesson]:
+    links = (entry.tags.link for entry in lesson.entries)
+    targets = [link.target for link in links if link and link.kind == marks.SUPERSEDES]
+    targets += [mark.keys[1] for mark in lesson.marks if mark.kind == marks.SUPERSEDES]
+    for old in map(lessons.of_stored, targets):
+        if old and old.state == SUPERSEDED:
+            yield old
+
+
+def _move_one(source: Outcome, target: Outcome, lesson: Lesson) -> None:
+    had = _keys_there(target, lesson)
+    entries = [entry for entry in lesson.entries if entry.role != REVIEWS]
+    # An unreviewed lesson is in the archive for want of room, which its new home may have.
+    archived = [entry.key for entry in entries if entry.role == ARCHIVE]
+    if lesson.state != UNREVIEWED or _room(target) < len(entries):
+        archived = []
+    _copy_entries(source, target, entries, dict.fromkeys(archived, RAW))
+    _copy_records(source, target, lesson, lesson.decisions)
+    source.remove(entries)
+    source.drop_copies(Forgotten(frozenset(lesson.keys), frozenset()))
+    worded = [entry for entry in entries if not entry.is_wordless]
+    words = tuple(sorted({fingerprint(entry.words) for entry in worded}))
+    for here, there, kind in ((source, target, ""), (target, source, ARRIVED)):
+        here.record(
+            MOVE,
+            lesson.keys,
+            kind=kind,
+            to=_path_between(here.home, there.home),
+            about=had,
+            words=words,
+            archived=tuple(archived),
+        )
+
+
+def _keys_there(target: Outcome, lesson: Lesson) -> tuple[str, ...]:
+    """The keys of the same words in the target, or a refusal if it has decided otherwise."""
+    name = target.home.name
+    for entry in lesson.entries:
+        if target.lessons.forgotten.has_entry(entry):
+            raise Refusal(f"a person erased the words of {lesson.id} from {name} with --forget")
     texts = {plain(entry.words) for entry in lesson.entries}
-    twins = (one for one in target.lessons if any(plain(e.words) in texts for e in one.entries))
-    had: tuple[str, ...] = ()
-    for twin in (one for one in twins if one.state != MOVED):
-        if twin.standing and twin.state != lesson.state:
-            raise Refusal(
-                f"{there.name} has this as {twin.wording.id}, {twin.state}; decide on that"
-            )
-        had += twin.keys
-    carry(source, target, lesson)
-    source.record(MOVE, lesson.keys, to=_between(here, there), about=had)
-    target.record(MOVE, lesson.keys, kind=ARRIVED, to=_between(there, here), about=had)
-    return f"moved {lesson.wording.id} to {there.name}, with its history and marks"
+    keys: tuple[str, ...] = ()
+    for twin in target.lessons:
+        if twin.state != MOVED and any(plain(entry.words) in texts for entry in twin.entries):
+            is_reworded = twin.state == APPROVED and plain(twin.words) != plain(lesson.words)
+            if twin.verdicts and (twin.state != lesson.state or is_reworded):
+                words = f' as "{shown(twin.words)}"' if is_reworded else ""
+                raise Refusal(f"{name} has this as {twin.id}, {twin.state}{words}; decide on that")
+            keys += twin.keys
+    return keys
 
 
-def partner(home: Home, decision: Decision) -> Home:
-    """The other skill of a move."""
-    return Home.at(Path(os.path.normpath(Path(os.path.realpath(home.folder), decision.to))))
+def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
+    """Undo a move. What the holder had of the lesson beforehand stays there."""
+    found = filter(None, map(holder.lessons.of_stored, move.entries))
+    lessons = list(dict.fromkeys(found))
+    if not lessons:
+        raise Refusal(f"the lesson is no longer in {holder.home.name}; undo that first")
+    staying = set(move.about)
+    for lesson in lessons:
+        entries = [
+            entry
+            for entry in lesson.entries
+            if entry.role != REVIEWS and (entry.key in move.entries or entry.key not in staying)
+        ]
+        # Both homes still have the decisions from before the move.
+        later = [each for each in lesson.decisions if not staying or each.call > move.call]
+        _copy_entries(holder, origin, entries, dict.fromkeys(move.archived, ARCHIVE))
+        _copy_records(holder, origin, lesson, later)
+        holder.remove(entry for entry in entries if entry.key not in staying)
+        holder.drop_copies(Forgotten(frozenset(lesson.keys) - staying, frozenset()))
+    for outcome in (holder, origin):
+        halves = tuple(
+            decision.id
+            for decision in outcome.lessons.decisions
+            if (decision.action, decision.call, decision.entries) == (MOVE, move.call, move.entries)
+        )
+        outcome.record(UNDO, move.entries, kind=MOVE, replaces=halves)
 
 
-def _between(one: Home, other: Home) -> str:
-    return Path(os.path.relpath(*(os.path.realpath(s.folder) for s in (other, one)))).as_posix()
-
-
-def carry(source: Ruling, target: Ruling, lesson: Lesson, undoing: Decision | None = None) -> None:
-    """Its lines, decisions and marks go to `target`, less any that were here before a move."""
-    leave = set(undoing.about if undoing else ())
-    skip = leave - set(undoing.entries if undoing else ())
+def _copy_entries(
+    source: Outcome, target: Outcome, entries: list[Entry], new_roles: dict[str, str]
+) -> None:
+    """Add to `target` the entries that it lacks. `new_roles` changes some raw ones' file."""
     there = {(entry.identity, entry.role) for entry in target.memory.entries()}
-    lines = [entry for entry in lesson.entries if entry.role != REVIEWS and entry.key not in skip]
-    for entry in lines:
-        if (entry.identity, entry.role) not in there:
-            there.add((entry.identity, entry.role))
-            text = "\n".join(source.lines_of(entry))
-            if shown_lines(text) != text:
-                raise Refusal(
-                    f"{entry.file}:{entry.line}: this holds a secret or hidden text, which a move "
-                    "would copy; run `learnings tidy` first"
-                )
-            target.add(entry.role, entry.place, source.lines_of(entry))
-            target.arrivals += entry.role == RAW
-    if target.memory.count(RAW) + target.arrivals > RAW_CAP:
-        raise Refusal(f"{target.memory.home.name} is at its cap of {RAW_CAP}; archive there first")
-    source.remove(entry for entry in lines if entry.key not in leave)
-    keys = set(lesson.keys) - skip
-    known = {(d.id, d.added, d.removed) for d in target.memory.decisions}
-    for decision in lesson.decisions:
-        if decision.action not in (MOVE, DAMAGED) and decision.kind != MOVE:
-            is_theirs = undoing and leave and decision.call < undoing.call
-            if (decision.id, decision.added, decision.removed) not in known and not is_theirs:
-                target.decisions.append(_portable(decision, lesson))
-    source.erase |= keys - leave
-    folder = source.memory.home.file(MARKS)
-    for mark in sorted(source.memory.marks - target.memory.marks):
-        named = [source.lessons.stored(key) for key in mark.keys]
-        if any(entry and entry.key in keys for entry in named):
-            is_local = any(entry and entry.role == LOCAL for entry in named)
-            target.mark(mark, local=is_local)
-            if len(mark.keys) == 1 and not leave and (folder / mark.name).is_file():
-                source.contents[folder / mark.name] = None
-    source.growth -= lesson.state == APPROVED
-    target.growth += lesson.state == APPROVED
+    for entry in entries:
+        role = new_roles.get(entry.key, entry.role) if entry.role in (RAW, ARCHIVE) else entry.role
+        if (entry.identity, role) in there:
+            continue
+        there.add((entry.identity, role))
+        lines = source.lines_of(entry)
+        text = "\n".join([*entry.place, *lines])
+        if shown_lines(text) != text:
+            raise Refusal(
+                f"{entry.file}:{entry.line}: this holds a secret or hidden text, which a move "
+                "would copy; run `learnings tidy` first"
+            )
+        if role == RAW:
+            if _room(target) < 1:
+                name = target.home.name
+                raise Refusal(f"{name} is at its cap of {RAW_CAP}; archive there first")
+            target.arrivals += 1
+        target.add(role, entry.place, lines)
 
 
-def _portable(decision: Decision, lesson: Lesson) -> Decision:
-    """Version 1 relies on the order of its file, which a copy does not have."""
-    if decision.version > 1 or decision.action not in VERDICTS:
-        return decision._replace(version=2)
-    earlier = lesson.decisions[: lesson.decisions.index(decision)]
-    return decision._replace(version=2, replaces=tuple(d.id for d in earlier))
+def _room(outcome: Outcome) -> int:
+    """How many more raw entries the home can take."""
+    return RAW_CAP - outcome.memory.count(RAW) - outcome.arrivals
+
+
+def _copy_records(
+    source: Outcome, target: Outcome, lesson: Lesson, decisions: Collection[Decision]
+) -> None:
+    """Add to `target` the decisions and marks that it lacks. The source's copies mean nothing."""
+    known = {(old.id, old.added, old.removed) for old in target.memory.decisions}
+    for decision in decisions:
+        is_about_place = decision.action == MOVE or decision.kind == MOVE
+        is_known = (decision.id, decision.added, decision.removed) in known
+        if not is_about_place and not is_known and decision.action != DAMAGED:
+            added, *removed = map(shown_lines, (decision.added, *decision.removed))
+            target.decisions.append(decision._replace(added=added, removed=tuple(removed)))
+    for mark in lesson.marks:
+        if mark not in target.memory.marks:
+            named = map(source.lessons.ids.stored, mark.keys)
+            target.mark(mark, local=any(entry and entry.role == LOCAL for entry in named))
+    if lesson.state == APPROVED:
+        source.growth -= 1
+        target.growth += 1
+
+
+def partner(home: Home, move: Decision) -> Home:
+    """The other home of a move."""
+    if move.to == PERSONAL:
+        return Home.personal()
+    return Home.at(Path(os.path.normpath(Path(os.path.realpath(home.folder), move.to))))
+
+
+def _path_between(here: Home, there: Home) -> str:
+    """How a decision names another home. A path to `personal` would hold the user's name."""
+    if there.kind == PERSONAL:
+        return PERSONAL
+    path = os.path.relpath(os.path.realpath(there.folder), os.path.realpath(here.folder))
+    return Path(path).as_posix() if path != PERSONAL else f"./{PERSONAL}"

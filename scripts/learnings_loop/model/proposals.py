@@ -1,4 +1,4 @@
-"""What is worth a person's time, and why. The one caller of matching's verdicts."""
+"""Which lessons are worth a person's time, and why."""
 
 from __future__ import annotations
 
@@ -6,17 +6,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from ..base.records import NamedTuple
+from ..base.text import count
 from ..storage import marks, sections
-from ..storage.decision import APPROVE, DISMISS
+from ..storage.decision import DISMISS, MOVE, VERDICTS
 from ..storage.entry import Entry, short_hash
+from . import lesson as states
+from .comparing import compare
 from .lesson import APPROVED, LIVE, REJECTED, RETIRED, SUPERSEDED_BY, UNREVIEWED, Lesson, Lessons
-from .resolve import Sets
 
-RELAPSE, DISPUTED, CONFLICT, PROMOTE = "relapse", "disputed", "conflict", "promote"
-PROMOTE_OUT, RELATED, STALE, NEW, AGE_OUT = "promote-out", "related", "stale", "new", "age-out"
-KINDS = (RELAPSE, DISPUTED, CONFLICT, PROMOTE, PROMOTE_OUT, RELATED, STALE, NEW, AGE_OUT)
+UNSETTLED, RELAPSE, DISPUTED, CONFLICT = "unsettled", "relapse", "disputed", "conflict"
+PROMOTE, PROMOTE_OUT, RELATED = "promote", "promote-out", "related"
+STALE, IDLE, NEW, AGE_OUT = "stale", "idle", "new", "age-out"
+KINDS = (  # most urgent first
+    *(UNSETTLED, RELAPSE, DISPUTED, CONFLICT, PROMOTE, PROMOTE_OUT),
+    *(RELATED, STALE, IDLE, NEW, AGE_OUT),
+)
 
 AGE_OUT_DAYS = 90
+IDLE_DAYS = 180
 STABLE_DAYS = 21  # three weekly cycles
 PROMOTE_DAYS, PROMOTE_OUT_DAYS = 2, 5  # of evidence
 
@@ -49,36 +56,45 @@ def propose(
 ) -> list[Proposal]:
     """Every open proposal, most urgent first. `stale` says which lessons cite a lost path."""
     shared = [lesson for lesson in lessons if not lesson.is_local]
-    clusters, conflicts, related = _compare(shared)
-    dismissed = _Dismissals(lessons)
-    found = [*_challenges(lessons), *conflicts]
-    found = [proposal for proposal in found if not dismissed.covers(proposal)]
-    contested = {lesson for proposal in found for lesson in proposal.lessons}
-    contested |= {lesson for lesson in shared if lesson.is_disputed}
-    for cluster in clusters:
-        for proposal in _repeats(cluster, contested):
-            if not dismissed.covers(proposal):
-                found.append(proposal)
-                contested.update(proposal.lessons if proposal.kind == RELAPSE else ())
+    comparison, dismissals = compare(shared), _Dismissals(lessons)
+    found = [
+        Proposal(UNSETTLED, (lesson,), lesson.disagreement)
+        for lesson in lessons
+        if lesson.state == states.UNSETTLED
+    ]
+    conflicts = [Proposal(CONFLICT, pair[:2], pair[2]) for pair in comparison.conflicts]
+    found += dismissals.open([*_disputes(lessons), *conflicts])
+
+    contested = _lessons_in(found) | {lesson for lesson in shared if lesson.is_disputed}
+    for cluster in comparison.clusters:
+        repeats = dismissals.open(list(_repeats(cluster, contested)))
+        contested |= _lessons_in(repeats, RELAPSE)
+        found += repeats
         for lesson in cluster:
-            found += _outgrown(lessons, lesson, cluster, today, contested)
-    found += related
-    found += [Proposal(STALE, (lesson,), why) for lesson, why in (stale or {}).items()]
-    found = [proposal for proposal in found if not dismissed.covers(proposal)]
-    busy = contested | {one for p in found if p.kind == PROMOTE for one in p.lessons}
+            if lesson.state == APPROVED and lesson not in contested:
+                found += dismissals.open(list(_outgrown(lessons, lesson, cluster, today)))
+
+    why = "perhaps one lesson in other words"
+    found += dismissals.open([Proposal(RELATED, close, why) for close in comparison.related])
+    lost = (stale or {}).items()
+    found += dismissals.open([Proposal(STALE, (lesson,), why) for lesson, why in lost])
+
+    busy = contested | _lessons_in(found, PROMOTE) | _lessons_in(found, PROMOTE_OUT)
     for lesson in shared:
-        if lesson.state == UNREVIEWED and lesson not in busy:
-            proposal = _waiting(lesson, today)
-            put_off = (PROMOTE, AGE_OUT, NEW) if proposal.kind == NEW else (AGE_OUT,)
-            if not any(dismissed.covers(proposal._replace(kind=kind)) for kind in put_off):
-                found.append(proposal)
+        if lesson not in busy:
+            found += _awaiting(lesson, today, dismissals)
     return sorted(found, key=lambda proposal: KINDS.index(proposal.kind))
 
 
+def _lessons_in(proposals: list[Proposal], kind: str | None = None) -> set[Lesson]:
+    chosen = (proposal for proposal in proposals if kind in (None, proposal.kind))
+    return {lesson for proposal in chosen for lesson in proposal.lessons}
+
+
 def relapses(lessons: Lessons, today: date) -> int:
-    """Counted without comparing wordings where no lesson could have relapsed."""
+    """How many relapses are open. Wordings are compared only if there could be one."""
     watched = [lesson.decided_on or date.min for lesson in lessons if _can_relapse(lesson)]
-    days = (entry.date for lesson in lessons for entry in lesson.unseen)
+    days = (entry.date for lesson in lessons for entry in lesson.new_sightings)
     if not watched or not any(day and day >= min(watched) for day in days):
         return 0
     return sum(proposal.kind == RELAPSE for proposal in propose(lessons, today))
@@ -89,161 +105,132 @@ def is_old(lesson: Lesson, today: date) -> bool:
 
 
 def evidence(*lessons: Lesson) -> str:
+    """A phrase such as "seen 3x since 2026-03-02, helped on 2 days"."""
     days = {day for lesson in lessons for day in lesson.days}
     helped = {day for lesson in lessons for day in lesson.helped}
     seen = max(len(days), *(lesson.wording.tags.seen for lesson in lessons))
-    starts = (*days, *(one.wording.tags.since or one.last_seen for one in lessons))
+    starts = (*days, *(lesson.wording.tags.since or lesson.last_seen for lesson in lessons))
     since = min(filter(None, starts), default=None)
-    facts = [
-        f"seen {seen}x since {since}" if seen > 1 else f"seen on {since}" if since else "undated"
-    ]
-    facts += [f"helped on {len(helped)} day{'s' * (len(helped) > 1)}"] if helped else []
-    return ", ".join(facts + ["drafted by a model"] * all(one.is_auto for one in lessons))
+    if seen > 1:
+        facts = [f"seen {seen}x since {since}"]
+    else:
+        facts = [f"seen on {since}" if since else "undated"]
+    if helped:
+        facts.append(f"helped on {count(len(helped), 'day')}")
+    if all(lesson.is_auto for lesson in lessons):
+        facts.append("drafted by a model")
+    return ", ".join(facts)
 
 
 class _Dismissals:
+    """A dismissal holds until there is evidence that it does not name."""
+
     def __init__(self, lessons: Lessons) -> None:
-        self._by_key: dict[tuple[str, str], list[tuple[date, set[str]]]] = {}
+        # By a proposal's kind and an entry's key: each dismissal's day, and all that it names.
+        self._found: dict[tuple[str, str], list[tuple[date, set[str]]]] = {}
         for decision in lessons.decisions:
-            is_question = decision.action == APPROVE and bool(decision.about)
-            if decision.action == DISMISS or is_question:
-                refs = (*decision.entries, *decision.about)
-                seen = {entry.key for entry in map(lessons.stored, refs) if entry}
-                for key in seen:
-                    kind = CONFLICT if is_question else decision.kind
-                    self._by_key.setdefault((kind, key), []).append(
-                        (decision.date, {*seen, *decision.answers})
-                    )
+            if decision.action == DISMISS or decision.is_question:
+                kind = CONFLICT if decision.is_question else decision.kind
+                keys = set(lessons.ids.stored_keys(decision.entries + decision.about))
+                named = {*keys, *decision.entries, *decision.about, *decision.answers}
+                for key in named:
+                    self._found.setdefault((kind, key), []).append((decision.date, named))
+
+    def open(self, proposals: list[Proposal]) -> list[Proposal]:
+        """Those of the proposals that no dismissal covers."""
+        return [proposal for proposal in proposals if not self.covers(proposal)]
 
     def covers(self, proposal: Proposal) -> bool:
-        """A dismissal holds until there is evidence that it does not name."""
-        keys = [e.key for one in proposal.lessons for e in one.sightings or [one.wording]]
-        tokens = proposal.tokens if proposal.kind == DISPUTED else ()
-        known = self._by_key.get((proposal.kind, keys[0]), ())
-        helped = {day for one in proposal.lessons for day in one.helped if proposal.kind == PROMOTE}
-        return any(
-            seen.issuperset((*keys, *tokens)) and sum(day > when for day in helped) < PROMOTE_DAYS
-            for when, seen in known
-        )
+        lessons = proposal.lessons
+        facts = [entry.key for lesson in lessons for entry in lesson.sightings or [lesson.wording]]
+        if proposal.kind == DISPUTED:
+            facts += proposal.tokens
+        for day, named in self._found.get((proposal.kind, facts[0]), ()):
+            helped_since = {later for lesson in lessons for later in lesson.helped if later > day}
+            is_due_again = proposal.kind == PROMOTE and len(helped_since) >= PROMOTE_DAYS
+            if named.issuperset(facts) and not is_due_again:
+                return True
+        return False
 
 
-def _compare(shared: list[Lesson]) -> tuple[list[list[Lesson]], list[Proposal], list[Proposal]]:
-    """Clusters of repeats, by link or by wording; then conflicts and related lessons."""
-    sets = Sets()
-    conflicts: list[Proposal] = []
-    related: list[Proposal] = []
-    for lesson in shared:
-        opposed = {rival.lesson for rival in lesson.rivals}
-        for repeat in lesson.repeats:
-            if repeat.lesson not in opposed and not repeat.lesson.is_local:
-                sets.join((lesson.wording.key, repeat.lesson.wording.key))
-    # Rejected ones take part and are never shown: a correction of one is about no other lesson.
-    worded = [
-        lesson
-        for lesson in shared
-        if lesson.state in (*LIVE, RETIRED, REJECTED) and not lesson.wording.is_wordless
-        if not any(decision.about for decision in lesson.standing if decision.action == APPROVE)
-    ]
-    if len(worded) > 1:
-        from ..matching.clusters import Wording, match
-
-        at = {lesson: i for i, lesson in enumerate(worded)}
-        apart = {(at[a], at[r.lesson]) for a in worded for r in a.rivals if r.lesson in at}
-        matches = match(
-            [
-                Wording(
-                    one.wording.words,
-                    frozenset(one.days),
-                    one.state in LIVE and not one.is_archived,
-                )
-                for one in worded
-            ],
-            apart,
-        )
-        for same in matches.same:
-            sets.join(worded[i].wording.key for i in same if worded[i].state != REJECTED)
-        for a, b, reason in matches.conflicts:
-            if (a, b) not in apart and worded[a].state in LIVE and worded[b].state in LIVE:
-                conflicts.append(Proposal(CONFLICT, (worded[a], worded[b]), reason))
-        for close in matches.related:
-            members = tuple(worded[i] for i in close if worded[i].state in LIVE)
-            is_open = any(lesson.state == UNREVIEWED for lesson in members)
-            if is_open and len({sets.root(lesson.wording.key) for lesson in members}) > 1:
-                related.append(Proposal(RELATED, members, "perhaps one lesson in other words"))
-    clusters: dict[str, list[Lesson]] = {}
-    for lesson in shared:
-        clusters.setdefault(sets.root(lesson.wording.key), []).append(lesson)
-    return list(clusters.values()), conflicts, related
-
-
-def _challenges(lessons: Lessons) -> Iterator[Proposal]:
-    position = {lesson: i for i, lesson in enumerate(lessons)}
+def _disputes(lessons: Lessons) -> Iterator[Proposal]:
+    """What agents have objected to: a lesson that is marked wrong, or a challenged pair."""
+    position = {lesson.key: index for index, lesson in enumerate(lessons)}
     for lesson in lessons:
-        if lesson.is_split:
-            actions = " and ".join(sorted({f"{d.action} ({d.date})" for d in lesson.standing}))
-            why = f"two decisions disagree, as after a merge: {actions}"
-            yield Proposal(DISPUTED, (lesson,), why, tuple(d.id for d in lesson.standing))
-        elif lesson.wrong and not lesson.is_local:
-            why = f"marked wrong on {', '.join(sorted({str(m.date) for m in lesson.wrong})[-3:])}"
+        if lesson.wrong and lesson.state in LIVE and not lesson.is_local:
+            days = sorted({str(mark.date) for mark in lesson.wrong})
+            why = f"marked wrong on {', '.join(days[-3:])}"
             yield Proposal(DISPUTED, (lesson,), why, tuple(mark.name for mark in lesson.wrong))
-        for other in dict.fromkeys(rival.lesson for rival in lesson.rivals):
-            links = [rival for rival in lesson.rivals if rival.lesson is other and rival.token]
-            kinds, tokens = {rival.kind for rival in links}, tuple(rival.token for rival in links)
+        links = [challenge for challenge in lesson.challenges if challenge.token]
+        for key in dict.fromkeys(link.other for link in links):
+            other = lessons.by_key[key]
+            kinds = {link.kind for link in links if link.other == key}
+            tokens = tuple(link.token for link in links if link.other == key)
             pair = lesson, other
-            if any(one.is_local for one in pair) and all(one.state != APPROVED for one in pair):
+            if (lesson.is_local or other.is_local) and APPROVED not in (lesson.state, other.state):
                 continue
             if SUPERSEDED_BY in kinds and lesson.state == APPROVED:
                 yield Proposal(DISPUTED, pair, "a later entry says that it replaces this", tokens)
             elif marks.SUPERSEDES in kinds and other.state == APPROVED:
-                continue
-            elif links and position[lesson] < position[other]:
+                continue  # it is proposed from the other side
+            elif position[lesson.key] < position[key]:
                 yield Proposal(CONFLICT, pair, "marked by an agent", tokens)
 
 
 def _can_relapse(lesson: Lesson) -> bool:
-    is_mistake = lesson.state == APPROVED and lesson.wording.section == sections.MISTAKES
+    is_mistake = lesson.state == APPROVED and lesson.section == sections.MISTAKES
     return is_mistake or lesson.state == RETIRED
 
 
-def _since_verdict(lesson: Lesson, others: Sequence[Lesson]) -> list[Lesson]:
+def _seen_since_verdict(lesson: Lesson, repeats: Sequence[Lesson]) -> list[Lesson]:
     """Which of `lesson` and its unreviewed repeats were seen after the verdict on it."""
     # A relapse happens after the verdict. Against a rejection, any further sighting counts.
     day = lesson.decided_on if lesson.decided_on and lesson.state != REJECTED else date.min
-    answered = {key for decision in lesson.standing for key in decision.answers}
+    answered = {key for verdict in lesson.verdicts for key in verdict.answers}
 
-    def is_new(entry: Entry) -> bool:
-        # On the day itself, only a decision's record tells a new sighting from its evidence.
-        on_time = entry.date and (entry.date > day or (entry.date == day and lesson.standing))
-        return bool(on_time) and entry.key not in answered
+    def is_news(entry: Entry) -> bool:
+        if entry.date is None or not answered.isdisjoint(entry.keys):
+            return False
+        # On the day itself, only a verdict's record tells a new sighting from its evidence.
+        return entry.date > day or (entry.date == day and bool(lesson.verdicts))
 
-    return [one for one in (lesson, *others) if any(map(is_new, one.unseen))]
+    return [each for each in (lesson, *repeats) if any(map(is_news, each.new_sightings))]
 
 
 def _repeats(cluster: list[Lesson], contested: set[Lesson]) -> Iterator[Proposal]:
-    waiting = [lesson for lesson in cluster if lesson.state == UNREVIEWED and not lesson.is_split]
+    """What it means that the lessons of a cluster say the same: a relapse, or time to approve."""
+    waiting = [lesson for lesson in cluster if lesson.state == UNREVIEWED]
     for lesson in cluster:
-        again = _since_verdict(lesson, waiting) if lesson.decided_on else []
-        together = (lesson, *(one for one in again if one is not lesson))
-        if again and _can_relapse(lesson):
-            yield Proposal(RELAPSE, together, _relapse(lesson))
-        elif again and lesson.state == REJECTED:
-            yield Proposal(PROMOTE, together, f"rejected on {lesson.decided_on}, and seen again")
-        else:
+        if not lesson.decided_on or not (_can_relapse(lesson) or lesson.state == REJECTED):
             continue
-        waiting = [one for one in waiting if one not in again]
+        if again := _seen_since_verdict(lesson, waiting):
+            together = tuple(dict.fromkeys((lesson, *again)))
+            if lesson.state == REJECTED:
+                why = f"rejected on {lesson.decided_on}, and seen again"
+                yield Proposal(PROMOTE, together, why)
+            else:
+                yield Proposal(RELAPSE, together, _why_relapse(lesson))
+            waiting = [other for other in waiting if other not in again]
     approved = [lesson for lesson in cluster if lesson.state == APPROVED]
-    days = {day for lesson in waiting for day in lesson.days}
-    helped = {day for lesson in waiting for day in lesson.helped}
-    # A model's lesson is held back from recall, so it gets its review at once.
-    is_due = max(len(days), len(helped)) >= PROMOTE_DAYS or all(one.is_auto for one in waiting)
-    if waiting and not approved and is_due and not any(lesson.wrong for lesson in waiting):
-        against = "; another lesson contradicts it" * (not contested.isdisjoint(waiting))
-        yield Proposal(PROMOTE, tuple(waiting), evidence(*waiting) + against)
+    if waiting and not approved and _is_proven(waiting):
+        why = evidence(*waiting)
+        if not contested.isdisjoint(waiting):
+            why += "; another lesson contradicts it"
+        yield Proposal(PROMOTE, tuple(waiting), why)
     elif len(approved + waiting) > 1:
         yield Proposal(RELATED, (*approved, *waiting), "marked as repeats, or nearly identical")
 
 
-def _relapse(lesson: Lesson) -> str:
+def _is_proven(waiting: list[Lesson]) -> bool:
+    if any(lesson.wrong for lesson in waiting):
+        return False
+    days = {day for lesson in waiting for day in lesson.days}
+    helped = {day for lesson in waiting for day in lesson.helped}
+    # A model's draft is held back from recall and can earn no help, so it is reviewed at once.
+    return max(len(days), len(helped)) >= PROMOTE_DAYS or all(each.is_auto for each in waiting)
+
+
+def _why_relapse(lesson: Lesson) -> str:
     if lesson.state == APPROVED:
         return (
             "an approved mistake happened again; encode it at a stronger layer: "
@@ -254,25 +241,45 @@ def _relapse(lesson: Lesson) -> str:
 
 
 def _outgrown(
-    lessons: Lessons, lesson: Lesson, cluster: list[Lesson], today: date, contested: set[Lesson]
+    lessons: Lessons, lesson: Lesson, cluster: list[Lesson], today: date
 ) -> Iterator[Proposal]:
-    if lesson.state != APPROVED or not lesson.decided_on or lesson in contested:
+    """The proposal to retire an approved lesson that has done its work, if it has."""
+    approved_on = lesson.decided_on
+    if not approved_on:
         return
-    about = [entry for d in lesson.standing for entry in map(lessons.stored, d.about) if entry]
-    if any(lessons.by_key[entry.key].state not in LIVE for entry in about):
+    sides = (lessons.of_stored(key) for verdict in lesson.verdicts for key in verdict.about)
+    if any(side and side.state not in (*LIVE, states.UNSETTLED) for side in sides):
         yield Proposal(PROMOTE_OUT, (lesson,), "the conflict behind this question is settled")
-    elif (
-        today - lesson.decided_on
-    ).days >= STABLE_DAYS and lesson.wording.section != sections.QUESTIONS:
-        helped = sum(day >= lesson.decided_on for day in lesson.helped)
-        waiting = [one for one in cluster if one.state == UNREVIEWED]
-        if helped >= PROMOTE_OUT_DAYS or (_can_relapse(lesson) and _since_verdict(lesson, waiting)):
-            proof = f"helped on {helped} days" if helped >= PROMOTE_OUT_DAYS else "happened again"
-            why = f"{proof} since its approval; make it a check or a reference, then retire it"
-            yield Proposal(PROMOTE_OUT, (lesson,), why)
+    elif (today - approved_on).days >= STABLE_DAYS and lesson.section != sections.QUESTIONS:
+        advice = "since its approval; make it a check or a reference, then retire it"
+        helped = sum(day >= approved_on for day in lesson.helped)
+        waiting = [other for other in cluster if other.state == UNREVIEWED]
+        if helped >= PROMOTE_OUT_DAYS:
+            yield Proposal(PROMOTE_OUT, (lesson,), f"helped on {helped} days {advice}")
+        elif _can_relapse(lesson) and _seen_since_verdict(lesson, waiting):
+            yield Proposal(PROMOTE_OUT, (lesson,), f"happened again {advice}")
 
 
-def _waiting(lesson: Lesson, today: date) -> Proposal:
-    if is_old(lesson, today):
-        return Proposal(AGE_OUT, (lesson,), f"not seen or used for over {AGE_OUT_DAYS} days")
-    return Proposal(NEW, (lesson,), "not reviewed yet")
+def _awaiting(lesson: Lesson, today: date, dismissals: _Dismissals) -> Iterator[Proposal]:
+    """The proposal for a lesson about which there is no news, if it needs one."""
+    if lesson.state == APPROVED:
+        last = last_active(lesson)
+        if last and (today - last).days >= IDLE_DAYS:
+            yield Proposal(IDLE, (lesson,), f"no help, sighting or decision since {last}")
+    elif lesson.state == UNREVIEWED and is_old(lesson, today):
+        why = f"not seen or used for over {AGE_OUT_DAYS} days"
+        yield from dismissals.open([Proposal(AGE_OUT, (lesson,), why)])
+    elif lesson.state == UNREVIEWED:
+        put_off = (Proposal(kind, (lesson,), "") for kind in (PROMOTE, AGE_OUT, NEW))
+        if not any(map(dismissals.covers, put_off)):
+            yield Proposal(NEW, (lesson,), "not reviewed yet")
+
+
+def last_active(lesson: Lesson) -> date | None:
+    """The day of its last help, sighting or decision."""
+    decided = [
+        decision.date
+        for decision in lesson.counted_decisions
+        if decision.action in (*VERDICTS, DISMISS, MOVE)
+    ]
+    return max(filter(None, (lesson.last_used, lesson.decided_on, *decided)), default=None)

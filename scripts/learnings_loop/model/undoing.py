@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 
+from ..base import paths
 from ..base.errors import Refusal
-from ..skills.home import CONSOLIDATED
+from ..skills.home import CONSOLIDATED, REVIEWS
 from ..storage import sections
-from ..storage.decision import APPROVE, ARRIVED, DISMISS, FORGET, MOVE, UNDO, VERDICTS, Decision
+from ..storage.decision import ARRIVED, DISMISS, FORGET, MOVE, UNDO, VERDICTS, Decision
 from ..storage.entry import is_id
 from ..storage.lesson_file import parse
 from . import moving
-from .decide import Decided, finished, rulings_for
+from .decide import Decided
+from .forgotten import lines_in
 from .lesson import Lesson, Lessons, unknown
-from .verdicts import Ruling
+from .outcome import Outcome, outcomes_for
+
+Found = list[tuple[Lessons, Decision]]
 
 
-def last_call(
-    every: Sequence[Lessons], ref: str | None, call: int | None = None
-) -> list[tuple[Lessons, Decision]]:
+def last_call(every: Sequence[Lessons], ref: str | None, call: int | None = None) -> Found:
     """The decisions of the last command, or of `call`; or, given an id, the last on that lesson."""
     if ref and not is_id(ref):
         raise Refusal(unknown(ref, ""))
@@ -28,12 +30,13 @@ def last_call(
         for lessons in every
         for decision in (_decisions_on(lessons, ref) if ref else lessons.decisions)
         if decision.action in (*VERDICTS, DISMISS, MOVE, FORGET) and call in (None, decision.call)
+        if not decision.is_shipped
     ]
     if not found:
         raise Refusal(f"there is no decision{f' on {ref}' if ref else ''} to undo")
-    if ref and len({lessons for lessons, d in found if d.action != MOVE}) > 1:
-        if not any(decision.action == MOVE for _, decision in found):
-            raise Refusal(f"{ref} is in several skills; name one")
+    was_moved = any(decision.action == MOVE for _, decision in found)
+    if ref and not was_moved and len({lessons for lessons, _ in found}) > 1:
+        raise Refusal(f"{ref} is in several skills; name one")
     latest = max(decision.call for _, decision in found)
     last = [(lessons, decision) for lessons, decision in found if decision.call == latest]
     if any(decision.action == FORGET for _, decision in last):
@@ -45,79 +48,70 @@ def last_call(
 
 
 def _decisions_on(lessons: Lessons, ref: str) -> list[Decision]:
-    refs = {ref}
-    if lessons.meanings(ref):
-        refs |= {one for entry in lessons.find(ref).entries for one in (entry.key, entry.id)}
+    """Those that name the lesson or proposal with that id, which may have left this home."""
+    lesson = lessons.find(ref) if lessons.matching(ref) else None
     return [
         decision
         for decision in lessons.decisions
-        for named in [(*decision.entries, *decision.about)]
-        if not refs.isdisjoint(named)
-        or ref in decision.answers
-        or any(k.startswith(ref) for k in named)
+        if ref in decision.answers
+        or any(
+            lessons.of_stored(key) is lesson if lesson else key.startswith(ref)
+            for key in decision.entries + decision.about
+        )
     ]
 
 
-def undo(
-    every: Sequence[Lessons], last: Sequence[tuple[Lessons, Decision]], today: date, now: int
-) -> Decided:
-    """`every` includes the other skill of any move."""
-    rulings = rulings_for(every, today, now)
-    said = []
+def undo(every: Sequence[Lessons], last: Found, today: date, now: int) -> Decided:
+    """The changes that take `last` back. `every` includes the other home of any move."""
+    outcomes = outcomes_for(every, today, now)
+    by_store = {paths.real(home.store): outcome for home, outcome in outcomes.items()}
     going = {decision.id for _, decision in last}
-    moves = set()
+    moved_back = set()  # both homes of a move hold a decision on it
+    said = []
     for lessons, decision in last:
-        home = lessons.memory.home
-        if decision.action != MOVE:
-            _take_back(rulings[home], decision, going)
-        elif decision.entries in moves:
-            continue
+        holder = outcome = outcomes[lessons.memory.home]
+        if decision.action == MOVE:
+            other = by_store[paths.real(moving.partner(outcome.home, decision).store)]
+            holder, origin = (outcome, other) if decision.kind == ARRIVED else (other, outcome)
+            if (origin.home, decision.entries) in moved_back:
+                continue
+            moved_back.add((origin.home, decision.entries))
+            moving.move_back(holder, origin, decision)
         else:
-            moves.add(decision.entries)
-            other = moving.partner(home, decision)
-            there = next(r for s, r in rulings.items() if s.folder.samefile(other.folder))
-            pair = (rulings[home], there)
-            _move_back(*(pair if decision.kind == ARRIVED else pair[::-1]), decision)
-        found = [one for each in every for one in _lessons_of(each, decision)][:1]
-        what = (found[0].sightings or [found[0].wording])[0].id if found else "of an erased lesson"
-        said.append((home, f"undid {decision.action} {what}, of {decision.date}"))
-    return finished(rulings.values(), said)
+            _take_back(outcome, decision, going)
+        found = _lessons_of(holder.lessons, decision)
+        what = found[0].id if found else "of an erased lesson"
+        said.append((outcome.home, f"undid {decision.action} {what}, of {decision.date}"))
+    gainers_first = sorted(outcomes.values(), key=lambda outcome: outcome.scrub is not None)
+    return Decided(gainers_first, said, [])
 
 
 def _lessons_of(lessons: Lessons, decision: Decision) -> list[Lesson]:
-    entries = filter(None, map(lessons.stored, decision.entries))
-    return list(dict.fromkeys(lessons.by_key[entry.key] for entry in entries))
+    found = map(lessons.of_stored, (decision.lesson, *decision.entries))
+    return list(dict.fromkeys(filter(None, found)))
 
 
-def _take_back(ruling: Ruling, decision: Decision, going: set[str]) -> None:
-    """The line that it wrote leaves the consolidated file, and those that it removed return."""
-    lessons = _lessons_of(ruling.lessons, decision)
-    entries = [entry for lesson in lessons for entry in lesson.entries]
-    path = ruling.memory.home.file(CONSOLIDATED)
-    restored = [parse(path, text) for text in decision.removed]
-    keys = {entry.key for file in restored for entry in file.entries}
-    others = [d for one in lessons for d in one.standing if d.id not in going]
-    wrote = decision.action == APPROVE and (decision.added or decision.version == 1)
-    line = ruling.lessons.stored(decision.lesson) if wrote else None
-    is_shared = any(other.lesson == decision.lesson for other in others)
-    own = [e for e in entries if line and e.key == line.key and (e.key in keys or not is_shared)]
-    staying = {e.key for e in entries if e.role == CONSOLIDATED and e not in own}
-    section = next((entry.section for entry in entries if entry.section), sections.KNOWLEDGE)
-    for file in restored:
-        for entry in file.entries:
-            if entry.key not in staying:
-                lines = file.lines_of(entry.line - 1, entry.end)
-                ruling.add(CONSOLIDATED, entry.place or (section,), lines)
-    ruling.record(UNDO, decision.entries, replaces=(decision.id,), removed=ruling.take_out(own))
-
-
-def _move_back(holder: Ruling, origin: Ruling, decision: Decision) -> None:
-    lessons = _lessons_of(holder.lessons, decision)
-    if not lessons:
-        raise Refusal(f"the lesson is no longer in {holder.memory.home.name}; undo that first")
-    for lesson in lessons:
-        moving.carry(holder, origin, lesson, decision)
-    for ruling in (holder, origin):
-        twins = (d for d in ruling.lessons.decisions if d.action == MOVE)
-        ids = tuple(d.id for d in twins if (d.call, d.entries) == (decision.call, decision.entries))
-        ruling.record(UNDO, decision.entries, kind=MOVE, replaces=ids)
+def _take_back(outcome: Outcome, decision: Decision, going: set[str]) -> None:
+    """The line that it wrote leaves the approved file, and those that it removed return."""
+    lessons = _lessons_of(outcome.lessons, decision)
+    lines = [line for lesson in lessons for line in lesson.entries if line.role == CONSOLIDATED]
+    others = (verdict for lesson in lessons for verdict in lesson.verdicts)
+    written_by_others = {
+        (line.date, line.text)
+        for verdict in others
+        if verdict.id not in going
+        for line in lines_in(verdict.added)
+    }
+    # A person may have edited its line since, so that is any line which no other approval wrote.
+    own = [line for line in lines if (line.date, line.text) not in written_by_others]
+    leaving = own if decision.added else []
+    staying = {line.identity for line in lines if line not in leaving}
+    section = next(filter(None, (lesson.section for lesson in lessons)), sections.KNOWLEDGE)
+    for text in decision.removed:
+        copy = parse(outcome.home.file(CONSOLIDATED), text, REVIEWS)
+        for line in copy.entries:
+            if line.identity not in staying and not outcome.lessons.forgotten.has_entry(line):
+                restored = copy.lines_of(line.line - 1, line.end)
+                outcome.add(CONSOLIDATED, line.place or (section,), restored)
+    removed = outcome.take_out(leaving)
+    outcome.record(UNDO, decision.entries, replaces=(decision.id,), removed=removed)

@@ -1,4 +1,4 @@
-"""What one command will change in one skill. Nothing is written until `store.write`."""
+"""What one command will change in one home. Nothing is written until `writing.write`."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import Refusal
 from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, LOCAL_MARKS, MARKS, RAW, REVIEWS
-from . import editing, sections
+from . import editing, marks, sections
 from .decision import Decision
-from .editing import Titles
+from .editing import AT_END, SORTED, Titles
+from .editing import as_text as as_text
 from .entry import Entry
 from .lesson_file import UNCLOSED, LessonFile, parse
 from .marks import Mark
@@ -27,29 +28,28 @@ class Changes:
         self.scrub: Callable[[str], str] | None = None  # for the texts that decisions keep
         self.contents: dict[Path, bytes | None] = {}  # whole files; None deletes one
         self.results: dict[str, LessonFile] = {}  # by role, once `render` has run
+        self.raw_order = AT_END  # where new bullets go in the raw file
+        self._marks: dict[str, set[Mark]] = {}  # by role
         self._added: dict[str, dict[Titles, list[Sequence[str]]]] = {}
         self._removed: list[Entry] = []
+        self._rendered: dict[Path, LessonFile] = {}  # so that a preview's work is not done again
 
     def add(self, role: str, place: Titles, lines: Sequence[str]) -> None:
         """Add one bullet, given without line ends, under the headings `place`."""
         self._added.setdefault(role, {}).setdefault(place, []).append(lines)
+        self._rendered.clear()
 
     def remove(self, entries: Iterable[Entry]) -> None:
-        """Those that a plugin ships, or that only a decision keeps, stay where they are."""
+        """Take entries out of their files, unless a publisher ships them."""
         self._removed += [entry for entry in entries if self.is_ours(entry)]
+        self._rendered.clear()
 
-    def is_ours(self, entry: Entry | LessonFile) -> bool:
-        path = entry.file if isinstance(entry, Entry) else entry.path
-        home = self.memory.home
-        if path.parent == home.store or entry.role == REVIEWS:
-            return True
-        return entry.role == LOCAL and not (path.parent == home.folder and home.is_plugin)
+    def is_ours(self, item: Entry | LessonFile) -> bool:
+        """False for what a publisher ships, which is never edited."""
+        return not self.memory.home.is_shipped(item.file if isinstance(item, Entry) else item.path)
 
     def mark(self, mark: Mark, *, local: bool = False) -> None:
-        folder = self.memory.home.file(LOCAL_MARKS if local else MARKS)
-        if local and not (folder / ".gitignore").exists():
-            self.contents[folder / ".gitignore"] = b"*\n"
-        self.contents[folder / mark.name] = b""
+        self._marks.setdefault(LOCAL_MARKS if local else MARKS, set()).add(mark)
 
     def lines_of(self, entry: Entry) -> list[str]:
         """An entry as it is written, for a copy elsewhere."""
@@ -58,19 +58,32 @@ class Changes:
 
     def render(self) -> dict[Path, bytes | None]:
         """The new content of each file, those that gain lessons first."""
-        home = self.memory.home
         contents: dict[Path, bytes | None] = {}
-        # An approval with no line would read as a lesson that a person had deleted.
+        # A reader between two of the writes must find each wording in a line or in a decision.
         pair = (CONSOLIDATED, REVIEWS) if CONSOLIDATED in self._added else (REVIEWS, CONSOLIDATED)
         for role in (ARCHIVE, *pair, RAW, LOCAL):
-            paths = {entry.file for entry in self._removed if entry.role == role}
             if role == REVIEWS:
                 contents.update(self._reviews())
                 continue
-            for path in sorted(paths | ({home.file(role)} if role in self._added else set())):
-                self.results[role] = self._edited(role, path)
+            paths = {entry.file for entry in self._removed if entry.role == role}
+            if role in self._added:
+                paths.add(self.memory.home.file(role))
+            for path in sorted(paths):
+                if path not in self._rendered:
+                    self._rendered[path] = self._edited(role, path)
+                self.results[role] = self._rendered[path]
                 contents[path] = self.results[role].document.text.encode()
-        return {**contents, **self.contents}
+        return {**contents, **self._mark_files(), **self.contents}
+
+    def _mark_files(self) -> dict[Path, bytes]:
+        contents = {}
+        for role, new in self._marks.items():
+            folder = self.memory.home.file(role)
+            if role == LOCAL_MARKS and not (folder / ".gitignore").exists():
+                contents[folder / ".gitignore"] = b"*\n"
+            name, content = marks.small_file(new)
+            contents[folder / name] = content
+        return contents
 
     def _reviews(self) -> dict[Path, bytes]:
         if not self.decisions and not self.scrub:
@@ -88,8 +101,10 @@ class Changes:
         file = next(known, None) or parse(path, files.read(path), role)
         editing.refuse_if_conflicted(file)
         removed = {entry.line: entry for entry in self._removed if entry.file == path}
-        expected = Counter(e.identity for e in file.entries if e.line not in removed)
-        added = self._added.get(role, {}) if path == self.memory.home.file(role) else {}
+        expected = Counter(entry.identity for entry in file.entries if entry.line not in removed)
+        added = self._added.get(role, {})
+        if added and path != self.memory.home.file(role):
+            added = {}
         if removed:
             editing.refuse_if_damaged(file)
             spans = ((entry.line - 1, entry.end) for entry in removed.values())
@@ -99,11 +114,13 @@ class Changes:
             file = parse(path, file.document.splice(end, end, self._seed(role).splitlines()), role)
         if added:
             for place, blocks in added.items():
-                new = parse(path, as_text(place, [line for one in blocks for line in one])).entries
+                lines = [line for block in blocks for line in block]
+                new = parse(path, as_text(place, lines)).entries
                 expected.update(entry.identity for entry in new)
                 if len(new) != len(blocks):
                     raise Refusal(f"{path}: the text would not read back as a lesson; reword it")
-            file = parse(path, editing.insert(file, added, in_order=role == ARCHIVE), role)
+            order = {ARCHIVE: SORTED, RAW: self.raw_order}.get(role, AT_END)
+            file = parse(path, editing.insert(file, added, order), role)
         if Counter(entry.identity for entry in file.entries) != expected:
             hidden = [str(problem) for problem in file.problems if problem.code == UNCLOSED]
             message = f"{path}: an entry would not read the same afterwards; mend its indentation"
@@ -111,14 +128,9 @@ class Changes:
         return file
 
     def _seed(self, role: str) -> str:
+        """The text with which a new file starts."""
         if role == CONSOLIDATED:
             from ..skills.wiring import seed_text
 
             return seed_text(self.memory.home)
         return sections.skeleton(f"{self.memory.home.name}: {_TITLES[role]}")
-
-
-def as_text(place: Titles, lines: Sequence[str]) -> str:
-    """Lines under their headings, as a text that reads the same by itself."""
-    headings = [f"{'#' * min(level, 6)} {title}" for level, title in enumerate(place, 2)]
-    return "\n".join([*headings, *lines])

@@ -1,4 +1,4 @@
-"""What a person chose."""
+"""What a person chose: one record of `learnings.reviews.jsonl`."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ from datetime import date
 
 from ..base.records import NamedTuple
 
-APPROVE = "approve"  # `entries` are one lesson, worded as the consolidated line `lesson`
+APPROVE = "approve"  # `entries` are one lesson, whose approved line has the key `lesson`
 REJECT = "reject"  # `entries` are not worth keeping
 RETIRE = "retire"  # `entries` now live elsewhere, at `to`
 DISMISS = "dismiss"  # the proposal of `kind` about `entries` needs nothing more
 UNDO = "undo"  # the decisions in `replaces` no longer count
-MOVE = "move"  # `entries` went `to` another skill or, if `kind` is ARRIVED, came from it
-FORGET = "forget"  # the words of `entries` are erased, and stay out
-RENAME = "rename"  # tidying changed the id `entries[0]` to `lesson`
+MOVE = "move"  # `entries` went `to` another home or, if `kind` is ARRIVED, came from it
+FORGET = "forget"  # the `words` of `entries` are erased, and stay out
+RENAME = "rename"  # what was stored under the key `entries[0]` belongs to the key `lesson`
 ACTIONS = (APPROVE, REJECT, RETIRE, DISMISS, UNDO, MOVE, FORGET, RENAME)
-VERDICTS = (APPROVE, REJECT, RETIRE)  # these give a lesson its state
+VERDICTS = (APPROVE, REJECT, RETIRE)  # the actions that bear on the table of states
 DAMAGED = "damaged"  # stands for a line that cannot be read, with the ids that it still shows
 ARRIVED = "arrived"
 EVIDENCE_LEVELS = ("static", "routed", "eval")
@@ -23,7 +23,7 @@ EVIDENCE_LEVELS = ("static", "routed", "eval")
 
 class Decision(NamedTuple):
     action: str
-    entries: tuple[str, ...]
+    entries: tuple[str, ...]  # keys
     date: date
     call: int = 0  # when, in milliseconds; the decisions of one command share it
     id: str = ""
@@ -31,9 +31,18 @@ class Decision(NamedTuple):
     lesson: str = ""
     replaces: tuple[str, ...] = ()  # every decision on these entries that the person had seen
     answers: tuple[str, ...] = ()  # the marks and links that the person had seen
-    about: tuple[str, ...] = ()  # the sides of an open question, or what replaced a retired lesson
-    added: str = ""  # consolidated lines, each under its headings, so that none is ever lost
+    # The keys of an open question's sides, of what replaced a retired lesson, or of the entries
+    # that a move's destination had already.
+    about: tuple[str, ...] = ()
+    added: str = ""  # approved lines, each under its headings, so that no wording is ever lost
     removed: tuple[str, ...] = ()
     to: str = ""
     evidence: str = ""
-    version: int = 2
+    words: tuple[str, ...] = ()  # fingerprints of the texts that were forgotten or moved away
+    archived: tuple[str, ...] = ()  # the entries that a move took out of the archive
+    is_shipped: bool = False  # read from a publisher's file; never stored
+
+    @property
+    def is_question(self) -> bool:
+        """True for the approval that keeps a conflict under Open Questions."""
+        return self.action == APPROVE and bool(self.about)

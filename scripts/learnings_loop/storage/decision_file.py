@@ -1,54 +1,66 @@
-"""What a person chose: one JSON object a line. Each line is read by itself."""
+"""Read and write `learnings.reviews.jsonl`: one JSON object a line, each read by itself."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
 from ..base import dates, files, markdown
 from ..base.errors import Finding, UnreadableFile
-from ..base.records import TYPE_CHECKING
-from .decision import ACTIONS, APPROVE, DAMAGED, DISMISS, RETIRE, Decision
-from .entry import is_id, key_of, short_hash
+from ..base.records import TYPE_CHECKING, NamedTuple
+from . import older_decisions
+from .decision import ACTIONS, DAMAGED, RETIRE, Decision
+from .entry import Entry, is_id, key_of
 
 if TYPE_CHECKING:
     from typing import Any
 
 SCHEMA_VERSION = 2
-_LISTS = ("entries", "replaces", "answers", "about", "removed")
+_LISTS = ("entries", "replaces", "answers", "about", "removed", "words", "archived")
 _STRINGS = ("kind", "lesson", "added", "to", "evidence")
 
 
-def load(path: Path, data: bytes) -> tuple[list[Decision], list[Finding], list[tuple[int, str]]]:
-    """The decisions, the lines that are none, and each text with its line."""
+class DecisionFile(NamedTuple):
+    decisions: list[Decision]
+    problems: list[Finding]  # the lines that are no decisions
+    texts: list[tuple[int, str]]  # all the free text in the file, by line
+
+
+def load(path: Path, data: bytes, entries: Sequence[Entry] = ()) -> DecisionFile:
+    """The file's decisions, all in today's form. The home's `entries` complete older ones."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise UnreadableFile(path, 1, "saved as UTF-16; save the file as UTF-8")
-    texts = []
-    decisions: list[Decision] = []
-    problems = []
-    repeats: Counter[str] = Counter()
+    file = DecisionFile([], [], [])
+    first_version: list[Decision] = []
     for number, line in enumerate(_lines(data), 1):
         if not line.strip(files.BOM + " \t\r\n"):
             continue
         record = _record(line)
-        decision = record and _decision(record, number, repeats)
-        if decision:
-            texts += [(number, t) for t in (decision.added, decision.to, *decision.removed) if t]
-            decisions.append(decision)
-            continue
-        code, message = "bad-decision", "not a decision; mend the line"
-        if record is None:
-            code, message = "bad-json", "not a JSON object; mend the line"
-        elif record.get("schema_version") not in (1, SCHEMA_VERSION):
-            message = "a decision in a format that this release does not know; update the toolkit"
-        texts.append((number, line))
-        problems.append(Finding(path, number, code, message))
-        decisions.append(Decision(DAMAGED, _salvaged(line), date.max, id=f"line {number}"))
-    return _with_rewordings_joined(decisions), problems, texts
+        decision = _decision(record, number) if record else None
+        if record and decision:
+            is_current = record["schema_version"] == SCHEMA_VERSION
+            (file.decisions if is_current else first_version).append(decision)
+            texts = filter(None, (decision.added, decision.to, *decision.removed))
+            file.texts.extend((number, text) for text in texts)
+        else:
+            file.texts.append((number, line))
+            file.problems.append(_problem(path, number, record))
+            file.decisions.append(Decision(DAMAGED, _salvaged(line), date.max, id=f"line {number}"))
+    return file._replace(
+        decisions=older_decisions.translated(first_version, file.decisions, entries)
+    )
+
+
+def _problem(path: Path, number: int, record: dict[str, Any] | None) -> Finding:
+    if record is None:
+        return Finding(path, number, "bad-json", "not a JSON object; mend the line")
+    if record.get("schema_version") not in (1, SCHEMA_VERSION):
+        message = "a decision in a format that this release does not know; update the toolkit"
+        return Finding(path, number, "bad-decision", message)
+    return Finding(path, number, "bad-decision", "not a decision; mend the line")
 
 
 def _salvaged(line: str) -> tuple[str, ...]:
@@ -71,7 +83,8 @@ def _record(line: str) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
-def _decision(record: dict[str, Any], line: int, repeats: Counter[str]) -> Decision | None:
+def _decision(record: dict[str, Any], line: int) -> Decision | None:
+    """The decision that a record holds, or None if it lacks a part."""
     version, action = record.get("schema_version"), record.get("action")
     fields: dict[str, Any] = {key: str(record[key]) for key in _STRINGS if key in record}
     for key in _LISTS:
@@ -84,42 +97,23 @@ def _decision(record: dict[str, Any], line: int, repeats: Counter[str]) -> Decis
         return None
     if version == SCHEMA_VERSION and action in ACTIONS and isinstance(record.get("call"), int):
         return Decision(action, date=day, call=record["call"], id=str(record.get("id")), **fields)
-    if version != 1 or action not in (*ACTIONS, "question"):
-        return None
-    # Version 1 has no ids and no clock: its order is that of the file.
-    name = short_hash(str(day), action, *fields["entries"])
-    repeats[name] += 1
-    if action == "question":
-        action = APPROVE
-        fields.update(entries=(fields.get("lesson", ""),), about=fields["entries"])
-    elif action == DISMISS and fields.get("kind") == "conflict":
-        fields["answers"] = fields["entries"]
-    if action == RETIRE and "text" in record:
-        fields["removed"] = (str(record["text"]),)
-    call = day.toordinal() * 100_000 + line
-    return Decision(action, date=day, call=call, id=f"{name}.{repeats[name]}", version=1, **fields)
-
-
-def _with_rewordings_joined(decisions: list[Decision]) -> list[Decision]:
-    """Version 1 wrote one rewording as a retirement of the old line, and then an approval."""
-    for i in range(len(decisions) - 2, -1, -1):
-        one, following = decisions[i : i + 2]
-        if one.version == 1 and one.action == RETIRE and one.entries == (one.lesson,):
-            if following.action == APPROVE and one.lesson in following.entries:
-                decisions[i + 1] = following._replace(removed=one.removed)
-                del decisions[i]
-    return decisions
+    if version == 1 and action in (*ACTIONS, older_decisions.QUESTION):
+        if action == RETIRE and "text" in record:
+            fields["removed"] = (str(record["text"]),)
+        # Version 1 has no clock: within a day, its order is that of the file.
+        return Decision(action, date=day, call=day.toordinal() * 100_000 + line, **fields)
+    return None
 
 
 def signed(decision: Decision) -> Decision:
-    """With its id. No text goes into that, so masking or forgetting words leaves it the same."""
+    """The decision with an id. No text goes into that, so erasing words leaves it the same."""
     facts = (decision.call, decision.action, decision.kind, decision.entries, decision.replaces)
     return decision._replace(id=key_of(decision.date, repr(facts)))
 
 
 def _dumps(decision: Decision) -> str:
     fields = {key: value for key, value in decision._asdict().items() if value}
-    del fields["version"]
+    fields.pop("is_shipped", None)
     head = {"schema_version": SCHEMA_VERSION, "date": "", "action": "", "entries": []}
     return json.dumps({**head, **fields, "date": str(decision.date)}, ensure_ascii=False)
 
@@ -131,8 +125,10 @@ def rewritten(
     lines = _lines(data)
     if scrub:
         lines = [_scrubbed(line, scrub) for line in lines]
-    text = markdown.add_lines("".join(lines), added) if (added := [*map(_dumps, new)]) else None
-    return (text or "".join(lines)).encode("utf-8", "surrogateescape")
+    text = "".join(lines)
+    if added := [_dumps(decision) for decision in new]:
+        text = markdown.add_lines(text, added)
+    return text.encode("utf-8", "surrogateescape")
 
 
 def _scrubbed(line: str, scrub: Callable[[str], str]) -> str:
@@ -145,5 +141,5 @@ def _scrubbed(line: str, scrub: Callable[[str], str]) -> str:
         if isinstance(record.get(key), str):
             after[key] = scrub(record[key])
     if isinstance(record.get("removed"), list):
-        after["removed"] = [text for one in record["removed"] if (text := scrub(str(one)))]
+        after["removed"] = [text for old in record["removed"] if (text := scrub(str(old)))]
     return line if after == record else json.dumps(after, ensure_ascii=False) + line[len(body) :]

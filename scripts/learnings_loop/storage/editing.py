@@ -6,10 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import Refusal
 from ..base.markdown import BLANK, HEADING
+from .entry import short_hash
 from .lesson_file import CONFLICT_MARKERS, CUT_SHORT, UNCLOSED, Block, LessonFile
 
 Titles = tuple[str, ...]  # a place, by its headings
 Additions = Mapping[Titles, Sequence[Sequence[str]]]  # blocks of lines, by place
+
+# Where a new bullet goes among those of its place.
+AT_END = "at the end"
+# Two branches that archive one bullet add it at the same line, so git cannot keep it twice.
+SORTED = "sorted"
+# At a gap that its hash picks. Branches then seldom add at the same line, which is a conflict.
+SCATTERED = "scattered"
 
 
 def refuse_if_conflicted(file: LessonFile) -> None:
@@ -26,25 +34,27 @@ def refuse_if_damaged(file: LessonFile) -> None:
 
 
 def folded(titles: Titles) -> Titles:
+    """The titles in lower case, by which two places are compared."""
     return tuple(title.lower() for title in titles)
 
 
-def insert(file: LessonFile, additions: Additions, *, in_order: bool = False) -> str:
-    """The text with each block at the end of its place, whose headings are added if missing.
-
-    `in_order` sorts bullets in instead. Two branches that add the same one then add it at the
-    same line, so that git's own merge cannot keep it twice.
-    """
+def insert(file: LessonFile, additions: Additions, order: str = AT_END) -> str:
+    """The text with each block in its place, whose headings are added if they are missing."""
     document, outline = file.document, _Outline(file)
-    at: dict[int, list[str]] = {}
+    at: dict[int, list[str]] = {}  # the new lines that go before each old one
     for titles in sorted(additions, key=lambda titles: (folded(titles) not in outline.own, titles)):
         blocks = [list(block) for block in additions[titles]]
+        if order == SORTED:
+            blocks.sort()
         if folded(titles) in outline.own:
-            _place(file, outline, titles, sorted(blocks) if in_order else blocks, at, in_order)
+            bullets = outline.bullets.get(folded(titles), [])
+            if last := _put_among(file, bullets, blocks, at, order):
+                end = outline.last_line(outline.own[folded(titles)][1])
+                _extend(at.setdefault(end, []), last, in_list=end in outline.lists)
         else:
             number, headings = outline.open(titles)
             at.setdefault(number, []).extend(headings)
-            _extend(at[number], sorted(blocks) if in_order else blocks, in_list=False)
+            _extend(at[number], blocks, in_list=False)
     pieces = [document.bom]
     for number, line in enumerate([*document.lines, ""]):
         if new := at.get(number):
@@ -54,7 +64,7 @@ def insert(file: LessonFile, additions: Additions, *, in_order: bool = False) ->
                 del new[0]
             if line and document.kinds[number] == HEADING and number not in outline.lists:
                 new.append("")
-            pieces += [one + document.newline for one in new]
+            pieces += [added + document.newline for added in new]
         pieces.append(line)
     return "".join(pieces)
 
@@ -85,6 +95,7 @@ class _Outline:
         self.lists = {block.end for block in file.blocks if block.is_bullet}
 
     def last_line(self, end: int) -> int:
+        """`end`, moved up past any blank lines."""
         while end and self.kinds[end - 1] == BLANK:
             end -= 1
         return end
@@ -102,22 +113,31 @@ class _Outline:
         return (end if end == len(self.kinds) else self.last_line(end)), lines
 
 
-def _place(
+def _put_among(
     file: LessonFile,
-    outline: _Outline,
-    titles: Titles,
+    bullets: list[Block],
     blocks: list[list[str]],
     at: dict[int, list[str]],
-    in_order: bool,
-) -> None:
-    end = outline.last_line(outline.own[folded(titles)][1])
-    rest = blocks[::-1]
-    for other in outline.bullets.get(folded(titles), ()) if in_order else ():
-        line = file.document.lines[other.start]
-        while rest and rest[-1][0] < line and not line[0].isspace():
-            at.setdefault(other.start, []).extend(rest.pop())
-    if rest:
-        _extend(at.setdefault(end, []), rest[::-1], in_list=end in outline.lists)
+    order: str,
+) -> list[list[str]]:
+    """Add to `at` the blocks that go before one of `bullets`, and return those that go last."""
+    lines = file.document.lines
+    starts = [bullet.start for bullet in bullets if not lines[bullet.start][0].isspace()]
+    last = []
+    gap = 0
+    for block in blocks:
+        if order == SCATTERED:
+            gap = int(short_hash(block[0]), 16) % (len(starts) + 1)
+        elif order == SORTED:
+            while gap < len(starts) and lines[starts[gap]] <= block[0]:
+                gap += 1
+        else:
+            gap = len(starts)
+        if gap < len(starts):
+            at.setdefault(starts[gap], []).extend(block)
+        else:
+            last.append(block)
+    return last
 
 
 def _extend(lines: list[str], blocks: Iterable[list[str]], *, in_list: bool) -> None:
@@ -143,3 +163,9 @@ def remove(file: LessonFile, spans: Iterable[tuple[int, int]]) -> str:
             kept.append(line)
             previous = kind
     return document.bom + "".join(kept)
+
+
+def as_text(place: Titles, lines: Sequence[str]) -> str:
+    """Lines under their headings, as a text that reads the same by itself."""
+    headings = [f"{'#' * min(level, 6)} {title}" for level, title in enumerate(place, 2)]
+    return "\n".join([*headings, *lines])

@@ -1,4 +1,8 @@
-"""One dated line in a file: its date, its text and the tags that follow the text."""
+"""One dated line in a file: its date, its text and the tags that follow the text.
+
+An entry is known by a *key*, a hash of its date and its line. People see the key's first seven
+digits, which are its *id*. Neither changes when the line moves or a formatter respells it.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +19,12 @@ MAX_LENGTH = 240
 SEEN_AGAIN = "Seen again."  # the text of a confirmation that cannot repeat its lesson's words
 ID_LENGTH, KEY_LENGTH = 7, 12
 
+_ID_TAG = r"(?i) ?\(id ([0-9a-f]{12}|[0-9a-f]{7}), seen ([^()]{1,60})\)"
+_CODE_SPAN = r"(`+[^`]*`+)"
+_CODE_OR_FLAG = r"(`[^`]*`| -\w+)"
+_ESCAPE = r"\\([!-/:-@\[-`{-~])"
+_BARE_LINK = r"<(\w+:[^\s<>]+|[^\s<>@]+@[^\s<>]+)>|\[([^\s\[\]]+)\]\((?:mailto:)?\2\)"
+
 
 class Link(NamedTuple):
     kind: str
@@ -26,20 +36,25 @@ class Tags(NamedTuple):
     auto: bool = False  # written by a model, with no person in the loop
     seen: int = 0  # with `since`, the evidence behind an approved lesson
     since: date | None = None
+    id: str = ""  # on an approved line, its lesson's id, which lets a person edit the words
 
     def __str__(self) -> str:
-        return (
-            (f" (seen {self.seen}x since {self.since})" if self.since else "")
-            + (f" ({self.link.kind} {self.link.target})" if self.link else "")
-            + (" (auto)" if self.auto else "")
-        )
+        text = ""
+        if self.since:
+            lesson = f"id {self.id}, " if self.id else ""
+            text += f" ({lesson}seen {self.seen}x since {self.since})"
+        if self.link:
+            text += f" ({self.link.kind} {self.link.target})"
+        if self.auto:
+            text += " (auto)"
+        return text
 
 
 NO_TAGS = Tags()
 
 
 class Entry(NamedTuple):
-    key: str  # the id with five more digits: what marks and decisions store
+    key: str  # what marks and decisions store; for an approved line, the id in its tag
     date: date | None
     section: str | None
     heading: str  # of the headings above it that name no section, such as "Never do these"
@@ -52,14 +67,20 @@ class Entry(NamedTuple):
     end: int
     place: tuple[str, ...]  # the headings that give a copy the same meaning
     canonical: bool
+    aliases: tuple[str, ...] = ()  # other keys under which it may have been stored
 
     @property
     def id(self) -> str:
+        """The entry's own id. Verbs show its lesson's."""
         return self.key[:ID_LENGTH]
 
     @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.key, *self.aliases)
+
+    @property
     def identity(self) -> tuple[object, str, str]:
-        """Two entries may share an id. Only those that share this are one entry."""
+        """All that it says, as written. An edit of its file must leave this the same."""
         return self.date, self.heading, self.body
 
     @property
@@ -69,6 +90,7 @@ class Entry(NamedTuple):
 
     @property
     def is_wordless(self) -> bool:
+        """True for a confirmation that has no words of its own."""
         link = self.tags.link
         return link is not None and link.kind == CONFIRMS and self.text in ("", SEEN_AGAIN)
 
@@ -81,8 +103,38 @@ def is_tagged_superseded(text: str) -> bool:
     return text[:11].lower() in ("[superseded", "(superseded")
 
 
+def spelling(text: str) -> str:
+    """`text` with one spelling for the Markdown that formatters respell. Code spans stay as is.
+
+    It is the spelling that people mostly type: no escapes, bare links, and `*` for emphasis.
+    """
+    if not ("_" in text or "*" in text or "\\" in text or "<" in text or "](" in text):
+        return text
+    parts = re.split(_CODE_SPAN, text)
+    parts[::2] = map(_respelled, parts[::2])
+    return "".join(parts)
+
+
+def _respelled(prose: str) -> str:
+    if "\\" in prose:
+        prose = re.sub(_ESCAPE, r"\1", prose)
+    if "<" in prose or "](" in prose:
+        prose = re.sub(_BARE_LINK, lambda link: link[1] or link[2], prose)
+
+    def one_sign(signs: re.Match[str]) -> str:
+        start, end = signs.span()
+        is_inside_word = prose[start - 1 : start].isalnum() and prose[end : end + 1].isalnum()
+        return ("_" if is_inside_word else "*") * (end - start)
+
+    return re.sub(r"[*_]+", one_sign, prose)
+
+
 def plain(words: str) -> str:
-    """What identical texts have in common: spacing and a final stop make no difference."""
+    """What identical texts have in common: their `spelling`, with no final stop."""
+    return spelling(_without_stop(words))
+
+
+def _without_stop(words: str) -> str:
     return words[:-1].rstrip() if words[-1:] in ".。" else words
 
 
@@ -92,6 +144,7 @@ def short_hash(*parts: str) -> str:
 
 
 def key_of(day: date | None, body: str, heading: str = "") -> str:
+    """Twelve hex digits, of which the first seven do not depend on `heading`."""
     # A second CRC would collide together with the first; a remainder by a prime does not.
     data = f"{day or ''}\n{body}".encode()
     rest = int.from_bytes(heading.encode() + data, "big") % 1048573
@@ -99,8 +152,18 @@ def key_of(day: date | None, body: str, heading: str = "") -> str:
 
 
 def fingerprint(text: str) -> str:
-    """Stands for a lesson's words on any day, once they are erased."""
-    return key_of(None, plain(text).casefold())
+    """A hash that stands for a lesson's words on any day, once they have left the home.
+
+    Letter case counts only in code spans and flags.
+    """
+    parts = re.split(_CODE_OR_FLAG, plain(text))
+    parts[::2] = map(str.casefold, parts[::2])
+    return key_of(None, "words: " + "".join(parts))
+
+
+def fingerprints(text: str) -> tuple[str, str]:
+    """Each hash that a decision may hold for `text`: today's, and the caseless one of 0.2.0."""
+    return fingerprint(text), key_of(None, _without_stop(text).casefold())
 
 
 def render(day: date | None, body: str) -> str:
@@ -108,8 +171,12 @@ def render(day: date | None, body: str) -> str:
 
 
 def split_tags(body: str) -> tuple[str, Tags]:
-    """Part the text from the bracketed tags at its end."""
+    """The text, and the bracketed tags at its end. An id counts wherever an edit has left it."""
     tags = NO_TAGS
+    found = re.search(_ID_TAG, body) if ", seen " in body.lower() else None
+    if found and (evidence := _evidence(found[2].lower())):
+        tags = Tags(seen=evidence[0], since=evidence[1], id=found[1].lower())
+        body = (body[: found.start()] + body[found.end() :]).strip()
     while body.endswith(")"):
         text, _, note = body[:-1].rpartition("(")
         word, _, rest = note.lower().partition(" ")
@@ -130,6 +197,7 @@ def is_id(text: str) -> bool:
 
 
 def _evidence(note: str) -> tuple[int, date] | None:
+    """The count and the day in a note such as `2x since 2026-03-02`."""
     times, _, since = note.partition(" since ")
     times = times.removesuffix("times").rstrip("x×").rstrip()
     try:
@@ -154,7 +222,7 @@ def split_date(content: str) -> tuple[str | None, str]:
 def _leading_date(content: str) -> tuple[str, str] | None:
     if not any(c.isdigit() for c in content[:14]):
         return None
-    found = re.match(rf"(\*\*|__|\*|_|`)?[\[(]? ?({dates.PATTERN})(?: ?[\])])?", content)
+    found = re.match(rf"(\*\*|__|\*|_|`)?\\?[\[(]? ?({dates.PATTERN})(?: ?\\?[\])])?", content)
     if not found:
         return None
     emphasis, rest = found[1] or "", content[found.end() :]
@@ -169,5 +237,5 @@ def split_trailing_date(content: str) -> tuple[str | None, str]:
     """The same for a date in brackets at the end."""
     if content.rstrip(".*_")[-1:] not in (")", "]"):
         return None, content
-    found = re.search(rf" ?[*_]?[(\[]({dates.PATTERN})[)\]][*_]?(\.?)$", content)
+    found = re.search(rf" ?[*_]?\\?[(\[]({dates.PATTERN})\\?[)\]][*_]?(\.?)$", content)
     return (found[1], content[: found.start()] + found[2]) if found else (None, content)

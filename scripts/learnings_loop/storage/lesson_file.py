@@ -12,9 +12,9 @@ from ..base.errors import Finding, UnreadableFile
 from ..base.markdown import AFTER_COMMENT, BLANK, HEADING, TEXT, Document, Heading
 from ..base.records import NamedTuple
 from ..base.text import count
-from ..skills.home import RAW
+from ..skills.home import CONSOLIDATED, RAW, REVIEWS
 from . import sections
-from .entry import Entry, key_of, split_date, split_tags, split_trailing_date
+from .entry import Entry, key_of, spelling, split_date, split_tags, split_trailing_date
 
 CONFLICT_MARKERS, UNCLOSED, UNREAD = "conflict-markers", "unclosed", "unread"
 CUT_SHORT = "cut-short"
@@ -88,7 +88,7 @@ def _with_lead_ins(document: Document) -> Document:
         for i, line in enumerate(lines)
         if kinds[i] == TEXT and len(line) < 80 and line[:2] not in ("- ", "* ", "+ ", "  ")
         if (title := line.strip("*_ \r\n")).endswith(":") and kinds[max(i - 1, 0) : i] != [TEXT]
-        if _is_bullet(next((one for one in lines[i + 1 : i + 3] if one.strip()), "."))
+        if _is_bullet(next((below for below in lines[i + 1 : i + 3] if below.strip()), "."))
     }
     if not any(map(sections.forbids, titles.values())):
         return document
@@ -98,6 +98,7 @@ def _with_lead_ins(document: Document) -> Document:
 
 
 def _places(document: Document) -> dict[int, Place]:
+    """The place that each heading opens, by the heading's position."""
     places: dict[int, Place] = {}
     stack = [Place()]
     for number, (level, title) in document.headings.items():
@@ -129,7 +130,7 @@ def _places(document: Document) -> dict[int, Place]:
 
 
 def _leads_in(title: str) -> bool:
-    """A name such as `avoid-flakes: lessons` is no instruction."""
+    """Tell whether a file's first heading instructs. `avoid-flakes: lessons` is only a name."""
     return title.endswith(":") or (
         " " in title[:6] and ":" not in title and sections.forbids(title)
     )
@@ -155,6 +156,7 @@ def _is_stray(line: str) -> bool:
 
 
 def _blocks(document: Document, places: dict[int, Place]) -> Iterator[Block]:
+    """The file's bullets and paragraphs, in order."""
     place, start, end, indent = Place(), 0, 0, -1  # `indent` is the open bullet's, or -1
     for number, (line, kind) in enumerate(zip(document.lines, document.kinds)):
         if kind == BLANK or (kind == HEADING and start >= end):
@@ -178,6 +180,7 @@ def _blocks(document: Document, places: dict[int, Place]) -> Iterator[Block]:
 
 
 def _read_bullet(file: LessonFile, block: Block) -> None:
+    """Add the bullet to the file's entries or filters, and any fault in it to its problems."""
     lines = shown = file.document.lines[block.start : block.end]
     if len(lines) > 1:
         kinds = file.document.kinds[block.start : block.end]
@@ -193,7 +196,8 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
     if _is_placeholder(content) and (content or "<!--" in lines[0]):
         return
     if block.place.section == sections.FILTER:
-        file.filters.extend([content] if content else [])
+        if content:
+            file.filters.append(content)
         if content[:1] == "[" and split_date(content)[0]:
             problem(
                 UNREAD, "a dated entry under Filter Override is no lesson; move it to a section"
@@ -217,23 +221,35 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
         problem("undated", "an entry with no date; start it with [YYYY-MM-DD]")
     wrapped = len(lines) > 1 and is_plain(file, block.start, block.end)
     canonical = lines[0].rstrip().startswith(f"- [{day}] ") and content == f"[{day}] {body}"
+    lesson_id = tags.id if file.role in (CONSOLIDATED, REVIEWS) else ""
+    key, aliases = (lesson_id, ()) if lesson_id else _keys(day, body, block.place.heading)
     file.entries.append(
         Entry(
-            key_of(day, body, block.place.heading),
-            day,
-            block.place.section,
-            block.place.heading,
-            text,
-            tags,
-            body,
-            file.role,
-            file.path,
-            block.start + 1,
-            block.end,
-            block.place.titles,
-            canonical and not wrapped,
+            key=key,
+            date=day,
+            section=block.place.section,
+            heading=block.place.heading,
+            text=text,
+            tags=tags,
+            body=body,
+            role=file.role,
+            file=file.path,
+            line=block.start + 1,
+            end=block.end,
+            place=block.place.titles,
+            canonical=canonical and not wrapped,
+            aliases=aliases,
         )
     )
+
+
+def _keys(day: date | None, body: str, heading: str) -> tuple[str, tuple[str, ...]]:
+    """An entry's key, and its aliases: the key of release 0.2.0, and the key with its heading."""
+    respelled = spelling(body)
+    key = key_of(day, respelled)
+    if respelled == body and not heading:
+        return key, ()
+    return key, (key_of(day, body, heading), key_of(day, respelled, heading))
 
 
 def _is_placeholder(content: str) -> bool:
@@ -300,7 +316,7 @@ def _unread(file: LessonFile) -> Iterator[Finding]:
 
 
 def _bare_headings(file: LessonFile) -> Iterator[int]:
-    """Those that say something, and have no bullet to say it of."""
+    """The positions of headings that read like a lesson, and have no text under them."""
     worded = {i: place for i, place in file.places.items() if place.heading.count(" ") > 1}
     used = {block.place.titles[:n] for block in file.blocks for n in range(7)} if worded else ()
     return (number for number, place in worded.items() if place.titles not in used)

@@ -1,29 +1,28 @@
-"""Evidence with no text. A mark is an empty file, named `DAY.KIND.KEY[.KEY]`.
+"""Evidence with no text. A mark is one line, `DAY.KIND.KEY[.KEY]`, in a file of the marks folder.
 
-Two branches can only add different files or the same one, so git merges them by itself. Old
-marks are folded into packs, one name a line, which are never edited or deleted. Marks are read
-as a set, so one that is in two packs counts once.
+Each call writes a small file under a name that no other clone will choose, so git merges marks
+by itself and never finds an untracked one in its way. A person's verbs fold the small files into
+packs, which are never edited or deleted. Marks are read as a set, so one that is in two files
+counts once. An empty file whose own name is a mark counts too: release 0.2.0 wrote those.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
-from datetime import date, timedelta
+from collections.abc import Collection
+from datetime import date
 from pathlib import Path
 
 from ..base import dates, files
-from ..base.errors import LoopError, UnreadableFile
+from ..base.errors import UnreadableFile
 from ..base.records import NamedTuple
-from .entry import CONFIRMS, CONFLICTS, key_of
+from .entry import CONFIRMS, CONFLICTS
 from .entry import SUPERSEDES as SUPERSEDES
 
 HELPED, WRONG, SAME, CONFLICT = "helped", "wrong", "same", "conflict"
 OF_LINK = {CONFIRMS: SAME, CONFLICTS: CONFLICT, SUPERSEDES: SUPERSEDES}
 _KEYS = {HELPED: 1, WRONG: 1, SAME: 2, CONFLICT: 2, SUPERSEDES: 2}
-_PACK = ".txt"
-_LEAST_FOLDED = 32
+_SUFFIX = ".txt"
 
 
 class Mark(NamedTuple):
@@ -33,6 +32,7 @@ class Mark(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The mark as it is stored, and as a decision that answers it names it."""
         return ".".join((str(self.date), self.kind, *self.keys))
 
 
@@ -42,37 +42,40 @@ def _parse(name: str) -> Mark | None:
     return Mark(when, kind, tuple(keys)) if when and _KEYS.get(kind) == len(keys) else None
 
 
-def load(folder: Path) -> set[Mark]:
+def by_file(folder: Path) -> dict[str, set[Mark]]:
+    """The marks in each file of the folder that has any, by the file's name."""
     try:
-        names = set(os.listdir(folder))
+        names = os.listdir(folder)
     except OSError as error:
         raise UnreadableFile(folder, 1, f"cannot be read: {error.strerror}") from error
-    for pack in [name for name in names if name.endswith(_PACK)]:
-        names.update(files.read_bytes(folder / pack).decode("utf-8-sig", "replace").split())
-    return {mark for name in names if (mark := _parse(name))}
+    found = {}
+    for name in names:
+        lines = [name]
+        if name.endswith(_SUFFIX):
+            lines = files.read_bytes(folder / name).decode("utf-8-sig", "replace").split()
+        if marks := {mark for line in lines if (mark := _parse(line))}:
+            found[name] = marks
+    return found
 
 
-def pack(marks: Iterable[Mark]) -> tuple[str, bytes]:
-    """A pack's name and content. The same marks give the same file on every branch."""
-    names = sorted(mark.name for mark in marks)
-    text = "".join(f"{name}\n" for name in names)
-    return f"{names[-1][:10]}-{key_of(None, text)}{_PACK}", text.encode()
+def load(folder: Path) -> set[Mark]:
+    return set().union(*by_file(folder).values())
 
 
-def fold(folder: Path, today: date) -> None:
-    """Pack the loose marks of finished weeks. It only saves files, so a failure is no fault.
+def small_file(marks: Collection[Mark]) -> tuple[str, bytes]:
+    """A new name, `DAY.RANDOM.txt`, and the content for one call's marks."""
+    return _file(marks, ".")
 
-    Waiting until Wednesday lets a team's branches meet first, and so fold the same set. Git
-    takes no empty file for a rename, so deleting them conflicts with nothing.
-    """
-    settled = today - timedelta(days=2)
-    monday = settled - timedelta(days=settled.weekday())
-    with suppress(OSError, LoopError):
-        old = [mark for mark in map(_parse, os.listdir(folder)) if mark and mark.date < monday]
-        if len(old) >= _LEAST_FOLDED:
-            name, content = pack(old)
-            if not os.path.lexists(folder / name):
-                files.write_bytes(folder / name, content)
-            if set(old) <= set(map(_parse, files.read(folder / name).split())):
-                for mark in old:
-                    (folder / mark.name).unlink()
+
+def pack(marks: Collection[Mark]) -> tuple[str, bytes]:
+    """A new name, `DAY-RANDOM.txt`, and the content for marks that are folded together."""
+    return _file(marks, "-")
+
+
+def is_pack(name: str) -> bool:
+    return name.endswith(_SUFFIX) and name[10:11] != "."
+
+
+def _file(marks: Collection[Mark], separator: str) -> tuple[str, bytes]:
+    name = f"{max(marks).date}{separator}{os.urandom(6).hex()}{_SUFFIX}"
+    return name, "".join(f"{mark.name}\n" for mark in sorted(marks)).encode()

@@ -1,19 +1,27 @@
-"""Everything that one skill has stored, as it is stored."""
+"""Everything that one home has stored, in today's formats."""
 
 from __future__ import annotations
 
 import os
-import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base import files
 from ..base.errors import Finding, LoopError, UnreadableFile
-from ..skills.home import ARCHIVE, CONSOLIDATED, LESSON_FILES, LOCAL, RAW, REVIEWS, Home
+from ..skills.home import (
+    ARCHIVE,
+    CONSOLIDATED,
+    LESSON_FILES,
+    LOCAL,
+    RAW,
+    REVIEWS,
+    Home,
+    leads_astray,
+)
 from . import marks
-from .decision import Decision
-from .entry import ID_LENGTH, Entry, render
+from .decision import UNDO, Decision
+from .entry import Entry, render
 from .lesson_file import LessonFile, parse
 from .marks import Mark
 
@@ -25,38 +33,49 @@ class Memory:
         self.home = home
         self.paths: list[tuple[str, Path]] = []  # each with its role
         self.files: list[LessonFile] = []
-        self.kept: list[Entry] = []  # consolidated lines that decisions hold
-        self.decisions: list[Decision] = []
-        self.quoted: dict[Path, list[tuple[int, str]]] = {}  # every text in them, by line
+        self.decisions: list[Decision] = []  # as stored, so a merge may have left one twice
+        self.kept: list[Entry] = []  # once approved lines, of which only a decision has a copy
+        self.quoted: dict[Path, list[tuple[int, str]]] = {}  # the decisions' texts, by line
         self.marks: set[Mark] = set()
         self.was_interrupted = False  # reading it finished a change that a kill had cut short
         self.problems: list[Finding] = []
 
     def entries(self, *roles: str) -> list[Entry]:
-        return [
-            e for file in self.files if file.role in (roles or LESSON_FILES) for e in file.entries
-        ]
+        """The entries in the files of those roles, or in all."""
+        wanted = roles or LESSON_FILES
+        return [entry for file in self.files if file.role in wanted for entry in file.entries]
+
+    def with_entry(self, entry: Entry) -> Memory:
+        """What the home would hold with one more entry, as far as `resolve` can tell."""
+        after = Memory(self.home)
+        vars(after).update(vars(self), kept=[*self.kept, entry])
+        return after
 
     def count(self, role: str) -> int:
-        """An entry that a merge left twice counts once."""
-        return len({entry.identity for entry in self.entries(role)})
+        """How many entries a role has. One that a merge left twice counts once."""
+        return len({entry.key for entry in self.entries(role)})
 
     @property
     def unreadable(self) -> list[Finding]:
         return [problem for problem in self.problems if problem.code == "unreadable"]
 
     @property
+    def damage(self) -> list[Finding]:
+        """The problems that may hide a lesson's state: a whole file, or a decision's line."""
+        codes = ("unreadable", "bad-decision", "bad-json")
+        return [problem for problem in self.problems if problem.code in codes]
+
+    @property
     def filters(self) -> list[str]:
-        return [rule for f in self.files if f.role in (CONSOLIDATED, RAW) for rule in f.filters]
+        """The bullets under Filter Override."""
+        shared = (file for file in self.files if file.role in (CONSOLIDATED, RAW))
+        return [rule for file in shared for rule in file.filters]
 
 
-def read(
-    home: Home, only: Iterable[str] | None = None, pending: Mapping[Path, bytes] | None = None
-) -> Memory:
-    """A file that cannot be read becomes a problem, not a failure.
+def read(home: Home, pending: Mapping[Path, bytes] | None = None) -> Memory:
+    """What the home holds. A file that cannot be read becomes a problem, not a failure.
 
-    With `only`, the archive and its rejections are read just for what bears on the other files
-    and on those ids and texts. `pending` stands in for the content of some files.
+    `pending` stands in for the content of some files, to preview a change.
     """
     memory = Memory(home)
     if os.access(f"{home.store}/{files.STAGING}", os.F_OK):
@@ -65,7 +84,7 @@ def read(
         with suppress(LoopError, OSError):  # as in a sandbox; the files lose nothing meanwhile
             memory.was_interrupted = journal.finish(home.store)
     memory.paths = home.stored()
-    later: dict[str, dict[Path, bytes]] = {ARCHIVE: {}, REVIEWS: {}}
+    decision_files = {}
     # Entries go from the raw file to the archive, so reading in that order misses none.
     for role, path in sorted(memory.paths, key=lambda stored: stored[0] == ARCHIVE):
         with _noting(memory):
@@ -74,18 +93,15 @@ def read(
                 continue
             _check_link(memory, role, path)
             data = pending[path] if pending and path in pending else files.read_bytes(path)
-            if role in later:
-                later[role][path] = data
+            if role == REVIEWS:
+                decision_files[path] = data
             else:
-                _add_file(memory, parse(path, files.decode(path, data), role))
-    if only is not None and later[ARCHIVE]:
-        _add_bearing(memory, later[ARCHIVE], later[REVIEWS], only)
-    for path, data in later[ARCHIVE].items() if only is None else ():
-        with _noting(memory):
-            _add_file(memory, parse(path, files.decode(path, data), ARCHIVE))
-    for path, data in later[REVIEWS].items():
+                memory.files.append(parse(path, files.decode(path, data), role))
+                memory.problems += memory.files[-1].problems
+    for path, data in decision_files.items():
         with _noting(memory):
             _add_decisions(memory, path, data)
+    _tell_twins_apart([*(file.entries for file in memory.files), memory.kept])
     return memory
 
 
@@ -100,58 +116,64 @@ def role_of(name: str) -> str | None:
 
 @contextmanager
 def _noting(memory: Memory) -> Iterator[None]:
+    """Turn a file that cannot be read into one of the memory's problems."""
     try:
         yield
     except UnreadableFile as error:
         memory.problems.append(error.finding)
 
 
-def _add_file(memory: Memory, file: LessonFile) -> None:
-    memory.files.append(file)
-    memory.problems += file.problems
-
-
-def _add_bearing(
-    memory: Memory, archives: dict[Path, bytes], decided: dict[Path, bytes], only: Iterable[str]
-) -> None:
-    """Add part of each archive, and cut `decided` down to match."""
-    from . import partial
-
-    named = {*only, *(key for mark in memory.marks for key in mark.keys)}
-    named.update(*map(partial.ids_decided, decided.values()))
-    for path, data in archives.items():
-        with _noting(memory):
-            text = partial.bearing(files.decode(path, data), memory.entries(), named)
-            memory.files.append(parse(path, text, ARCHIVE))
-    ids = {entry.id for entry in memory.entries()} | {one[:ID_LENGTH] for one in named}
-    decided.update({path: partial.without_rejections(data, ids) for path, data in decided.items()})
-
-
 def _add_decisions(memory: Memory, path: Path, data: bytes) -> None:
-    from . import decision_file  # needs json, which a skill with no decisions never loads
+    if not data:
+        return
+    from . import decision_file  # needs json, which a home with no decisions never loads
 
-    decisions, problems, memory.quoted[path] = decision_file.load(path, data)
+    decisions, problems, memory.quoted[path] = decision_file.load(path, data, memory.entries())
+    if memory.home.is_shipped(path):
+        decisions = [decision._replace(is_shipped=True) for decision in decisions]
     memory.decisions += decisions
     memory.problems += problems
-    texts = {text for one in decisions for text in (one.added, *one.removed) if text}
-    held = {entry.identity for entry in memory.entries(CONSOLIDATED)}
-    lines = {render(entry.date, entry.body) for entry in memory.entries(CONSOLIDATED)}
-    gone = (text for text in sorted(texts) if text.partition("\n")[2] not in lines)
-    kept = (entry for text in gone for entry in parse(path, text, REVIEWS).entries)
-    memory.kept += [entry for entry in kept if entry.identity not in held]
+    undos = [decision for decision in decisions if decision.action == UNDO]
+    undone = {name for undo in undos for name in (undo.id, *undo.replaces)}
+    texts = {
+        text
+        for decision in decisions
+        if decision.id not in undone
+        for text in (decision.added, *decision.removed)
+        if text
+    }
+    in_file = {render(line.date, line.body) for line in memory.entries(CONSOLIDATED)}
+    gone = (text for text in sorted(texts) if text.rpartition("\n")[2] not in in_file)
+    memory.kept += [line for text in gone for line in parse(path, text, REVIEWS).entries]
+
+
+def _tell_twins_apart(lists: list[list[Entry]]) -> None:
+    """One line under two headings, such as Staging and Production, is two entries.
+
+    Only there does a heading go into an entry's key.
+    """
+    if not any(entry.heading for entries in lists for entry in entries):
+        return
+    headings: dict[str, set[str]] = {}
+    for entries in lists:
+        for entry in entries:
+            headings.setdefault(entry.key, set()).add(entry.heading)
+    for entries in lists:
+        for position, entry in enumerate(entries):
+            if entry.aliases and len(headings[entry.key]) > 1:
+                older, with_heading = entry.aliases
+                entries[position] = entry._replace(key=with_heading, aliases=(older, entry.key))
 
 
 def _check_link(memory: Memory, role: str, path: Path) -> None:
-    """One file in two roles would approve what is appended, or delete what is archived."""
-    other = None
+    """Refuse a file in two roles: it would approve what is appended, or delete what is archived."""
+    if os.path.islink(path) and not path.exists():
+        raise UnreadableFile(path, 1, "links to a file that is missing; mend the link")
+    if leads_astray(role, path):
+        message = f"links to a file that is not another home's {role}; remove the link"
+        raise UnreadableFile(path, 1, message)
     with suppress(OSError):
-        status = os.lstat(path)
-        if is_link := stat.S_ISLNK(status.st_mode):
-            if not path.exists():
-                raise UnreadableFile(path, 1, "links to a file that is missing; mend the link")
-            other = role_of(os.path.basename(os.path.realpath(path)))
-        if other is None and role != RAW and (is_link or status.st_nlink > 1):
-            twins = (r for r, p in memory.paths if r != role and os.path.samefile(p, path))
-            other = next(twins, None)
-    if other not in (None, role):
-        raise UnreadableFile(path, 1, f"links to a file in the role of {other}; remove the link")
+        if role != RAW and os.stat(path).st_nlink > 1:  # a hard link
+            for other, file in memory.paths:
+                if other != role and os.path.samefile(file, path):
+                    raise UnreadableFile(path, 1, f"is also {other}; remove the link")

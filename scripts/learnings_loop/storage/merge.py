@@ -15,7 +15,8 @@ from ..base import markdown
 from ..base.errors import Refusal
 from ..skills.home import ARCHIVE, RAW
 from . import editing
-from .editing import Titles, folded
+from .editing import AT_END, SORTED, Titles, folded
+from .entry import Entry, spelling
 from .lesson_file import Block, LessonFile, parse
 from .memory import role_of
 
@@ -23,6 +24,7 @@ Key = tuple[Titles, str]
 
 
 def merge(path: Path, base: str, ours: str, theirs: str) -> str:
+    """The merged text of the file at `path`, or a refusal if that would lose an entry."""
     if ours in (base, theirs) or theirs == base:
         return theirs if ours == base else ours
     if path.suffix == ".jsonl":
@@ -33,16 +35,15 @@ def merge(path: Path, base: str, ours: str, theirs: str) -> str:
     for file in (mine, other):
         editing.refuse_if_damaged(file)
     text = _with_additions(_without_removals(old, mine, other), old, mine, other)
-    was, a, b, now = (
-        {e.identity for e in f.entries} for f in (old, mine, other, parse(path, text))
-    )
-    if not now >= ((a | b) - was) | (a & b):
+    added = (_sayings(mine) | _sayings(other)) - _sayings(old)
+    kept_by_both = _sayings(mine) & _sayings(other)
+    if not _sayings(parse(path, text)) >= added | kept_by_both:
         raise Refusal(f"{path}: an entry would not read the same once merged; merge it by hand")
     return text
 
 
 def _merge_lines(base: str, ours: str, theirs: str) -> str:
-    """Decisions are a set. A line is only ever removed to erase words from it."""
+    """The merged decisions, which are a set. A line is only ever removed to erase words from it."""
     old, mine, other = (
         dict.fromkeys(line.rstrip("\r\n") for line in markdown.split_lines(text))
         for text in (base, ours, theirs)
@@ -66,6 +67,15 @@ def resolve(path: Path, working: str, base: str, ours: str, theirs: str) -> str:
                 f"{path}:{number}: edited since git stopped; finish by hand, then `git add` it"
             )
     return merge(path, base, ours, theirs)
+
+
+def _saying(entry: Entry) -> object:
+    """What an entry says, in a form that a formatter leaves the same."""
+    return entry.date, entry.heading, spelling(entry.body)
+
+
+def _sayings(file: LessonFile) -> set[object]:
+    return set(map(_saying, file.entries))
 
 
 def _keys(file: LessonFile) -> list[tuple[Key, Block]]:
@@ -104,13 +114,12 @@ def _with_additions(file: LessonFile, old: LessonFile, mine: LessonFile, other: 
     before = _counts(old)
     added = (_counts(other) - before) - (_counts(mine) - before)
     # An entry that both sides added, or that one respelled while the other archived it.
-    was, ours, now = ({entry.identity for entry in one.entries} for one in (old, mine, file))
-    settled = now | (was - ours)
-    skipped = {entry.line - 1 for entry in other.entries if entry.identity in settled}
+    settled = _sayings(file) | (_sayings(old) - _sayings(mine))
+    skipped = {entry.line - 1 for entry in other.entries if _saying(entry) in settled}
     additions: dict[Titles, list[list[str]]] = {}
     for key, block in _keys(other):
         if added[key] > 0 and block.start not in skipped:
             added[key] -= 1
             lines = editing.outdented(other.lines_of(block.start, block.end))
             additions.setdefault(block.place.titles, []).append(lines)
-    return editing.insert(file, additions, in_order=file.role == ARCHIVE)
+    return editing.insert(file, additions, SORTED if file.role == ARCHIVE else AT_END)

@@ -11,7 +11,7 @@ from .entry import MAX_LENGTH, is_tagged_superseded, split_tags
 
 MAX_INPUT_BYTES = 64 * 1024
 MAX_SENTENCES = 2
-_ABBREVIATIONS = frozenset(
+ABBREVIATIONS = frozenset(
     "e.g i.e etc vs cf approx incl excl min max no fig ref sec ca al resp esp ex p.ex z.b mr ms "
     "mrs dr st inc ltd u.s a.m p.m jan feb mar apr aug sep sept oct nov dec".split()
 )
@@ -76,6 +76,6 @@ def count_sentences(text: str) -> int:
         bare = word.rstrip("\"')”’")
         name = bare.rstrip(".!?").lstrip("(").lower()
         ends = bare.endswith((".", "!", "?")) and not bare.endswith("..") and not in_code
-        if ends and (name or following[0].isupper()) and name not in _ABBREVIATIONS:
+        if ends and (name or following[0].isupper()) and name not in ABBREVIATIONS:
             count += following[0].isupper() or len(name) > 1
     return count + (0 if text.isascii() else len(re.findall(r"[。！？]+(?=[^。！？」）])", text)))

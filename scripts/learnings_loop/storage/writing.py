@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -30,12 +30,10 @@ _SHARED = (ARCHIVE, RAW, CONSOLIDATED, REVIEWS)
 
 
 @contextmanager
-def exclusive(
-    *homes: Home, roles: Sequence[str] = (), only: Iterable[str] | None = None
-) -> Iterator[list[Memory]]:
+def exclusive(*homes: Home, roles: Sequence[str] = ()) -> Iterator[list[Memory]]:
     """Each home's memory as it is now, with other writers kept out until the block ends.
 
-    `roles` are the files that will be written, if not all may be. `only` is ignored.
+    `roles` are the files that will be written, if not all may be.
     """
     paths = []
     for home in homes:

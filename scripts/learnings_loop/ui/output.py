@@ -26,7 +26,7 @@ def harmless(text: str) -> str:
 
 
 def path(file: Path) -> str:
-    """A name can hold a line break, and so forge a line."""
+    """A path on one line. A name can hold a line break, and so forge a line."""
     return visible(str(file), mark="\ufffd")
 
 
@@ -59,14 +59,14 @@ def warn_all(problems: Iterable[Finding], prefix: str = "") -> None:
 
 
 def finding_line(finding: Finding) -> str:
-    """Only a bad date is quoted from a file, so the others need no redactor."""
+    """A finding as it may be printed. Only these two kinds quote a file, and need the redactor."""
     return (
         without_secrets(str(finding)) if finding.code in ("bad-date", "refused") else str(finding)
     )
 
 
 def without_secrets(message: str) -> str:
-    """For messages that quote input. Paths keep their user name, or they could not be opened."""
+    """A message that quotes input, redacted. Paths keep their user name, so that they open."""
     return redact(message, keep=(USER,)).text
 
 
@@ -77,7 +77,7 @@ def as_json(value: object) -> None:
 
 
 def report(json: bool, value: object, text: str) -> None:
-    """One result, in the form that was asked for."""
+    """Print one result, in the form that was asked for."""
     if json:
         as_json(value)
     else:
@@ -123,7 +123,9 @@ def invocation() -> str:
 
 
 def entry_line(entry: Entry, longest: int) -> str:
-    text = shorten(shown(entry.words), longest) + " (auto)" * entry.tags.auto
+    text = shorten(shown(entry.words), longest)
+    if entry.tags.auto:
+        text += " (auto)"
     return f"{entry.id} [{entry.date or 'undated'}] {text}".rstrip()
 
 

@@ -43,7 +43,7 @@ def as_script(inboxes: Sequence[Inbox], root: Path) -> str:
         "cap": CONSOLIDATED_CAP,
         "longest": MAX_LENGTH,
         "sentences": wording.MAX_SENTENCES,
-        "abbreviations": sorted(wording._ABBREVIATIONS),
+        "abbreviations": sorted(wording.ABBREVIATIONS),
         "homes": homes,
         "destinations": [_named(home, root) for home in destinations],
         "lessons": [row for inbox in inboxes for row in _lessons(inbox, root)],

@@ -76,6 +76,7 @@ def show(home: Home, proposal: Proposal) -> None:
 
 
 def as_json(proposal: Proposal) -> dict[str, object]:
-    entries = [output.entry_json(entry) for entry in proposal.entries]
+    ids = {entry.key: lesson.id for lesson in proposal.lessons for entry in lesson.entries}
+    entries = [{**output.entry_json(entry), "id": ids[entry.key]} for entry in proposal.entries]
     why = shown(proposal.why)
     return {"id": proposal.id, "kind": proposal.kind, "why": why, "entries": entries}

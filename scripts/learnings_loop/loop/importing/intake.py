@@ -110,7 +110,7 @@ def _why_not(arrival: Arrival, lessons: Lessons, known: dict[str, Entry]) -> str
     bare, _, topic = arrival.entry.text.partition(f" {wording.UNDER}")
     texts = [arrival.entry.text, bare, f"{topic}: {bare}"]
     texts += [" ".join(" ".join(draft.lines).split()) for draft in arrival.source.drafts[1:]]
-    if arrival.entry.key in lessons.forgotten or any(map(lessons.is_forgotten, texts)):
+    if lessons.forgotten.has_entry(arrival.entry) or any(map(lessons.is_forgotten, texts)):
         return "a person erased it with `review --forget`"
     same = next((known[plain(text)] for text in texts if plain(text) in known), None)
     return f"already there, as {same.id}" if same else ""

@@ -1,0 +1,139 @@
+"""Which entries are one lesson, and which verdicts stand on it.
+
+Entries are one lesson when they have identical text, when a line's tag has the other's id, or
+when a standing approval or retirement names them together. Marks, links and similar wording are
+evidence, and join nothing. Nothing here depends on the order of lines, or of merges.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ..base.records import NamedTuple
+from ..base.text import visible
+from ..storage import sections
+from ..storage.decision import REJECT, RENAME, VERDICTS, Decision
+from ..storage.entry import Entry, plain
+from .ids import Ids
+
+
+class Group(NamedTuple):
+    """All the records of one lesson. Each list is oldest first."""
+
+    entries: list[Entry]
+    decisions: list[Decision]  # all that name one of the entries, undone ones too
+    standing: list[Decision]  # the verdicts that nothing has undone or replaced
+    judged: set[str]  # the keys that some verdict names, unless it was undone
+
+
+class Sets:
+    """Disjoint sets of keys."""
+
+    def __init__(self) -> None:
+        self._parents: dict[str, str] = {}
+
+    def root(self, key: str) -> str:
+        """The key that stands for the whole set."""
+        while (parent := self._parents.get(key, key)) != key:
+            grandparent = self._parents.get(parent, parent)
+            self._parents[key] = grandparent
+            key = grandparent
+        return key
+
+    def join(self, keys: Iterable[str]) -> None:
+        roots = {self.root(key) for key in keys}
+        self._parents.update(dict.fromkeys(roots, min(roots, default="")))
+
+
+def group(
+    entries: Sequence[Entry], decisions: Sequence[Decision], undone: set[str], ids: Ids
+) -> list[Group]:
+    """One group for each lesson, oldest first. `undone` has the ids of the undone decisions."""
+    sets = Sets()
+    _join_identical_texts(sets, entries)
+    _join_by_id(sets, entries, decisions, ids)
+    named = {decision.id: _named_keys(decision, ids) for decision in decisions}
+    verdicts = [
+        decision
+        for decision in decisions
+        if decision.action in VERDICTS and decision.id not in undone
+    ]
+    standing = _standing(verdicts, named, sets)
+    for verdict, keys in standing:
+        if verdict.action != REJECT:  # to turn several down is not to call them the same
+            sets.join(keys)
+
+    groups: dict[str, Group] = {}
+    for entry in entries:
+        root = sets.root(entry.key)
+        if root not in groups:
+            groups[root] = Group([], [], [], set())
+        groups[root].entries.append(entry)
+    for decision in decisions:
+        for root in {sets.root(key) for key in named[decision.id]}:
+            groups[root].decisions.append(decision)
+    for verdict, keys in standing:
+        for root in {sets.root(key) for key in keys}:
+            groups[root].standing.append(verdict)
+    for verdict in verdicts:
+        for key in named[verdict.id]:
+            groups[sets.root(key)].judged.add(key)
+    return list(groups.values())
+
+
+def _named_keys(decision: Decision, ids: Ids) -> set[str]:
+    refs = filter(None, (*decision.entries, decision.lesson))
+    return set(ids.stored_keys(refs, decision.date))
+
+
+def _standing(
+    verdicts: Sequence[Decision], named: dict[str, set[str]], sets: Sets
+) -> list[tuple[Decision, list[str]]]:
+    """Each verdict that stands, with the keys on which it does.
+
+    A verdict stands until another names it as replaced. That holds text by text: of two lessons
+    that were rejected together, one can be approved later, and the other stays rejected.
+    """
+    replaced: dict[str, set[str]] = {}  # for each text, the ids of the verdicts replaced on it
+    for verdict in verdicts:
+        for key in named[verdict.id] if verdict.replaces else ():
+            replaced.setdefault(sets.root(key), set()).update(verdict.replaces)
+    standing = []
+    for verdict in verdicts:
+        roots = (sets.root(key) for key in named[verdict.id])
+        if keys := [root for root in roots if verdict.id not in replaced.get(root, ())]:
+            standing.append((verdict, keys))
+    return standing
+
+
+def _join_identical_texts(sets: Sets, entries: Sequence[Entry]) -> None:
+    by_text: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if not entry.is_wordless:
+            by_text.setdefault(plain(visible(entry.words)), []).append(entry)
+    # A heading that a person adds above an entry does not part it from its other sightings.
+    # It does if it reverses the text, or if the text lies under two, as Staging and Production.
+    under_headings: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.heading and not entry.is_wordless and not sections.forbids(entry.heading):
+            under_headings.setdefault(plain(visible(entry.text)), []).append(entry)
+    for text, found in under_headings.items():
+        if len({entry.heading for entry in found}) == 1:
+            by_text.setdefault(text, []).extend(found)
+    for found in by_text.values():
+        if len(found) > 1:
+            sets.join(entry.key for entry in found)
+
+
+def _join_by_id(
+    sets: Sets, entries: Sequence[Entry], decisions: Sequence[Decision], ids: Ids
+) -> None:
+    for entry in entries:
+        if entry.tags.link and entry.is_wordless:
+            sets.join((entry.key, *ids.stored_keys([entry.tags.link.target])))
+        elif entry.key == entry.tags.id:  # an approved line: join the first entry with that id
+            others = (other for other in ids.meanings(entry.key) if other.key != entry.key)
+            sets.join((entry.key, next(others, entry).key))
+    for decision in decisions:
+        if decision.action == RENAME:  # a merge may have brought the old spelling back
+            sets.join(_named_keys(decision, ids))

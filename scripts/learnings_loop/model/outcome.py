@@ -1,0 +1,65 @@
+"""The changes that one call to `review` makes in one home, as they are gathered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+from ..base.errors import Refusal
+from ..skills.home import CONSOLIDATED, Home
+from ..storage import decision_file
+from ..storage.changes import Changes, as_text
+from ..storage.decision import Decision
+from ..storage.entry import Entry, Tags, render
+from ..storage.wording import shown_lines
+from .forgotten import Forgotten, lines_in
+from .lesson import Lessons
+
+
+class Outcome(Changes):
+    def __init__(self, lessons: Lessons, today: date, call: int) -> None:
+        super().__init__(lessons.memory)
+        self.lessons, self.home = lessons, lessons.memory.home
+        self.today, self.call = today, call
+        self.growth = 0  # of the number of approved lessons
+        self.arrivals = 0  # raw entries that are moved in
+        self.erased_texts: list[str] = []  # for a search of git's history
+        self._unkept = Forgotten(frozenset(), frozenset())
+
+    def record(self, action: str, keys: Iterable[str], **fields: Any) -> None:
+        """Add a decision about the entries with those keys."""
+        decision = Decision(action, tuple(sorted(set(keys))), self.today, self.call, **fields)
+        self.decisions.append(decision_file.signed(decision))
+
+    def put_in(self, section: str, text: str, tags: Tags) -> str:
+        """Add an approved line, and return the copy for its decision to keep."""
+        line = render(self.today, f"{text}{tags}")
+        copy = as_text((section,), [line])
+        if [entry.body for entry in lines_in(copy)] != [f"{text}{tags}"]:
+            raise Refusal("the text would not read back as it was typed; reword its start")
+        self.add(CONSOLIDATED, (section,), [line])
+        return copy
+
+    def take_out(self, entries: Iterable[Entry]) -> tuple[str, ...]:
+        """Remove the approved lines among `entries`, and return copies for a decision to keep."""
+        lines = [entry for entry in entries if entry.role == CONSOLIDATED and self.is_ours(entry)]
+        self.remove(lines)
+        copies = (as_text(entry.place, self.lines_of(entry)) for entry in lines)
+        return tuple(dict.fromkeys(map(shown_lines, copies)))
+
+    def drop_copies(self, gone: Forgotten) -> None:
+        """Erase the copies that this home's decisions keep of lines that must leave it."""
+        self._unkept = Forgotten(self._unkept.keys | gone.keys, self._unkept.words | gone.words)
+        self.scrub = self._unkept.without_lines
+
+
+def outcomes_for(every: Sequence[Lessons], today: date, now: int) -> dict[Home, Outcome]:
+    """An empty outcome for each home, or a refusal if some of its decisions cannot be read."""
+    for lessons in every:
+        for problem in lessons.memory.damage:
+            raise Refusal(str(problem))
+    # A teammate's clock may be ahead, and these decisions must still sort after theirs.
+    earlier = (decision for lessons in every for decision in lessons.memory.decisions)
+    call = max([now, *(decision.call + 1 for decision in earlier)])
+    return {lessons.memory.home: Outcome(lessons, today, call) for lessons in every}
