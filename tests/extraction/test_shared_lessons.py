@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from tests.support import append, lessons, make_skill, report, run, snapshot, token
+from tests.support import append, lessons, make_skill, recalled, report, run, snapshot, token
 
 PNPM = "Install packages with pnpm, because npm rewrites the lockfile."
 
@@ -16,7 +16,7 @@ def other(work):
     return make_skill(work / "skills/releases")
 
 
-def test_a_lesson_that_two_skills_share_is_proposed_for_the_project(work, skill, other):
+def test_a_lesson_that_two_skills_share_is_proposed_for_the_project(work, repo, skill, other):
     helped = append(skill, PNPM)
     run("mark", skill, "--helped", helped)
     assert mined() == []
@@ -33,6 +33,10 @@ def test_a_lesson_that_two_skills_share_is_proposed_for_the_project(work, skill,
         ["--retire", move["ids"][1]],
     ]
     assert snapshot(work) == before
+    for words in commands:
+        run(*words)
+    assert (recalled("project"), recalled(skill), recalled(other)) == ([PNPM], [], [])
+    assert report("mine", "lessons", ".")["proposals"] == []
 
 
 def test_lessons_that_only_share_words_propose_nothing(skill, other):
