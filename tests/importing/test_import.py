@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from learnings_loop.loop.importing import sources
+from learnings_loop.loop.importing import intake
 from learnings_loop.storage.lesson_file import parse
 from tests.support import ago, append, lessons, read, recalled, report, run, snapshot, token, write
 
@@ -64,7 +64,7 @@ def test_what_is_there_in_any_state_stays_out_and_unspoken(work, skill):
     run("review", skill, "--reject", ids[1])
     run("review", skill, "--forget", ids[2])
     text = "## Git\n- Keep it\n- Wrong advice.\n"
-    text += f"# Lessons\n- {ago(9)} Erase me.\n- {ago(2)} erase me\n"
+    text += f"# Lessons\n- {ago(9)} Erase me.\n- {ago(2)} Erase me\n"
     source = write(work / "lessons.md", "Wrong advice here.\n" + text)
     before = snapshot(skill)
     said = run("import", source, "--into", skill, "--apply").stdout
@@ -121,6 +121,17 @@ def test_what_does_not_fit_goes_to_the_archive(work, skill):
     run("audit", skill)
 
 
+def test_a_moved_lesson_leaves_the_archive_and_is_not_imported_again(repo, work, skill):
+    source = write(work / "l.md", "".join(f"1. {ago(n)}: Fact f{n}x.\n" for n in range(140)))
+    oldest = bring("project", source)["entries"][-1]
+    assert oldest["file"].endswith("learnings.archive.md")
+    run("review", "project", "--move", oldest["id"], "--to", skill)
+    assert "Fact f139x." in read(skill / "learnings.md")
+    again = bring("project", source)
+    assert again["entries"] == []
+    assert again["skipped"][-1]["reason"] == "a person moved it to another home"
+
+
 def test_an_index_suggests_its_folder_which_gives_one_lesson_a_note(work, skill):
     write(work / "private.md", "Not yours.\n")
     note = "---\nname: terse\ndate: 2025-05-01\n---\nSkip the recap.\n\n**Why:** It is long.\n"
@@ -129,7 +140,7 @@ def test_an_index_suggests_its_folder_which_gives_one_lesson_a_note(work, skill)
     (work / "memory/link.md").symlink_to(work / "private.md")
     write(work / "memory/MEMORY.md", "- [Terse](terse.md) — be brief\n- A line of its own.\n")
     preview = run("import", "memory/MEMORY.md", "--into", skill).stdout
-    assert "memory/MEMORY.md is an index. For its notes, import memory\n" in preview
+    assert "memory/MEMORY.md is an index. For its notes, import its folder: memory\n" in preview
     result = bring(skill, work / "memory")
     assert texts(result) == [
         "A line of its own.",
@@ -209,11 +220,21 @@ def test_the_skills_own_file_is_converted(skill):
     assert snapshot(skill) == before
 
 
+def test_a_converted_bullet_is_found_by_its_old_id(skill):
+    own = write(skill / "learnings.md", "# Notes\n\n## Git\n- Fetch first.\n- [2025-03-01] Tag.\n")
+    before = report("recall", skill)["entries"]
+    bring(skill, own)
+    run("audit", skill)
+    run("review", skill, "--reject", *(entry["id"] for entry in before))
+    assert len(before) == 2
+    assert recalled(skill) == []
+
+
 def test_bad_input_is_refused_and_nothing_is_written(work, skill, monkeypatch):
     good = write(work / "good.md", "- One.\n- Two.\n")
     local = lessons(skill, (1, "Private."), name="learnings.local.md")
     before = snapshot(skill)
-    monkeypatch.setattr(sources, "MAX_LESSONS", 3)
+    monkeypatch.setattr(intake, "MAX_LESSONS", 3)
     for bad, code, cause in (
         (work / "missing.md", 2, "no such file"),
         (write(work / "wide.md", "- x".encode("utf-16")), 2, "UTF-8"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import report, write
+from tests.support import report, run, write
 
 BLOCK = """## [LRN-2026030{n}-001] correction
 
@@ -102,7 +102,7 @@ SHAPES = {
 }
 TEMPLATES = [
     "",
-    "# Napkin\n## Corrections\n| Date | Fix |\n|--|--|\n| | |\n## Notes\n-\n",
+    "# Napkin\n## Corrections\n| Date | Fix |\n|--|--|\n| | |\n## Git\n-\n",
     "# Lessons\n\n<!--\n- [2026-03-01] An example.\n-->\n```\n## 2026-03-01 - Another\n```\n",
 ]
 
@@ -146,3 +146,32 @@ def test_a_heading_chooses_the_section_or_stays_with_the_text(work, skill):
         ("Mistakes to Avoid", "Patterns That Don't Work: Guessing"),
         ("Open Questions", "Events repeat - Under: Stripe"),
     ]
+
+
+MANUAL = (
+    "# Shop\n\n## Build\nRun make.\n\n## ⚠️ Known Gotchas\nThese bit us.\n- Ports clash.\n"
+    "### Never do these\n- Force-push.\n\n## Limits\n| Name | Most |\n|-|-|\n| rows | 500 |\n"
+)
+
+
+def test_units_repeat_and_the_preview_counts_each(work, skill):
+    result = imported(work, skill, MANUAL, "--unit", "item", "--unit", "row")
+    assert [entry["source"]["line"] for entry in result["entries"]] == [8, 10, 15]
+    assert [(place["line"], place["end"]) for place in result["skipped"]] == [(3, 4), (7, 7)]
+    preview = run("import", work / "source.md", "--into", skill).stdout
+    assert "as h2: 3; as h3: 1; as items: 2; as rows: 1; as paragraphs: 2" in preview
+
+
+def test_under_takes_one_section(work, skill):
+    entries = imported(work, skill, MANUAL, "--under", "gotchas")["entries"]
+    assert [(entry["section"], entry["text"]) for entry in entries] == [
+        ("Mistakes to Avoid", "Ports clash. - Under: Shop"),
+        ("Mistakes to Avoid", "Never do these: Force-push. - Under: Shop"),
+    ]
+    said = run("import", work / "source.md", "--into", skill, "--under", "traps", code=2).stderr
+    assert "no Markdown heading has the words 'traps'" in said
+
+
+def test_a_lead_in_keeps_its_meaning_whatever_the_unit(work, skill):
+    [entry] = imported(work, skill, "Never do these:\n- Force-push.\n", "--unit", "item")["entries"]
+    assert entry["text"] == "Never do these: Force-push."

@@ -7,6 +7,7 @@ A source is never changed, except the home's own learnings.md, which is converte
 from __future__ import annotations
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -14,15 +15,16 @@ from datetime import date
 from pathlib import Path
 
 from ..base import files
-from ..base.errors import Finding, LoopError
+from ..base.errors import LoopError
 from ..base.text import count
 from ..loop.importing import intake
 from ..loop.importing.cutting import UNITS
-from ..loop.importing.outline import ITEM, PARAGRAPH, ROW
+from ..loop.importing.intake import Intake
 from ..loop.importing.sources import STDIN, Found, Reader
+from ..loop.importing.wording import LINK
 from ..model.resolve import resolve
 from ..skills import discovery
-from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, Home
+from ..skills.home import ARCHIVE, RAW, Home
 from ..storage import sections, writing
 from ..storage.lesson_file import MAX_LINES
 from ..ui import options, output
@@ -30,7 +32,10 @@ from ..ui import options, output
 MAX_FILES, MAX_BYTES = 2_000, 4 * files.MEGABYTE
 _SUFFIXES = (".md", ".markdown", ".mdc", ".txt", ".jsonl")
 _OTHER_FOLDERS = (".git", "node_modules", ".venv", files.STAGING)
-_OTHER_FILES = ("skill.md", "readme.md", ARCHIVE, CONSOLIDATED, LOCAL)
+_OTHER_FILES = re.compile(
+    r"(?i)(skill|readme|learnings\.(archive|consolidated|local))\.md|.*template\.\w+|.*\.jsonl"
+)
+_PLURALS = {"item": "items", "row": "rows", "paragraph": "paragraphs"}
 _DATED = {"text": "from the text", "git": "from git", "today": "today"}
 
 
@@ -54,62 +59,47 @@ def run(args: Namespace) -> int:
     reader = Reader(args.unit, args.under, args.field, {path.resolve() for path in texts})
     with writing.opened(home, write=args.apply) as memory:
         result = intake.plan(resolve(memory), reader, texts, section, date.today())
+        if args.under and not reader.counts["file"]:
+            raise LoopError(f"no Markdown heading has the words '{args.under}'; check --under")
         if args.apply:
             writing.write(result.changes)
-    skipped = sorted(passed_over + result.skipped, key=lambda place: place[:2])
+    skipped = sorted(passed_over + result.skipped, key=lambda place: (place.file, place.line))
     for source in (arrival.source for arrival in result.arrivals):
         if doubt := source.drafts[0].doubt:
-            output.warn_all(
-                [Finding(source.file, source.line, "bad-date", doubt)], "date not used: "
-            )
-    units = {unit: number for unit, number in reader.counts.items() if number}
+            output.warn(f"date not used: {output.path(source.file)}:{source.line}: {doubt}")
     if args.json:
-        entries = [
-            {
-                **output.entry_json(entry),
-                "source": {"file": at.file, "line": at.line},
-                "dated_by": by,
-            }
-            for entry, _, at, by in result.arrivals
-        ]
-        places = [dict(zip(("file", "line", "end", "reason"), place)) for place in skipped]
-        facts = {"units": units, "redacted": list(reader.redacted), "converted": result.converted}
-        output.as_json({"entries": entries, "skipped": places, **facts, "applied": args.apply})
+        output.as_json(_json(result, skipped, reader) | {"applied": args.apply})
         return 0
-    for entry, _, source, dated_by in result.arrivals:
-        output.say(output.entry_line(entry, 160))
-        place = f"{entry.section}, archived" if entry.role == ARCHIVE else entry.section
-        output.say(
-            f"  {output.path(source.file)}:{source.line}; {place}; dated {_DATED[dated_by]}", "dim"
-        )
-    for file, line, end, reason, *_ in skipped:
-        lines = f"{line}-{end}" if end > line else line
-        output.say(f"skipped {output.path(file)}:{lines}: {reason}", "yellow")
+    _list(result, skipped)
     done = "imported" if args.apply else "to import"
     output.say(f"{count(len(result.arrivals), 'lesson')} {done}, {len(skipped)} skipped.")
-    output.say("\n".join(_advice(result, reader, home, applied=args.apply)))
+    if archived := sum(arrival.entry.role == ARCHIVE for arrival in result.arrivals):
+        output.say(f"No room under the cap for {archived}: a query finds them in {ARCHIVE}.")
+    if kinds := ", ".join(sorted(reader.redacted)).lower():
+        output.say(f"Masked: {kinds}. The source or git may still hold a secret; rotate it.")
+    if result.converted:
+        output.say(f"{RAW} {'is' if args.apply else 'will be'} converted, keeping what is skipped.")
+    if not args.apply:
+        _advise(reader, {path: texts[path] for path in map(Path, args.files) if path in texts})
+    elif result.arrivals:
+        output.say(f"Decide on them: {output.invocation()} review {output.quoted(home.argument)}")
     return 0
 
 
 def _load(names: list[str]) -> tuple[dict[Path, str], list[Found]]:
-    """The text of each file, by its name, and the files in a folder that are passed over."""
+    """The text of each file, and the files in a folder that are passed over."""
     texts: dict[Path, str] = {}
     seen, passed_over, size, lines = set(), [], 0, 0
     for path in (Path(os.path.expanduser(name)) for name in names):
         if path != STDIN and not path.exists():
             raise LoopError(f"{path}: no such file or folder; check the path")
         for file in _walk(path) if path.is_dir() else [path]:
-            is_other = file.name.lower() in _OTHER_FILES or file.suffix.lower() == ".jsonl"
-            is_other = is_other or file.stem.lower().endswith("template") or file.is_symlink()
-            if file != path and is_other:
+            if file != path and (_OTHER_FILES.fullmatch(file.name) or file.is_symlink()):
                 passed_over.append(Found(file, 1, 1, "passed over; name the file to read it"))
             elif file.resolve() not in seen:
                 seen.add(file.resolve())
-                data = (
-                    sys.stdin.buffer.read(MAX_BYTES + 1)
-                    if file == STDIN
-                    else files.read_bytes(file)
-                )
+                is_piped = file == STDIN
+                data = sys.stdin.buffer.read(MAX_BYTES + 1) if is_piped else files.read_bytes(file)
                 size, lines = size + len(data), lines + len(data.splitlines())
                 if size > MAX_BYTES or lines > MAX_LINES or len(seen) > MAX_FILES:
                     limits = f"{MAX_FILES:,} files, 4 MB and {MAX_LINES:,} lines"
@@ -126,20 +116,40 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _advice(result: intake.Intake, reader: Reader, home: Home, *, applied: bool) -> Iterator[str]:
-    if archived := sum(arrival.entry.role == ARCHIVE for arrival in result.arrivals):
-        yield f"No room under the cap for {archived}: a query finds them in {ARCHIVE}."
-    if kinds := ", ".join(reader.redacted).lower():
-        yield f"Masked: {kinds}. The source or git may still hold a secret; rotate it."
-    if result.converted:
-        yield f"{RAW} {'is' if applied else 'will be'} converted, keeping what is skipped."
-    if applied:
-        yield f"Decide on them: {output.invocation()} review {output.quoted(home.argument)}"
-        return
-    for index in reader.indexes:
-        folder = output.quoted(index.parent)
-        yield f"{output.path(index)} is an index. For its notes, import {folder}"
-    names = {unit: f"{unit}s" if unit in (ITEM, ROW, PARAGRAPH) else unit for unit in UNITS}
-    if cuts := [f"as {names[unit]}: {n}" for unit, n in reader.counts.items() if n]:
-        yield f"--unit cuts it another way, {'; '.join(cuts)}."
-    yield "Nothing was written; add --apply."
+def _json(result: Intake, skipped: list[Found], reader: Reader) -> dict[str, object]:
+    entries = [
+        output.entry_json(entry) | {"source": {"file": at.file, "line": at.line}, "dated_by": by}
+        for entry, _, at, by in result.arrivals
+    ]
+    return {
+        "entries": entries,
+        "skipped": [dict(zip(("file", "line", "end", "reason"), place)) for place in skipped],
+        "units": +reader.counts,  # without those that give no lesson
+        "redacted": sorted(reader.redacted),
+        "converted": result.converted,
+    }
+
+
+def _list(result: Intake, skipped: list[Found]) -> None:
+    for entry, _, source, dated_by in result.arrivals:
+        origin = f"{output.path(source.file)}:{source.line}"
+        place = f"{entry.section}, archived" if entry.role == ARCHIVE else entry.section
+        output.say(output.entry_line(entry, 160))
+        output.say(f"  {origin}; {place}; dated {_DATED[dated_by]}", "dim")
+    for file, line, end, reason, _ in skipped:
+        lines = f"{line}-{end}" if end > line else line
+        output.say(f"skipped {output.path(file)}:{lines}: {reason}", "yellow")
+
+
+def _advise(reader: Reader, named: dict[Path, str]) -> None:
+    """End a preview with the other ways to import the files that were `named`."""
+    for path, text in named.items():
+        if re.search(rf"(?m)^\s*(?:[-*+]|\d+[.)]) +\**{LINK.pattern}", text):
+            folder = output.quoted(path.parent)
+            output.say(
+                f"{output.path(path)} is an index. For its notes, import its folder: {folder}"
+            )
+    if counts := +reader.counts:
+        ways = (f"as {_PLURALS.get(unit, unit)}: {number}" for unit, number in counts.items())
+        output.say(f"Lessons with --unit, {'; '.join(ways)}.")
+    output.say("Nothing was written; add --apply.")

@@ -1,125 +1,103 @@
-"""Take a home's own learnings.md apart: what stays, what moves, and what becomes new entries."""
+"""Take a home's own learnings.md apart: its entries stay, and its other text is imported."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 
-from ...base import markdown
 from ...base.errors import Refusal
+from ...base.markdown import CODE
 from ...model.lesson import Lessons
-from ...skills.home import RAW
 from ...storage import editing, sections
+from ...storage.canonical import Tidied, tidy
 from ...storage.entry import Entry, render, split_date, split_trailing_date
-from ...storage.lesson_file import UNREAD, LessonFile, parse
-from ...storage.wording import shown, shown_lines
-from .. import tidy
+from ...storage.lesson_file import MAX_LINES, LessonFile, parse
+from ...storage.wording import shown_lines
 from . import vocabulary
 from .sources import Found, Reader
-from .wording import Draft
 
 
-class Conversion:
-    """Lines are given by their numbers, counted from 1."""
+def convert(
+    file: LessonFile, lessons: Lessons, reader: Reader, section: str, today: date
+) -> tuple[list[Found], Tidied]:
+    """The lessons in its other text, and the file without them. Skipped text goes in a fence."""
+    editing.refuse_if_damaged(file)
+    cleaned = parse(file.path, shown_lines(file.document.text))
+    if [block[:2] for block in cleaned.blocks] != [block[:2] for block in file.blocks]:
+        raise Refusal(f"{file.path}: hidden characters change its lines; run tidy first")
+    lines = dict(enumerate(cleaned.document.lines, 1))
+    remarks = {*_remarks(file), *(number for number in lines if lines[number].isspace())}
+    sure = [entry for entry in file.entries if _is_sure(entry, lines[entry.line], lessons)]
+    hidden = remarks | _numbers(sure)
+    text = "".join("\n" if number in hidden else lines[number] for number in lines)
+    settled = hidden | _headings(file, sure)
+    found = [place for place in reader.read(file.path, text) if _numbers([place]) - settled]
+    taken = _numbers(place for place in found if not place.reason) - hidden
+    entries = [entry for entry in file.entries if entry.line not in taken]
+    staying = [entry for entry in entries if entry.date and entry.section]
+    gone = set(lines) - remarks - _numbers(staying) - _headings(file, staying)
+    rest = parse(file.path, editing.remove(file, [(number - 1, number) for number in gone]))
+    skipped = _numbers(found) - taken - settled - _numbers(entries)
+    rest = _with_fence(rest, [lines[number].rstrip() for number in sorted(skipped)])
 
-    def __init__(self, file: LessonFile, lessons: Lessons, reader: Reader) -> None:
-        if file.path != lessons.memory.home.file(RAW):
-            raise Refusal(f"{file.path}: this home has it already; only {RAW} can be converted")
-        editing.refuse_if_damaged(file)
-        self.file, lines = file, file.document.lines
-        self.top = next((at for at, place in file.places.items() if place.titles), len(lines))
-        has_preamble = all(p.line > self.top for p in file.problems if p.code == UNREAD)
-        self.kept = {  # the filter's rules, and a preamble
-            at + 1
-            for start, end, place, is_bullet in file.blocks
-            if place.section == sections.FILTER
-            or (has_preamble and end <= self.top and not is_bullet)
-            for at in range(start, end)
-        }
-        hidden = self.kept | _lines(e for e in file.entries if self._is_lesson(e, lessons))
-        text = "".join("\n" if n in hidden else line for n, line in enumerate(lines, 1))
-        bullets = hidden | _lines(file.entries) | self._headings(file.entries)
-        bullets |= {n for n, line in enumerate(lines, 1) if not line.strip()}
-        starts = {entry.line for entry in file.entries} - hidden
-        self.found = [  # a bullet that is a lesson by itself is an entry already
-            found
-            for found in reader.read(file.path, text)
-            if not _lines([found]) <= bullets or len(_lines([found]) & starts) > 1
+    added: dict[editing.Titles, list[list[str]]] = {}
+    renamed = []
+    for entry in (entry for entry in entries if not (entry.date and entry.section)):
+        bullet = editing.outdented(file.lines_of(entry.line - 1, entry.end))
+        if not (entry.date and _has_date(bullet[0])):
+            bullet[0] = render(entry.date or today, bullet[0][1:].lstrip())
+        chosen = entry.section or vocabulary.section(entry.heading)[0] or section
+        place = (chosen,) if vocabulary.is_generic(entry.heading) else (chosen, entry.heading)
+        added.setdefault(place, []).append(bullet)
+        renamed += [
+            (entry, new) for new in parse(file.path, editing.as_text(place, bullet)).entries
         ]
-        taken = _lines(found for found in self.found if not found.reason) - hidden
-        self.dissolved = [entry for entry in file.entries if entry.line in taken]  # only fields
-        entries = [entry for entry in file.entries if entry.line not in taken]
-        self.staying = [entry for entry in entries if _is_in_place(entry)]
-        self.found += [_moving(entry) for entry in entries if not _is_in_place(entry)]
-
-    def _is_lesson(self, entry: Entry, lessons: Lessons) -> bool:
-        """Tell whether a bullet has its own date or a tag, or was marked or decided on."""
-        content = self.file.document.lines[entry.line - 1].strip()[1:].strip()
-        lesson = lessons.by_key.get(entry.key)
-        if not lesson or split_date(content)[0] or split_trailing_date(content)[0]:
-            return True
-        evidence = (
-            lesson.decisions,
-            lesson.helped,
-            lesson.wrong,
-            lesson.same_as,
-            lesson.challenges,
-        )
-        return entry.text != entry.body or any(evidence)
-
-    def _headings(self, entries: Iterable[Entry]) -> set[int]:
-        """The lines of the file's title, of its sections' headings and of those above `entries`."""
-        used = {(), *(entry.place[:depth] for entry in entries for depth in range(1, 7))}
-        places = self.file.places.items()
-        starts = {at + 1 for at, p in places if p.titles in used or p.titles == (p.section,)}
-        return starts | {n + 1 for n in starts if "#" not in self.file.document.lines[n - 1]}
-
-    def redated(self, entry: Entry, day: date) -> list[str]:
-        """An entry's own lines under a date, so that its words and its tags stay as they are."""
-        first, *rest = editing.outdented(self.file.lines_of(entry.line - 1, entry.end))
-        first = first if entry.date else render(day, first[1:].lstrip())
-        file = tidy.tidy(parse(entry.file, "\n".join([f"## {day}", first, *rest]))).file
-        if [again.canonical for again in file.entries] == [True] and not file.problems:
-            return file.lines_of(1, len(file.document.lines))
-        return [shown(render(day, entry.body))]
-
-    def remainder(self, written: list[str]) -> tidy.Tidied:
-        """The file without what has moved. A line with a word that `written` lacks is fenced."""
-        file, known = self.file, {"date", *vocabulary.words(" ".join(written))}
-        stay = self.kept | _lines(self.staying) | self._headings(self.staying)
-        lines = markdown.split_lines(shown_lines("".join(file.document.lines)))
-        gone = {
-            n: line.rstrip() for n, line in enumerate(lines, 1) if line.strip() and n not in stay
-        }
-        known.update(word for word in vocabulary.words(" ".join(lines)) if word.isdigit())
-        skipped = _lines(found for found in self.found if found.reason)
-        left = [gone[n] for n in gone if n in skipped or set(vocabulary.words(gone[n])) - known]
-        after = parse(file.path, editing.remove(file, [(n - 1, n) for n in gone]))
-        fence = "`" * max([3, *(line.count("`") + 1 for line in left)])
-        block = ["", f"{fence}text not imported", *left, fence, ""] if left else []
-        if not after.section_headings():
-            block += [line for name in sections.ALL for line in ("", f"## {name}")]
-        top = next((at for at, p in after.places.items() if p.titles), len(after.document.lines))
-        after = parse(file.path, after.document.splice(top, top, block))
-        if [e.identity for e in after.entries] != [e.identity for e in self.staying]:
-            raise Refusal(
-                f"{file.path}: an entry would not read the same afterwards; run tidy first"
-            )
-        return tidy.tidy(after)
+    after = parse(file.path, editing.insert(rest, added))
+    if sorted(entry.text for entry in after.entries) != sorted(entry.text for entry in entries):
+        raise Refusal(f"{file.path}: an entry would not read the same afterwards; run tidy first")
+    after, masked = tidy(after)
+    return found, Tidied(after, renamed + masked)
 
 
-def _lines(spans: Iterable[Entry | Found]) -> set[int]:
+def _has_date(bullet: str) -> bool:
+    content = bullet.strip()[1:].strip()
+    return bool(split_date(content)[0] or split_trailing_date(content)[0])
+
+
+def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
+    """Tell whether a bullet is surely a lesson. Any other may be one field of a longer one."""
+    lesson = lessons.by_key.get(entry.key)
+    is_known = not lesson or bool(lesson.decisions or lesson.marks)
+    return is_known or _has_date(bullet) or entry.text != entry.body
+
+
+def _numbers(spans: Iterable[Entry | Found]) -> set[int]:
     return {number for span in spans for number in range(span.line, span.end + 1)}
 
 
-def _is_in_place(entry: Entry) -> bool:
-    is_simple = entry.canonical or entry.line == entry.end
-    return bool(entry.date and is_simple and entry.place and sections.of_heading(entry.place[0]))
+def _remarks(file: LessonFile) -> Iterator[int]:
+    """The lines that may stand beside entries: a preamble, comments, placeholders and filters."""
+    first_problem = min((problem.line for problem in file.problems), default=MAX_LINES)
+    for start, end, place, is_bullet in file.blocks:
+        alone = parse(file.path, editing.as_text((sections.KNOWLEDGE,), file.lines_of(start, end)))
+        is_quiet = not (alone.entries or alone.problems or CODE in alone.document.kinds)
+        is_preamble = not (place.titles or is_bullet) and end < first_problem
+        if is_quiet or is_preamble or place.section == sections.FILTER:
+            yield from range(start + 1, end + 1)
 
 
-def _moving(entry: Entry) -> Found:
-    section, says_no_more = vocabulary.section(entry.heading)
-    says_no_more = says_no_more and not vocabulary.reverses(entry.heading)
-    above = [] if says_no_more or vocabulary.is_generic(entry.heading) else [shown(entry.heading)]
-    draft = Draft((), entry.date, entry.section or section, "", above)
-    return Found(entry.file, entry.line, entry.end, "", [draft], entry)
+def _headings(file: LessonFile, entries: Iterable[Entry]) -> set[int]:
+    """The lines of the file's title, of its sections' headings and of those above `entries`."""
+    used = {(), *(entry.place[:depth] for entry in entries for depth in range(1, 7))}
+    used |= {(name,) for name in (*sections.ALL, sections.FILTER)}
+    starts = {at + 1 for at, place in file.places.items() if place.titles in used}
+    return starts | {number + 1 for number in starts if "#" not in file.document.lines[number - 1]}
+
+
+def _with_fence(file: LessonFile, skipped: list[str]) -> LessonFile:
+    fence = "`" * max([3, *(line.count("`") + 1 for line in skipped)])
+    lines = ["", f"{fence}text not imported", *skipped, fence, ""] if skipped else []
+    if not file.section_headings():
+        lines += [line for name in sections.ALL for line in ("", f"## {name}")]
+    top = next((at for at, place in file.places.items() if place.titles), len(file.document.lines))
+    return parse(file.path, file.document.splice(top, top, lines))

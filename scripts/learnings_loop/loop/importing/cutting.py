@@ -4,118 +4,103 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from ...base.markdown import CODE
 from ...storage import sections
 from . import dating
-from .outline import HEADER, ITEM, LONGEST_HEADING, PARAGRAPH, ROW, RULE, Block, parts
+from .outline import HEADER, ITEM, LONGEST_HEADING, PARAGRAPH, ROW, RULE, Block
 from .vocabulary import is_bold, label, phrase, words
 
 UNITS = ("h1", "h2", "h3", "h4", "h5", "h6", ITEM, ROW, PARAGRAPH, "file")
-
-
-class Cut(NamedTuple):
-    """One lesson."""
-
-    blocks: list[Block]
-    above: tuple[Block, ...] = ()  # headings, and a line that leads into a list; outermost first
+Blocks = list[Block]
+Cut = tuple[Blocks, Blocks]  # one lesson, and the headings above it with the outermost first
 
 
 class Cutter:
     """Cuts one text. With `under`, it takes only the headings that are, or else hold, that."""
 
-    def __init__(self, blocks: list[Block], under: str) -> None:
-        self.blocks, self.under = blocks, phrase(under)
-        titles = {block.line: phrase(block.text) for block in blocks if block.level}
-        self.times = Counter(titles.values())
-        near = {line for line in titles if under and f" {self.under} " in f" {titles[line]} "}
-        self.chosen = {line for line in near if titles[line] == self.under} or near
-        tops = [block.line for block in blocks if block.level == 1]
-        self.overall = self.chosen | set(tops if len(tops) == 1 else ())  # titles of whole lists
+    def __init__(self, blocks: Blocks, under: str) -> None:
+        self.blocks, self.under = blocks, under
+        titles = {block.line: f" {phrase(block.text)} " for block in blocks if block.level}
+        near = {line for line in titles if under and f" {phrase(under)} " in titles[line]}
+        self.chosen = {line for line in near if titles[line].strip() == phrase(under)} or near
+        self.titles = Counter(block.text for block in blocks if block.level)
+        self.tops = [block.line for block in blocks if block.level == 1]
         names = [_name(block) for block in blocks if block.level or block.kind in (ITEM, PARAGRAPH)]
-        pairs = Counter(pair for pair in zip(names, names[1:]) if all(pair) and len(set(pair)) > 1)
+        pairs = Counter(pair for pair in zip(names, names[1:]) if all(pair) and pair[0] != pair[1])
         # Labels that keep following one another are fields. Other labels are titles.
         self.fields = {name for pair, times in pairs.items() if times > 1 for name in pair}
 
     def cut(self, units: Sequence[str]) -> list[Cut]:
         """The lessons, in order. With no `units`, the shape decides."""
-        if "file" in units and self.blocks and not self.under:
-            return [Cut(self.blocks)]
-        return list(self._cut(self.blocks, (), units))
+        is_whole = "file" in units and self.blocks and not self.under
+        return [(self.blocks, [])] if is_whole else list(self._cut(self.blocks, [], units))
 
-    def _cut(
-        self, blocks: list[Block], above: tuple[Block, ...], units: Sequence[str]
-    ) -> Iterator[Cut]:
-        votes = [self._is_lesson(p, False) for p in parts(blocks) if p[0].level and not units]
+    def _cut(self, blocks: Blocks, above: Blocks, units: Sequence[str]) -> Iterator[Cut]:
+        parts = _parts(blocks)
+        votes = [self._is_lesson(part, False) for part in parts if part[0].level and not units]
         is_usual = 2 * sum(votes) > len(votes)
-        for part in parts(blocks):
-            first, *rest = part
+        for part in parts:
+            first = part[0]
             is_taken = not self.under or any(block.line in self.chosen for block in (*above, first))
             is_named = f"h{first.level}" in units or "file" in units
-            if (
-                first.level
-                and is_taken
-                and (is_named if units else self._is_lesson(part, is_usual))
-            ):
-                yield Cut(part, above)
-            elif first.level:
-                yield from self._cut(rest, (*above, first), units)
-            elif is_taken:
-                is_prose = not any(block.level or block.kind in (ITEM, ROW) for block in blocks)
-                yield from self._loose(part, above, units, is_prose)
+            if not first.level:
+                yield from self._loose(part, above, units, len(parts) > 1) if is_taken else ()
+            elif is_taken and (is_named if units else self._is_lesson(part, is_usual)):
+                yield part, above
+            else:
+                yield from self._cut(part[1:], [*above, first], units)
 
-    def _is_lesson(self, part: list[Block], is_usual: bool) -> bool:
+    def _is_lesson(self, part: Blocks, is_usual: bool) -> bool:
         """Tell whether a heading stands over prose or fields. `is_usual`: most beside it do."""
         heading, *rest = part
-        is_sentence = is_long(heading.text) and not heading.leads_in
+        is_sentence = is_long(heading.text) and not _ends_in_colon(heading)
         body = [block for block in rest if block.kind in (ITEM, PARAGRAPH, ROW)]
-        prose = [block for block in body if block.kind == PARAGRAPH and not block.leads_in]
+        prose = [block for block in body if block.kind == PARAGRAPH and not _ends_in_colon(block)]
         names = [_name(block) for block in body]
-        if heading.line in self.overall or sections.of_heading(heading.text):
-            is_prose = prose == body and not any(block.level for block in rest)
-            return is_sentence and is_prose and not any(names[:1])
-        if titles := [phrase(first.text) for first, *_ in parts(rest) if first.level]:
-            # A lesson's subheadings are its fields, so they come again or are short.
-            fields = [t for t in titles if self.times[t] > 1 or (is_sentence and not is_long(t))]
-            return 2 * len(fields) > len(titles) and 4 * len(prose) > len(body)
+        below = [first.text for first, *_ in _parts(rest) if first.level]
+        is_title = self.tops == [heading.line] or heading.line in self.chosen
+        if is_title or sections.of_heading(heading.text):
+            return is_sentence and prose == body and not below and not any(names[:1])
+        if below:  # a lesson's subheadings are its fields, so they come again or are short
+            fields = [t for t in below if self.titles[t] > 1 or (is_sentence and not is_long(t))]
+            return 2 * len(fields) > len(below) and 4 * len(prose) > len(body)
         if sum(map(is_long, names)) > 1 and is_long(names[0]):
             return False  # each paragraph or item has a title or a date of its own
-        if len(self.fields.intersection(names)) > 1:
+        if len(self.fields.intersection(names)) > 1:  # fields that start again are many lessons
             return is_sentence or names[0] not in self.fields.intersection(names[1:])
         if not is_sentence:
             return 2 * len(prose) > len(body) or (is_usual and bool(prose))
         is_told = 3 * sum(len(b.whole) for b in prose) >= sum(len(b.whole) for b in body)
         return is_told or is_usual or (len(body) < 5 and all(names))
 
-    def _loose(
-        self, blocks: list[Block], above: tuple[Block, ...], units: Sequence[str], is_prose: bool
-    ) -> list[Cut]:
-        """The lessons without a heading: items, rows and titled paragraphs, or else paragraphs."""
+    def _loose(self, blocks: Blocks, above: Blocks, units: Sequence[str], opens: bool) -> list[Cut]:
+        """Items, rows and paragraphs. A plain one that `opens` sections or a list is no lesson."""
+        opens = opens or any(block.kind in (ITEM, ROW) for block in blocks)
         cuts: list[Cut] = []
         led, is_open = above, False
         for block, below in zip(blocks, [*blocks[1:], blocks[-1]]):
-            guessed = (ITEM, ROW, PARAGRAPH) if is_prose or _name(block) else (ITEM, ROW)
+            guessed = (ITEM, ROW) if opens and not _name(block) else (ITEM, ROW, PARAGRAPH)
             if PARAGRAPH not in units and self._leads_in(block, below):
-                led, is_open = (*above, block), False
-            elif is_open and block.kind != RULE and self._goes_on(cuts[-1].blocks, block):
-                cuts[-1].blocks.append(block)
+                led, is_open = [*above, block], False
+            elif is_open and self._goes_on(cuts[-1][0], block):
+                cuts[-1][0].append(block)
             else:
                 led, is_open = above if block.kind == PARAGRAPH else led, False
                 if block.kind in (units or guessed) and words(block.whole):
-                    cuts.append(Cut([block], led))
+                    cuts.append(([block], led))
                     is_open = not units
         return cuts
 
     def _leads_in(self, block: Block, below: Block) -> bool:
         """Tell whether a line, such as "Never do these:", is the heading of the list below it."""
-        text = block.whole
-        is_label = block.leads_in or dating.is_day(text) or (is_bold(text) and not is_long(text))
-        is_line = block.kind == PARAGRAPH and len(block.lines) == 1 and len(text) <= LONGEST_HEADING
-        is_field = not self.fields.isdisjoint([_name(block), _name(below)])
-        return is_line and is_label and not is_field and below.kind in (ITEM, ROW, HEADER)
+        text, is_field = block.text, self.fields & {_name(block), _name(below)}
+        is_label = dating.is_day(text) or (is_bold(text) and not is_long(text))
+        is_line = block.kind == PARAGRAPH and not block.more and len(text) <= LONGEST_HEADING
+        is_over_list = below.kind in (ITEM, ROW, HEADER) and not is_field
+        return is_line and is_over_list and (is_label or _ends_in_colon(block))
 
-    def _goes_on(self, lesson: list[Block], block: Block) -> bool:
+    def _goes_on(self, lesson: Blocks, block: Block) -> bool:
         """Tell whether `block` is a field, code or more prose of the lesson before it."""
         first, name, opening = lesson[0], _name(block), _name(lesson[0])
         if name in self.fields:
@@ -125,12 +110,26 @@ class Cutter:
         if block.kind == PARAGRAPH:
             return not name and (first.kind == ITEM or bool(opening))
         is_titled = first.kind == PARAGRAPH and (is_long(opening) or opening in self.fields)
-        return block.kind == CODE or is_titled
+        return block.kind == CODE or (is_titled and block.kind != RULE)
 
 
 def is_long(title: str) -> bool:
     """A few words name a topic or a field. More of them say something."""
     return len(words(title)) + sum(sign >= "\u2e80" for sign in title) // 2 > 3
+
+
+def _parts(blocks: Blocks) -> list[Blocks]:
+    """Whatever comes before the first heading, then each outermost heading with all under it."""
+    parts: list[Blocks] = []
+    for block in blocks:
+        if not parts or 0 < block.level <= (parts[-1][0].level or 6):
+            parts.append([])
+        parts[-1].append(block)
+    return parts
+
+
+def _ends_in_colon(block: Block) -> bool:
+    return block.whole.rstrip("*_ ").endswith((":", "："))
 
 
 def _name(block: Block) -> str:

@@ -5,21 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ...base.errors import LoopError, Refusal
-from ...model.lesson import REJECTED, Lessons
+from ...model.lesson import Lessons
 from ...skills.home import ARCHIVE, RAW
-from ...storage.changes import Changes, as_text
+from ...storage.changes import Changes
+from ...storage.editing import as_text
 from ...storage.entry import Entry, plain
 from ...storage.lesson_file import parse
 from ...storage.memory import RAW_WARNING
 from .. import tidy
 from . import dating, vocabulary, wording
-from .conversion import Conversion
+from .conversion import convert
 from .sources import Found, Reader
 
+MAX_LESSONS = 20_000
 RAW_FILL = 120  # when not everything fits, so that agents can still append
 
 
@@ -34,7 +37,7 @@ class Intake(NamedTuple):
     changes: Changes
     arrivals: list[Arrival]  # each entry with the file and line that it will have
     skipped: list[Found]
-    converted: bool
+    converted: bool  # whether the home's own file was a source, and changes
 
 
 def plan(
@@ -47,35 +50,74 @@ def plan(
     ours = {file.path.resolve(): file for file in memory.files if changes.is_ours(file)}
     found, own = list[Found](), None
     for path, text in texts.items():
-        if file := ours.get(path.resolve()):
-            own = Conversion(file, lessons, reader)
-        found += own.found if own and file else reader.read(path, text)
-    read = list(_arrivals(found, own, section, today))
-    entries = set(memory.entries() + memory.kept).difference(own.dissolved if own else ())
-    known = {plain(entry.words): entry for entry in entries}
-    known |= {plain(e.text): e for e in entries if not vocabulary.reverses(e.heading)}
-    arrivals: dict[object, Arrival] = {}
-    skipped = [place for place in found if place.reason]
-    for arrival in read:
-        said = (arrival.entry.date, arrival.entry.heading, plain(arrival.entry.body))
-        reason = "a repeat of a lesson above" if said in arrivals else ""
-        if not arrival.source.was and (reason := _why_not(arrival, lessons, known) or reason):
-            skipped.append(arrival.source._replace(reason=reason))
+        if not (file := ours.get(path.resolve())):
+            found += islice(reader.read(path, text), MAX_LESSONS + 1)
+        elif file.path == memory.home.file(RAW):
+            others, (after, renamed) = convert(own := file, lessons, reader, section, today)
+            memory.files[memory.files.index(own)] = after
+            found += others
         else:
-            arrivals[arrival.entry.identity if arrival.source.was else said] = arrival
-    if own:
-        after, renamed = own.remainder([line for a in read for line in (*a.entry.place, *a.lines)])
-        renamed += [(arrival.source.was, arrival.entry) for arrival in read if arrival.source.was]
+            raise Refusal(f"{path}: this home has it already; only its {RAW} can be converted")
+        if len(found) > MAX_LESSONS:
+            raise LoopError(f"{path}: one import takes at most {MAX_LESSONS:,} lessons")
+    arrivals, skipped = _sift(list(_dated(found, section, today)), lessons)
+    _house(arrivals, changes)
+    is_converted = own is not None and after.document.text != own.document.text
+    if own and is_converted:
+        new = {at.line: entry for entry, _, at, _ in arrivals if at.file == own.path}
+        renamed += [(old, new[old.line]) for old in own.entries if old.line in new]
         changes.decisions += tidy.renames(renamed, today)
-        memory.files[memory.files.index(own.file)] = after
-    _house(list(arrivals.values()), changes)
-    converted = own is not None and after.document.text != own.file.document.text
-    if converted and RAW not in changes.results:
-        changes.contents[after.path] = after.document.text.encode()
+        changes.contents[own.path] = changes.results.get(RAW, after).document.text.encode()
     stored = {entry.identity: entry for file in changes.results.values() for entry in file.entries}
-    shown = (arrival for arrival in arrivals.values() if _may_be_shown(arrival.source.was, lessons))
-    placed = [arrival._replace(entry=stored[arrival.entry.identity]) for arrival in shown]
-    return Intake(changes, placed, skipped, converted)
+    arrivals = [arrival._replace(entry=stored[arrival.entry.identity]) for arrival in arrivals]
+    return Intake(changes, arrivals, [f for f in found if f.reason] + skipped, is_converted)
+
+
+def _dated(found: list[Found], section: str, today: date) -> Iterator[Arrival]:
+    committed = cache(dating.committed)
+    for source in (place for place in found if not place.reason):
+        draft = source.drafts[0]
+        blamed = None if draft.day else committed(source.file).get(source.line)
+        lines = wording.bullet(draft, draft.day or min(blamed or today, today))
+        entries = parse(source.file, as_text((draft.section or section,), lines)).entries
+        if len(entries) != 1:
+            raise Refusal(f"{source.file}:{source.line}: this would not read back; reword it")
+        fallback = "git" if blamed else "today"
+        yield Arrival(entries[0], lines, source, "text" if draft.day else fallback)
+
+
+def _sift(read: list[Arrival], lessons: Lessons) -> tuple[list[Arrival], list[Found]]:
+    """The lessons whose words the home has never had, on any day, and the others as skipped."""
+    entries = lessons.memory.entries() + lessons.memory.kept
+    known = {plain(text): entry for entry in entries for text in _known_by(entry)}
+    new: dict[object, Arrival] = {}
+    skipped = []
+    for arrival in read:
+        entry, source = arrival.entry, arrival.source
+        bare, _, topic = entry.text.partition(f" {wording.UNDER}")
+        texts = [entry.text, bare, f"{topic}: {bare}"]
+        texts += [" ".join(" ".join(draft.lines).split()) for draft in source.drafts]
+        same = [known[text] for text in map(plain, texts) if text in known]
+        if lessons.forgotten.has_entry(entry) or any(map(lessons.is_forgotten, texts)):
+            skipped.append(source._replace(reason="a person erased it with `review --forget`"))
+        elif any(map(lessons.was_moved, texts)):
+            skipped.append(source._replace(reason="a person moved it to another home"))
+        elif same:
+            lesson = lessons.by_key.get(same[0].key, same[0])
+            skipped.append(source._replace(reason=f"already there, as {lesson.id}"))
+        elif new.setdefault((entry.date, plain(entry.text)), arrival) is not arrival:
+            skipped.append(source._replace(reason="a repeat of a lesson above"))
+    return list(new.values()), skipped
+
+
+def _known_by(entry: Entry) -> list[str]:
+    texts = [entry.words] if vocabulary.reverses(entry.heading) else [entry.words, entry.text]
+    joined, _, note = entry.text.rpartition(f" {wording.NOTE}")
+    if joined and ".md" in note:  # 0.2.0 stored a line of an index and its note as one entry
+        pieces = joined.split(" - ")
+        for at in (1, 2, 3):
+            texts += [" - ".join(pieces[:at]) + f" {wording.NOTE}{note}", " - ".join(pieces[at:])]
+    return texts
 
 
 def _house(arrivals: list[Arrival], changes: Changes) -> None:
@@ -87,34 +129,3 @@ def _house(arrivals: list[Arrival], changes: Changes) -> None:
     for entry, lines, *_ in arrivals:
         changes.add(ARCHIVE if entry in archived else RAW, entry.place, lines)
     changes.render()
-
-
-def _arrivals(
-    found: list[Found], own: Conversion | None, section: str, today: date
-) -> Iterator[Arrival]:
-    committed = cache(dating.committed)
-    for source in (place for place in found if not place.reason):
-        draft = source.drafts[0]
-        blamed = None if draft.day else committed(source.file).get(source.line)
-        day = draft.day or min(blamed or today, today)
-        lines = own.redated(source.was, day) if own and source.was else wording.bullet(draft, day)
-        text = as_text((draft.section or section, *draft.subheadings), lines)
-        if len(entries := parse(source.file, text).entries) != 1:
-            raise Refusal(f"{source.file}:{source.line}: this would not read back; reword it")
-        undated_by = "git" if blamed else "today"
-        yield Arrival(entries[0], lines, source, "text" if draft.day else undated_by)
-
-
-def _why_not(arrival: Arrival, lessons: Lessons, known: dict[str, Entry]) -> str:
-    """Why the home does not take a lesson: it has or had those words, on whatever day."""
-    bare, _, topic = arrival.entry.text.partition(f" {wording.UNDER}")
-    texts = [arrival.entry.text, bare, f"{topic}: {bare}"]
-    texts += [" ".join(" ".join(draft.lines).split()) for draft in arrival.source.drafts[1:]]
-    if lessons.forgotten.has_entry(arrival.entry) or any(map(lessons.is_forgotten, texts)):
-        return "a person erased it with `review --forget`"
-    same = next((known[plain(text)] for text in texts if plain(text) in known), None)
-    return f"already there, as {same.id}" if same else ""
-
-
-def _may_be_shown(was: Entry | None, lessons: Lessons) -> bool:
-    return not was or (was.key in lessons.by_key and lessons.by_key[was.key].state != REJECTED)

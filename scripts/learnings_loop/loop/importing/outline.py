@@ -3,63 +3,51 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...base import markdown
-from ...base.markdown import AFTER_COMMENT, BLANK, CODE, COMMENT, HEADING, TEXT
+from ...base.markdown import AFTER_COMMENT, CODE, COMMENT, HEADING, TEXT, indent_of
 from . import dating, vocabulary
 
 ITEM, PARAGRAPH, ROW, HEADER, RULE = "item", "paragraph", "row", "header", "rule"
-MARKER = re.compile(r"\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
+MARKER = re.compile(r"^\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
 LONGEST_HEADING = 300  # characters; it is repeated in each lesson below it
-_RULE = re.compile(r"([-*_=])(?: ?\1){2,}$|(?:<{7}|>{7}|\|{7})(?: \S+)?$|</?details>$")
-
-
-class Line(NamedTuple):
-    number: int  # in the source, counted from 1
-    text: str
-    kind: str
-    level: int = 0  # of a heading
+_RULE = re.compile(r"([-*_=])(?: ?\1){2,}|(?:<{7}|>{7}|\|{7})(?: \S+)?|</?details>")
 
 
 class Block(NamedTuple):
+    """A line, and those that wrap it or are nested in it."""
+
     kind: str
-    lines: Sequence[Line]
-    text: str  # its first line, without a list marker or heading signs
-    line: int  # the numbers of its first and last line
-    end: int
+    line: int  # its number, counted from 1
+    raw: str
+    text: str  # without a list marker or heading signs
     level: int = 0  # of a heading
     header: Sequence[str] = ()  # for a row, the names of its columns
+    more: Sequence[Block] = ()  # its further lines
+
+    @property
+    def end(self) -> int:
+        return self.more[-1].line if self.more else self.line
 
     @property
     def whole(self) -> str:
-        return " ".join([self.text, *(line.text.strip() for line in self.lines[1:])])
-
-    @property
-    def leads_in(self) -> bool:
-        return self.lines[-1].text.rstrip("*_ ").endswith((":", "："))
+        return " ".join([self.text, *(line.raw.strip() for line in self.more)])
 
     def inner(self) -> list[Block]:
         """The blocks of an item: its own text as a paragraph, and then what is nested in it."""
-        first, *rest = self.lines
-        indents = [markdown.indent_of(line.text) for line in rest if line.text.startswith(" ")]
-        own = first._replace(text=self.text, kind=TEXT)
-        return list(blocks_of([own, *outdented(rest, min(indents, default=0))], in_item=True))
+        margin = min((indent_of(line.raw) for line in self.more if line.raw[0] == " "), default=0)
+        nested = (line._replace(raw=outdented(line.raw, margin)) for line in self.more)
+        return _joined([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
 
 
-def parts(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Whatever comes before the first heading, then each outermost heading with all under it."""
-    found: list[list[Block]] = []
-    for block in blocks:
-        if not found or 0 < block.level <= (found[-1][0].level or 6):
-            found.append([])
-        found[-1].append(block)
-    return found
+def blocks_of(text: str, first_line: int) -> list[Block]:
+    return _joined(_lines(text, first_line))
 
 
-def outdented(lines: Sequence[Line], margin: int) -> list[Line]:
-    return [line._replace(text=re.sub(f"^ {{0,{margin}}}", "", line.text)) for line in lines]
+def outdented(line: str, margin: int) -> str:
+    return line[min(margin, len(line) - len(line.lstrip(" "))) :]
 
 
 def cells(row: str) -> list[str]:
@@ -68,98 +56,75 @@ def cells(row: str) -> list[str]:
     return [text.strip() for text in re.findall(cell, row.strip().removeprefix("|"))[:-1]]
 
 
-def lines_of(text: str, first: int) -> list[Line]:
-    """Each line with its kind, and a heading reduced to its title. `first` is the first number."""
-    lines = []
-    for number, raw in enumerate(markdown.split_lines(text), first):
+def _lines(text: str, first_line: int) -> Iterator[Block]:
+    """Each line that is not empty, as a block."""
+    numbered = []
+    for number, raw in enumerate(markdown.split_lines(text), first_line):
         pieces = [raw.expandtabs(4) if raw[0] in " \t" else raw]
         if re.match(r"(\\n)?#.*\\n\*\*", raw):  # `echo` wrote a lesson with `\n` for its breaks
             pieces = re.split(r"(?:\\n)+(?=\*\*|#|- |\s*$)", raw)
-        lines += [Line(number, piece.rstrip(), TEXT) for piece in pieces]
-    scanned = ["<!---->", *(line.text for line in lines), ""]  # so that none is frontmatter
-    for _ in range(4):
+        numbered += [(number, piece.rstrip()) for piece in pieces]
+    scanned = ["<!---->", *(raw for _, raw in numbered), ""]  # so that none is frontmatter
+    document = markdown.scan("\n".join(scanned))
+    if document.unclosed is not None:  # a fence that never closes is text, and hides nothing
+        scanned[document.unclosed] = "."
         document = markdown.scan("\n".join(scanned))
-        if document.unclosed is None:
-            break
-        scanned[document.unclosed] = "."  # a fence that never closes is text, and hides nothing
-    in_item = False
-    for at, line in enumerate(lines):
-        kind = document.kinds[at + 1]
-        lines[at] = line._replace(kind=TEXT if kind in (HEADING, AFTER_COMMENT) else kind)
-        if heading := document.headings.get(at + 1):
-            title = line.text.strip().lstrip("#").removesuffix(" " + "#" * heading.level).strip()
-            is_sentence = "#" not in line.text and (vocabulary.label(title)[0] or title[-1] == ".")
-            if not (is_sentence or (in_item and line.text[:2] == "  ") or title[LONGEST_HEADING:]):
-                lines[at] = Line(line.number, title, HEADING, heading.level)
-        elif kind == HEADING and lines[at - 1].level:  # its underline
-            lines[at] = line._replace(kind=BLANK)
-        if line.text[:2].strip():
-            in_item = bool(MARKER.match(line.text))
-    return lines
-
-
-def blocks_of(lines: Sequence[Line], *, in_item: bool = False) -> Iterator[Block]:
-    at, header = 0, list[str]()
-    while at < len(lines):
-        line, end = lines[at], at + 1
-        kind = PARAGRAPH if in_item and at == 0 else _kind(lines, at, in_table=bool(header))
-        if kind == ITEM:
-            end = _item_end(lines, at)
-        elif kind == HEADER:
-            header, end = cells(line.text), at + 2
-        while end < len(lines) and (
-            kind == lines[end].kind in (CODE, COMMENT) or (kind == PARAGRAPH and _wraps(lines, end))
-        ):
-            end += 1
-        if kind not in (HEADER, ROW, BLANK):
+    header, in_item = list[str](), False
+    for at, (number, raw) in enumerate(numbered, 1):
+        kind, text = document.kinds[at], raw.strip()
+        in_item = bool(MARKER.match(raw)) if raw[:2].strip() else in_item
+        if heading := document.headings.get(at):
+            title = text.lstrip("#").removesuffix(" " + "#" * heading.level).strip()
+            is_above_rule = text[0] != "#" and (vocabulary.label(text)[0] or text.endswith("."))
+            if not (is_above_rule or (in_item and indent_of(raw) > 1) or title[LONGEST_HEADING:]):
+                yield Block(HEADING, number, raw, title, heading.level)
+                continue
+        if kind in (TEXT, HEADING, AFTER_COMMENT):
+            kind = _kind(text, scanned[at + 1], is_in_table=bool(header))
+        if kind != ROW and "|" not in (text or scanned[at + 1]):
             header = []
-        if kind != BLANK:
-            text = (MARKER.sub("", line.text, 1) if kind == ITEM else line.text).strip()
-            last = lines[end - 1].number
-            yield Block(kind, lines[at:end], text, line.number, last, line.level, header)
-        at = end
+        if kind == HEADER:
+            header = cells(text)
+        if text:
+            yield Block(
+                kind, number, raw, MARKER.sub("", text) if kind == ITEM else text, 0, header
+            )
 
 
-def _kind(lines: Sequence[Line], at: int, *, in_table: bool = False) -> str:
-    text = lines[at].text.strip()
-    below = lines[at + 1].text if at + 1 < len(lines) else ""
-    if lines[at].kind != TEXT:
-        return lines[at].kind
-    if _RULE.match(text):
+def _kind(text: str, below: str, *, is_in_table: bool) -> str:
+    if _RULE.fullmatch(text):
         return RULE
     if MARKER.match(text):
         return ITEM
     if "|" in text and "|" in below and "-" in below and not below.strip("|-: "):
         return HEADER if len(" ".join(text.split())) <= LONGEST_HEADING else ROW
-    is_next_row = in_table and "|" in text and lines[at - 1].kind != BLANK
-    return ROW if is_next_row or (text.startswith("|") and "|" in text[1:]) else PARAGRAPH
+    return ROW if "|" in text[1:] and (is_in_table or text[0] == "|") else PARAGRAPH
 
 
-def _wraps(lines: Sequence[Line], at: int) -> bool:
-    """Tell whether a line only goes on with the sentence above it."""
-    above, text = lines[at - 1].text.strip(), lines[at].text.strip()
-    if lines[at - 1].kind != TEXT or _kind(lines, at) != PARAGRAPH:
+def _joined(lines: Iterable[Block]) -> list[Block]:
+    groups: list[list[Block]] = []
+    for line in lines:
+        if not (groups and _continues(groups[-1][0], groups[-1][-1], line)):
+            groups.append([])
+        groups[-1].append(line)
+    return [first._replace(more=more) for first, *more in groups]
+
+
+def _continues(first: Block, last: Block, line: Block) -> bool:
+    """Tell whether `line` belongs to the block that runs from `first` to `last`."""
+    if first.kind == ITEM and indent_of(line.raw) >= indent_of(first.raw) + 2:
+        return True
+    if line.kind in (CODE, COMMENT) or last.kind == HEADER:  # a header has a line of dashes
+        return last.kind in (line.kind, HEADER)
+    if line.kind != PARAGRAPH or last.kind not in (ITEM, PARAGRAPH) or line.line > last.line + 1:
         return False
-    if not text[:1].islower() and (vocabulary.is_bold(above) or vocabulary.field(text)):
+    above, text = last.raw.strip(), line.text
+    if (found := dating.leading(text)) and (
+        text[found.end() :].lstrip()[:1] in ":]*|—–-"
+        or dating.leading(above)
+        or above[-1:] in ".!?"
+    ):
         return False
-    if text.startswith("*") and vocabulary.label(text)[0]:
-        return False
-    if found := dating.leading(text):
-        is_set_off = text[found.end() :].lstrip()[:1] in ":]*|—–-"
-        if is_set_off or dating.leading(above) or above.endswith((".", "!", "?")):
-            return False
-    return not (text.startswith("**") and above[-1:] in ".!?*`)。")
-
-
-def _item_end(lines: Sequence[Line], at: int) -> int:
-    indent, end = markdown.indent_of(lines[at].text), at + 1
-    for below in range(at + 1, len(lines)):
-        line = lines[below]
-        if line.kind != HEADING and not line.text:
-            continue
-        is_nested = line.kind != HEADING and markdown.indent_of(line.text) >= indent + 2
-        is_fenced = line.kind == lines[end - 1].kind == CODE
-        if not (is_nested or is_fenced or (below == end and _wraps(lines, below))):
-            break
-        end = below + 1
-    return end
+    is_field = vocabulary.label(text)[0] if text[0] == "*" else vocabulary.field(text)
+    is_new = (is_field or vocabulary.is_bold(above)) and not text[0].islower()
+    return not is_new and not (text.startswith("**") and above[-1:] in ".!?*`)。")

@@ -6,6 +6,7 @@ A lesson is known again by its wording. Change a list, and the next import adds 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ...storage import sections
 
@@ -47,10 +48,8 @@ _SERIAL = re.compile(
     r"|(?i:lesson|learning|rule|mistake|pattern|entry|issue|bug|error|gotcha|problem|incident)"
     r"(?: ?#?\d+| ?:))"
 )
-_VERBS = set(
-    "always never must should don dont not use avoid prefer is are does doesn can cannot needs "
-    "need requires require before when".split()
-)
+_VERB = r"\b(?:always|never|must|should|dont?|not|use|avoid|prefer|is|are|doesn?|can|cannot|needs?"
+_VERB += r"|requires?|before|when)\b"
 _GENERIC = set(
     "lesson lessons learned learnt learning learnings log logs journal notes memory index napkin "
     "entries records record project agent agents claude my our the and of s session sessions "
@@ -80,6 +79,7 @@ def is_bold(text: str) -> bool:
     return bool(re.fullmatch(r"\*\*[^*]+\*\*:?(?: ?\([^()]*\))?", text))
 
 
+@lru_cache(maxsize=256)
 def label(text: str) -> tuple[str, str]:
     """The label of `**Label:** value` or `Label: value` in lower case, or "", and the value."""
     if found := _LABEL.match(text):
@@ -99,7 +99,7 @@ def is_generic(title: str) -> bool:
     return all(word in _GENERIC or word.isdigit() for word in words(title))
 
 
-def only_names_a_file(title: str, file_name: str) -> bool:
+def names_file(title: str, file_name: str) -> bool:
     """Tell whether a file's title, like "Billing: lessons learned", says nothing of one lesson."""
     ending = r"\b(?:lessons|learnings|journal|napkin|memory|progress|errors|mistakes|gotchas|log)"
     ending += r"(?: (?:learned|learnt|log|index))?$"
@@ -112,7 +112,7 @@ def is_tag(title: str) -> bool:
     """Tell whether a title is only an id or a keyword, such as `[LRN-001] correction`."""
     said = _SERIAL.sub("", title).strip(" ]:.-–—")
     length = len([word for word in re.sub(r"\([^()]*\)| and ", " ", said).split() if words(word)])
-    is_sentence = length > 4 or (length > 2 and not _VERBS.isdisjoint(words(said)))
+    is_sentence = length > 4 or (length > 2 and re.search(_VERB, phrase(said)))
     return not words(said) or (said[0].islower() and not is_sentence)
 
 

@@ -16,10 +16,12 @@ from ...storage.entry import is_tagged_superseded, render, split_tags
 from ...storage.lesson_file import parse
 from ...storage.wording import shown_lines
 from . import dating, vocabulary
+from .cutting import Blocks
 from .outline import ITEM, MARKER, PARAGRAPH, ROW, RULE, Block, cells, outdented
 from .vocabulary import DATES, LEADING, METADATA, field, label, words
 
-UNDER = "- Under: "
+UNDER, NOTE = "- Under: ", "- Note: "
+LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?!\.\./)([^()#:]{1,200}\.md)(?:#[^()]{0,200})?\)")
 _ABOUT_A_DATE = re.compile(r"`? (?:is|was|has|had|means|must|should|will|does|and|or|to)\b")
 
 
@@ -36,13 +38,10 @@ class Draft(NamedTuple):
     day: date | None
     section: str | None
     doubt: str = ""  # why a date in the text was not used
-    subheadings: Sequence[str] = ()  # to go between the section's heading and the bullet
 
 
-def draft(
-    blocks: list[Block], above: Sequence[Block], file_name: str, title: str, more: Sequence[str]
-) -> Draft:
-    """`title` and the fields in `more` are what frontmatter says of the lesson."""
+def draft(blocks: Blocks, above: Blocks, name: str, title: str, more: list[str]) -> Draft:
+    """`name` is the file's. `title` and the fields in `more` are what its frontmatter says."""
     dates, kind = dating.FirstDate(), blocks[0].kind
     if kind == HEADING and not title:
         title, blocks = dates.take_from_title(blocks[0].text), blocks[1:]
@@ -55,8 +54,8 @@ def draft(
             pieces[0] = pieces[0]._replace(text=dates.take(found.string, found))
     pieces = [p for p in (*pieces, *map(Piece, more)) if _says_more(p, dates, in_row=kind == ROW)]
     section, openings, topics = _context(above, dates)
-    for name in (title, file_name):
-        dates.take(name, dating.DATE.search(name) or dating.IN_AN_ID.search(name))
+    for text in (title, name):
+        dates.take(text, dating.DATE.search(text) or dating.IN_AN_ID.search(text))
     first, *rest = _ordered(title, pieces, in_row=kind == ROW)
     lines = [": ".join(filter(None, (*openings, first.text))), *first.lines]
     for piece in rest:
@@ -64,20 +63,23 @@ def draft(
         lines += indented if piece.text else piece.lines
     if topics:
         lines.append(UNDER + " / ".join(topics))
+    if kind == ITEM and (link := LINK.match(blocks[0].text.lstrip("*"))):
+        lines[0] = lines[0].replace(link[0], link[1], 1)
+        lines += [] if link[1] == link[2] else [NOTE + link[0].partition("](")[2][:-1]]
     return Draft(lines, dates.day, section, "" if dates.day else dates.doubt)
 
 
-def from_frontmatter(front: Frontmatter, head: list[str], first: Block) -> tuple[str, list[str]]:
-    """A title, unless the `first` block is one, and fields: the lines of `head`, and the date."""
+def from_frontmatter(front: Frontmatter, head: list[str], body: Blocks) -> tuple[str, list[str]]:
+    """A title, unless `body` opens with one, and fields: the lines of `head`, and the date."""
     key = next((key for key in ("title", "description", "name") if front.text(key)), "")
     title = " ".join(front.text(key).split())
     lines = [line.strip() for line in head if line.strip().strip("-")]
     dated = [line for line in lines if field(line) in DATES][:1]
-    if first.level != 1 or first.text == title:
+    if body[0].level != 1 or body[0].text == title:
         lines = [line for line in lines if words(line) != words(f"{key} {title}")]
     rest = "; ".join(line.removeprefix("- ") for line in lines if line not in dated)
     fields = [f"Metadata: {rest}".replace(":;", ":"), *dated] if rest else dated
-    return "" if first.level == 1 else title, fields
+    return "" if body[0].level == 1 else title, fields
 
 
 def _pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
@@ -96,12 +98,13 @@ def _pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
             waiting = ""
         elif block.kind == ITEM:
             own, *nested = block.inner()
-            number = block.lines[0].text.removesuffix(block.text).strip()
+            number = block.raw.removesuffix(block.text).strip()
             marker = number + " " if number[:1].isdigit() else "- "
-            yield Piece(own.whole.strip(), [line.text for b in nested for line in b.lines], marker)
+            lines = [line.raw for inner in nested for line in (inner, *inner.more)]
+            yield Piece(own.whole.strip(), lines, marker)
         elif block.kind != RULE or words(block.text):
-            lines = outdented(block.lines, markdown.indent_of(block.lines[0].text))
-            yield Piece("", [line.text for line in lines])
+            margin = markdown.indent_of(block.raw)
+            yield Piece("", [outdented(line.raw, margin) for line in (block, *block.more)])
     if waiting:
         yield Piece(waiting)
 
@@ -134,9 +137,7 @@ def _ordered(title: str, pieces: list[Piece], *, in_row: bool) -> list[Piece]:
     return pieces if pieces and pieces[0].text and not title else [Piece(title), *pieces]
 
 
-def _context(
-    above: Sequence[Block], dates: dating.FirstDate
-) -> tuple[str | None, list[str], list[str]]:
+def _context(above: Blocks, dates: dating.FirstDate) -> tuple[str | None, list[str], list[str]]:
     """The section that the headings choose, those that must open the text, and the topics."""
     named = guessed = None
     openings: list[str] = []
@@ -158,7 +159,7 @@ def bullet(draft: Draft, day: date) -> list[str]:
     """Lines that read back as one entry with no tag and all these words, whatever they are."""
     first = " ".join(draft.lines[0].split()) or "…"
     if is_tagged_superseded(first) or first.startswith(f"[{day}]"):
-        first = "\\" + first
+        first = "… " + first
     text = "\n  ".join([render(day, first), *filter(None, map(str.rstrip, draft.lines[1:]))])
     lines = shown_lines(text).split("\n")  # a secret may be whole only now that lines are joined
     document = markdown.scan("\n".join(lines).replace("<!--", "<!__") + "\n")
@@ -171,6 +172,5 @@ def bullet(draft: Draft, day: date) -> list[str]:
     whole = " ".join(" ".join(lines).split())
     if whole.endswith("-->") or split_tags(whole)[0] != whole:
         lines[-1] += "."
-    if all(entry.canonical for entry in parse(Path(), "\n".join(lines)).entries):
-        return lines
-    return [shown_lines(" ".join(" ".join(lines).split()))]
+    is_wrapped = not all(entry.canonical for entry in parse(Path(), "\n".join(lines)).entries)
+    return [shown_lines(" ".join(" ".join(lines).split()))] if is_wrapped else lines
