@@ -259,3 +259,12 @@ def test_a_lesson_that_a_person_takes_out_has_not_vanished(skill, repo, action):
     repo.commit()
     run("review", skill, action, entry)
     run("audit", skill)
+
+
+def test_each_unsettled_lesson_has_a_note(skill):
+    entries = [append(skill, text) for _, text in unrelated(2)]
+    run("review", skill, "--approve", *entries)
+    write(skill / "learnings.consolidated.md", "")
+    notes = report("audit", skill)["skills"][0]["notes"]
+    named = [note["message"].split()[0] for note in notes if note["code"] == "unsettled"]
+    assert sorted(named) == sorted(entries)

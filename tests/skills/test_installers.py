@@ -299,3 +299,12 @@ def test_a_note_that_the_clone_keeps_is_still_found_once_the_skill_has_a_store(w
     append(folder, "Only here.", "--local")
     lock(work)
     assert recalled(folder) == ["Only here."]
+
+
+def test_decisions_made_inside_join_those_made_in_the_store(work, folder):
+    first, second = append(folder, "Embed fonts."), append(folder, "Rotate scans.")
+    run("review", folder, "--reject", first)
+    lock(work)
+    run("review", folder, "--approve", second)
+    run("tidy", folder, "--apply")
+    assert recalled(update(folder)) == recalled(folder, "--approved") == ["Rotate scans."]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
+from datetime import date
 from pathlib import Path
 
 from .errors import LoopError
@@ -111,6 +113,17 @@ def differences(root: Path, steps: Collection[Step], *options: str) -> Iterator[
         yield Difference(
             step, status[0], mode, name, path, next(answer) if status[0] == "R" else ""
         )
+
+
+def line_dates(file: Path) -> dict[int, date]:
+    """The day on which each committed line was last written, by its number."""
+    options = ("-c", "-w", "--root", "--date=short", "--no-textconv", "--", file.resolve().name)
+    try:
+        blame = ask(file.resolve().parent, "blame", *options)
+    except GitError:  # it was never committed, or there is no git to ask
+        return {}
+    rows = re.findall(r"(?m)^(?!0{7})\w+\t\([^\t\n]*\t(\d{4}-\d\d-\d\d) *\t(\d+)\)", blame)
+    return {int(number): date.fromisoformat(day) for day, number in rows}
 
 
 def ignored(root: Path, files: Iterable[Path], *, even_if_tracked: bool = True) -> set[Path]:

@@ -10,24 +10,19 @@ from pathlib import Path
 from ..base import files, paths
 from ..base.errors import Finding, UnreadableFile
 from ..base.records import NamedTuple
-from ..base.text import hidden
 from ..model import proposals
-from ..model.lesson import UNREVIEWED, Lessons
+from ..model.lesson import UNREVIEWED, UNSETTLED, Lessons
 from ..model.resolve import resolve
-from ..redaction import redact_lines
-from ..redaction.spans import PERSONAL
 from ..skills import addendum, installers, instructions, stores
 from ..skills.home import ARCHIVE, CONSOLIDATED, MANIFEST, PROJECT, RAW, SKILL, Home
-from ..storage import sections
 from ..storage.entry import MAX_LENGTH
-from ..storage.lesson_file import LessonFile
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, RAW_WARNING, Memory
-from . import audit_git
+from ..storage.wording import shown
+from . import audit_files, audit_git
+from .audit_files import FORGOTTEN, HIDDEN, SECRET
 
 SILENT_DAYS = 60
 OK, WARN, ORPHAN = "ok", "warn", "orphan"
-SECRET, HIDDEN, FORGOTTEN = "secret", "hidden", "forgotten"
-_BOILERPLATE = frozenset(f"## {name}" for name in (*sections.ALL, sections.FILTER))
 _WORST_FIRST = (
     *(SECRET, HIDDEN, FORGOTTEN, "not-ignored", "unreadable", "conflict-markers", "bad-json"),
     *("bad-decision", "unclosed", "vanished", "cap", ORPHAN, "ignored", "unread"),
@@ -47,7 +42,8 @@ class Audit(NamedTuple):
 
     @property
     def oldest(self) -> date | None:
-        return min((e.date for e in self.memory.entries(RAW, CONSOLIDATED) if e.date), default=None)
+        entries = self.memory.entries(RAW, CONSOLIDATED)
+        return min((entry.date for entry in entries if entry.date), default=None)
 
     @property
     def unreviewed(self) -> int:
@@ -115,10 +111,11 @@ def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None
     else:
         if state == addendum.ABSENT and not memory.paths and not findings:
             return None
-        for finding in _wiring(memory, state):
-            (findings if finding.code == ORPHAN else notes).append(finding)
+        wiring = list(_wiring(memory, state))
+        findings += [finding for finding in wiring if finding.code == ORPHAN]
+        notes += [finding for finding in wiring if finding.code != ORPHAN]
     lessons = resolve(memory)
-    findings += [*_caps(memory), *_in_files(lessons, today)]
+    findings += [*_caps(memory), *audit_files.check(lessons, today)]
     notes += _notes(lessons, today)
     notes += [finding for finding in from_git if finding.code in audit_git.NOTES]
     is_wired = state != addendum.ABSENT
@@ -161,27 +158,9 @@ def _without_skill(folder: Path, file: Path) -> Finding:
     return Finding(file, 1, ORPHAN, f"no {MANIFEST} beside it; move the lessons to their skill")
 
 
-def _in_files(lessons: Lessons, today: date) -> Iterator[Finding]:
-    """What leaks or is malformed, in the lesson files and in the texts that decisions keep."""
-    memory = lessons.memory
-    for file in memory.files:
-        yield from _leaks(file.path, file.document.lines)
-        if file.role != ARCHIVE:  # it keeps entries as they were written
-            yield from (*_form(file, today), *_headings(file))
-    for entry in memory.entries():
-        if lessons.forgotten.has_entry(entry) and not memory.home.is_shipped(entry.file):
-            message = "a merge brought back a forgotten entry; run `learnings tidy`"
-            yield Finding(entry.file, entry.line, FORGOTTEN, message)
-    for path, texts in memory.quoted.items():
-        for line, text in texts:
-            if leak := next(_leaks(path, text.split("\n")), None):
-                yield leak._replace(line=line)
-
-
 def _caps(memory: Memory) -> Iterator[Finding]:
-    raw = memory.entries(RAW)
-    raw = [e for e in raw if e.file.parent == memory.home.store] if len(raw) >= RAW_CAP else []
-    if (count := len({entry.identity for entry in raw})) >= RAW_CAP:
+    raw = [entry for entry in memory.entries(RAW) if not memory.home.is_shipped(entry.file)]
+    if (count := len({entry.key for entry in raw})) >= RAW_CAP:
         message = f"{count} raw lessons; the cap of {RAW_CAP} stops appends, so review and archive"
         yield Finding(raw[-1].file, raw[-1].line, "cap", message)
     if (count := memory.count(CONSOLIDATED)) > CONSOLIDATED_CAP:
@@ -190,59 +169,18 @@ def _caps(memory: Memory) -> Iterator[Finding]:
         yield Finding(last.file, last.line, "cap", message)
 
 
-def _leaks(path: Path, lines: list[str]) -> Iterator[Finding]:
-    # Most lines of a library are blank or name a section, and only part paragraphs.
-    bare = ["" if (one := line.rstrip("\r\n")) in _BOILERPLATE else one for line in lines]
-    kept = [(n, line) for n, line in enumerate(bare, 1) if line or bare[n - 2]]
-    for (number, line), result in zip(kept, redact_lines([line for _, line in kept])):
-        if result.kinds:
-            kinds = ", ".join(kind.lower() for kind in result.kinds)
-            message = (
-                f"personal data ({kinds}); `learnings tidy` masks it. If it is a secret, rotate it"
-                if PERSONAL.issuperset(result.kinds)
-                else f"a secret ({kinds}); rotate it, since git keeps it, then run `learnings tidy`"
-            )
-            yield Finding(path, number, SECRET, message)
-        for at, what in hidden(line.replace("\t", " ")).items():
-            message = f"{what} (U+{ord(line[at]):04X}) can hide words; `learnings tidy` removes it"
-            yield Finding(path, number, HIDDEN, message)
-            break
-
-
-def _form(file: LessonFile, today: date) -> Iterator[Finding]:
-    for entry in file.entries:
-        if entry.date and not entry.canonical:
-            message = "off-form: not `- [YYYY-MM-DD] text` on one line; run `learnings tidy`"
-            yield Finding(file.path, entry.line, "off-form", message)
-        if entry.date and (entry.date - today).days > 1:
-            message = f"{entry.date} is in the future; correct it"
-            yield Finding(file.path, entry.line, "bad-date", message)
-    if loose := [entry for entry in file.entries if not entry.place]:
-        message = f"{len(loose)} under no section; `learnings tidy --section NAME` moves them"
-        yield Finding(file.path, loose[0].line, "no-section", message)
-
-
-def _headings(file: LessonFile) -> Iterator[Finding]:
-    seen = set()
-    for number, title in file.section_headings():
-        if title in seen:
-            message = f"repeated heading '{title}'; run `learnings tidy`"
-            yield Finding(file.path, number + 1, "repeated-heading", message)
-        seen.add(title)
-    for number, place in file.places.items():
-        if place.titles and not place.section:
-            message = (
-                "unknown heading; `learnings tidy --section NAME` moves its lessons, or rename it "
-                f"to one of: {', '.join(sections.ALL)}"
-            )
-            yield Finding(file.path, number + 1, "unknown-heading", message)
-
-
 def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
     memory = lessons.memory
     path, raw = memory.home.store / RAW, memory.entries(RAW)
     days = [entry.date for entry in memory.entries(RAW, ARCHIVE) if entry.date]
     days += [day for lesson in lessons for day in lesson.helped]
+    for lesson in lessons:
+        if lesson.state == UNSETTLED:
+            message = (
+                f"{lesson.id} is unsettled and reaches no agent: {shown(lesson.disagreement)}; "
+                "decide in `learnings review`"
+            )
+            yield Finding(lesson.wording.file, lesson.wording.line, UNSETTLED, message)
     for _, stray in memory.home.strays()[:1]:
         threat = "an update" if memory.home.is_shipped(stray) else "the removal of its folder"
         message = f"{threat} will take this; if it is yours, `learnings tidy SKILL` moves it"
@@ -253,8 +191,12 @@ def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
         yield Finding(path, 1, "silent", f"no lesson or mark since {max(days)}")
     if RAW_WARNING <= len(raw) < RAW_CAP:
         yield Finding(path, 1, "near-cap", f"{len(raw)} of {RAW_CAP} raw lessons; review soon")
-    waiting = (one for one in lessons if one.state == UNREVIEWED and not one.is_archived)
-    if old := [one for one in waiting if proposals.is_old(one, today) and not one.is_local]:
+    waiting = (
+        lesson
+        for lesson in lessons
+        if lesson.state == UNREVIEWED and not lesson.is_archived and not lesson.is_local
+    )
+    if old := [lesson for lesson in waiting if proposals.is_old(lesson, today)]:
         message = f"{len(old)} not seen, used or reviewed in {proposals.AGE_OUT_DAYS} days"
         yield Finding(path, old[0].wording.line, "old-single", message)
     if long := [entry for entry in raw if len(entry.text) > MAX_LENGTH]:

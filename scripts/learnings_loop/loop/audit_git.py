@@ -121,12 +121,12 @@ def _vanished(root: Path, path: Path, memory: Memory) -> str | None:
         is_lost = committed.strip() and not memory.decisions and not memory.problems
         return "decisions" if is_lost else None
     before = {entry.key for entry in parse(path, committed.decode(errors="replace"), role).entries}
-    now = {entry.key for entry in memory.entries(role)}
-    if before & now or len(now) >= len(before) or memory.unreadable:
+    now = {key for entry in memory.entries(role) for key in entry.keys}
+    if before & now or memory.count(role) >= len(before) or memory.unreadable:
         return None
-    lost = before - {entry.key for entry in memory.entries()}
+    lost = before - {key for entry in memory.entries() for key in entry.keys}
     if path.exists():  # a review may have emptied it
-        lost -= {entry.key for entry in memory.kept}
+        lost -= {key for entry in memory.kept for key in entry.keys}
         lost -= {
             key for decision in memory.decisions for key in (*decision.entries, decision.lesson)
         }

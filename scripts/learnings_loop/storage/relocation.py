@@ -7,11 +7,10 @@ took it out, is then left behind.
 from __future__ import annotations
 
 import os
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from ..base import files, markdown
+from ..base import files
 from ..base.errors import LoopError
 from ..base.locks import locked
 from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL_MARKS, MARKS, RAW, REVIEWS, Home
@@ -53,14 +52,17 @@ def relocate(home: Home) -> list[Path]:
 
 
 class _Move:
+    """The files to write and to delete, gathered one stray at a time."""
+
     def __init__(self, memory: Memory, strays: set[Path]) -> None:
         self.written: dict[Path, bytes] = {}
         self.deleted: list[Path] = []
+        # The entries that the store has, and the keys of those that were taken out of it.
         safe = (file for file in memory.files if file.path not in strays)
         self.held = {_place(entry) for file in safe for entry in file.entries}
         self.gone: set[str] = set()
         path = memory.home.file(REVIEWS)
-        for decision in decision_file.load(path, files.read_bytes(path))[0]:
+        for decision in decision_file.load(path, files.read_bytes(path)).decisions:
             if decision.action in (FORGET, MOVE, RENAME):
                 self.gone.update(decision.entries)
             for text in decision.removed:
@@ -81,11 +83,12 @@ class _Move:
         self.deleted.append(stray)
 
     def _new(self, role: str, stray: Path) -> str:
+        """The stray's text, without the entries that the store has or has had."""
         file = parse(stray, files.read(stray), role)
         known = [
             (entry.line - 1, entry.end)
             for entry in file.entries
-            if _place(entry) in self.held or not self.gone.isdisjoint((entry.key, entry.id))
+            if _place(entry) in self.held or not self.gone.isdisjoint((*entry.keys, entry.id))
         ]
         if known:
             editing.refuse_if_damaged(file)
@@ -98,8 +101,9 @@ class _Move:
                 self.written[target / ".gitignore"] = b"*\n"
             name, content = marks.pack(new)
             self.written[target / name] = content
-        ours = (one for one in stray.iterdir() if one.name[0].isdigit() or one.name == ".gitignore")
-        self.deleted += sorted(one for one in ours if one.is_file() and not one.is_symlink())
+        for name in (*marks.by_file(stray), ".gitignore"):
+            if (stray / name).is_file() and not (stray / name).is_symlink():
+                self.deleted.append(stray / name)
 
 
 def _place(entry: Entry) -> tuple[str, object]:
@@ -108,23 +112,22 @@ def _place(entry: Entry) -> tuple[str, object]:
 
 
 def _with_decisions(ours: bytes, theirs: bytes) -> bytes:
-    """A decision is known by its id, since `--forget` may have erased words from our copy."""
+    """Our decisions, and then those of theirs that are new.
+
+    A decision is known by its id, since `--forget` may have erased words from our copy.
+    """
     if not ours:
         return theirs
-    mine, other = (_by_id(data) for data in (ours, theirs))
-    added = [line for name, line in other.items() if name not in mine]
-    text = markdown.add_lines(ours.decode("utf-8", "surrogateescape"), added)
-    return text.encode("utf-8", "surrogateescape")
+    our_lines = ours.splitlines()
+    known = {name for line in our_lines for name in _names(line)}
+    their_lines = theirs.removeprefix(files.BOM.encode()).splitlines()
+    added = [line for line in their_lines if line.strip() and known.isdisjoint(_names(line))]
+    if added and not ours.endswith(b"\n"):
+        ours += b"\n"
+    return ours + b"".join(line + b"\n" for line in added)
 
 
-def _by_id(data: bytes) -> dict[tuple[str, int], str]:
-    """Version 1 may hold one decision twice, with another between them."""
-    lines: dict[tuple[str, int], str] = {}
-    repeats: Counter[str] = Counter()
-    for line in data.removeprefix(files.BOM.encode()).splitlines():
-        text = line.decode("utf-8", "surrogateescape")
-        for decision in decision_file.load(Path(REVIEWS), line)[0]:
-            name = text if decision.action == DAMAGED else decision.id
-            repeats[name] += 1
-            lines[name, repeats[name]] = text
-    return lines
+def _names(line: bytes) -> set[bytes]:
+    """What a line of decisions is known by: its text and, if it can be read, its id."""
+    decisions = decision_file.load(Path(REVIEWS), line).decisions
+    return {line, *(decision.id.encode() for decision in decisions if decision.action != DAMAGED)}
