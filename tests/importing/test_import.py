@@ -92,6 +92,7 @@ def test_no_secret_is_shown_or_written(work, skill):
     "text",
     [
         "- Looks like ours (auto)",
+        "- Approved elsewhere. (id 5d217fe, seen 2x since 2026-03-02)",
         "- Replaces it (supersedes abc1234)",
         "- (Superseded by v2) is how they tag it",
         "- Ends in a remark. <!-- kept -->",
@@ -104,7 +105,7 @@ def test_any_text_reads_back_as_one_plain_entry(work, skill, text):
     bring(skill, write(work / "lessons.md", text + "\u200b\n"))
     [entry] = parse(skill, read(skill / "learnings.md")).entries
     assert entry.text == entry.body
-    assert all(word in entry.text for word in text.split() if word.isalnum())
+    assert all(word in entry.text for word in text.partition("(id")[0].split() if word.isalnum())
     assert len(recalled(skill)) == 1
     append(skill, "Still appendable.", section="open")
     run("audit", skill)

@@ -48,8 +48,9 @@ class Reader:
 
     def read(self, file: Path, text: str) -> Iterator[Found]:
         is_json = file.suffix.lower() in (".jsonl", ".json") or re.match(r'\W*{\s*"', text)
-        is_json = is_json or self.keys or file == STDIN
-        return self._json_lines(file, text) if is_json else self._markdown(file, self._clean(text))
+        if is_json or self.keys or file == STDIN:
+            return self._json_lines(file, text)
+        return self._markdown(file, self._clean(text))
 
     def _clean(self, text: str) -> str:
         text = re.sub(r"\x1b\[[\d;]{0,40}m", "", text)  # the colours of a log saved from a terminal
@@ -89,12 +90,10 @@ class Reader:
         head = markdown.split_lines(text)[: front.body_line - 1]
         title, more = wording.from_frontmatter(front, head, blocks) if len(cuts) == 1 else ("", [])
         tops = [block for block in blocks if block.level][:1]
-        file_title = [b for b in tops if b.level == 1 and names_file(b.text, file.name)]
+        tops = [b for b in tops if b.level == 1 and not dating.leading(b.text)]
         used = {a.line for a, b in zip(blocks, blocks[1:]) if (a.kind, b.kind) == (HEADER, ROW)}
         for lesson, above in cuts:
-            above = [
-                block for block in above if block not in file_title or dating.leading(block.text)
-            ]
+            above = [b for b in above if not (b in tops and names_file(b.text, file.name))]
             used |= {block.line for block in lesson + above}
             # 0.2.0 left out a list's lead-in if it was given a unit, or took it for a preamble.
             bare = [b for b in above if b.level or (reverses(b.text) and not self.units)]

@@ -158,6 +158,8 @@ def _context(above: Blocks, dates: dating.FirstDate) -> tuple[str | None, list[s
 def bullet(draft: Draft, day: date) -> list[str]:
     """Lines that read back as one entry with no tag and all these words, whatever they are."""
     first = " ".join(draft.lines[0].split()) or "…"
+    if split_tags(first)[1].id:  # an approved line of another home, whose tag means nothing here
+        first = split_tags(first)[0]
     if is_tagged_superseded(first) or first.startswith(f"[{day}]"):
         first = "… " + first
     text = "\n  ".join([render(day, first), *filter(None, map(str.rstrip, draft.lines[1:]))])
