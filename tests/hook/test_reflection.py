@@ -224,6 +224,17 @@ def test_rejected_lessons_and_local_notes_are_never_sent(claude, hook, skill, wo
     }
 
 
+def test_nor_is_a_draft_whose_rejection_cannot_be_read(claude, hook, skill, ended):
+    claude.replies(lesson("Skip the signature."))
+    hook.work(ended)
+    run("review", skill, "--reject", proposals(skill, "promote")[0]["id"])
+    [decisions] = skill.glob("learnings.review*")
+    decisions.unlink()
+    decisions.mkdir()
+    hook.work(ended, "run-2")
+    assert json.loads(claude.calls[1]["prompt"])["skills"] == {"webhooks": []}
+
+
 def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: hook.work(ended, f"run-{n}"), range(22)))

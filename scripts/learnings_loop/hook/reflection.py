@@ -20,7 +20,7 @@ from ..matching import verdict
 from ..model.lesson import APPROVED, REJECTED, UNREVIEWED, Lesson, Lessons
 from ..model.resolve import resolve
 from ..skills import wiring
-from ..skills.home import Home
+from ..skills.home import LOCAL, Home
 from ..storage import sections
 from ..storage.entry import CONFIRMS, Link, plain
 from ..storage.memory import read
@@ -104,7 +104,7 @@ def _known(lessons: Lessons) -> list[Lesson]:
     shared = [
         lesson
         for lesson in lessons
-        if not lesson.is_local
+        if lesson.wording.role != LOCAL and not lesson.is_withheld
         if lesson.is_visible or (lesson.is_auto and lesson.state == UNREVIEWED)
     ]
     shared.sort(key=lambda lesson: (lesson.state == APPROVED, lesson.last_used or date.min))
@@ -148,7 +148,7 @@ def _ask(prompt: str) -> list[Record]:
 def _is_own(lesson: Lesson, lessons: Lessons, days: set[date | None], saved: list[str]) -> bool:
     """An entry does not name its run, so one from a day on which this run worked may be its own."""
     alike = [lesson, *(lessons.by_key[key] for key in lesson.same_as)]
-    ids = {entry.id for other in alike for entry in other.entries}
+    ids = {known for other in alike for known in lessons.ids_of(other)}
     return not (days.isdisjoint(lesson.days) and ids.isdisjoint(saved))
 
 
