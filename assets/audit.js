@@ -205,8 +205,9 @@ function takeAlong(head, inCard) {
 
 const HIDDEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0]|(?![\u200c\u200d])\p{Cf}/u;
 const STRAY_JOINER = /(^|[ -~])[\u200c\u200d]($|[ -~])|[\u200c\u200d]{2}/u;
+const ID_TAG = /\(id [0-9a-f]{7,12}, seen \d+[^)]* since [^)]*\d\)/i;
 const OPENING_TAG = /^[[(]superseded/i;
-const CLOSING_TAG = /\((auto|(confirms|conflicts|supersedes) [0-9a-f]{7,12}|id [0-9a-f]{7,12}(, .*)?|seen \d+.* since .*\d)\)$/i;
+const CLOSING_TAG = /\((auto|(confirms|conflicts|supersedes) [0-9a-f]{7,12}|seen \d+.* since .*\d)\)$/i;
 
 function countSentences(text) {
   const words = text.split(" ");
@@ -233,7 +234,7 @@ function problemWithText(typed) {
   if (length > page.longest) return `It has ${length} characters, and the limit is ${page.longest}.`;
   if (sentences > page.sentences) return `It has ${sentences} sentences, and the limit is ${page.sentences}.`;
   if (codeSpans.some((code) => code.includes("  "))) return "A file cannot keep two spaces inside backticks.";
-  if (OPENING_TAG.test(text) || CLOSING_TAG.test(text)) return "Its brackets would be read as a tag. Put them in backticks.";
+  if ([ID_TAG, OPENING_TAG, CLOSING_TAG].some((tag) => tag.test(text))) return "Its brackets would be read as a tag.";
   return "";
 }
 
@@ -283,7 +284,7 @@ function drawPlan() {
   const unfinished = chosen.filter(problemOf);
   const planned = chosen.filter((lesson) => !problemOf(lesson)).flatMap((head) => [head, ...joinersOf(head)]);
   const versions = planned.map((lesson) => lesson.version).filter(Boolean);
-  const lines = [...planned.map(planLine), [page.known, ...versions].join(" ")];
+  const lines = ["# From the page. Write it again once this plan is applied.", ...planned.map(planLine), [page.known, ...versions].join(" ")];
   byId("plan").value = planned.length ? `${lines.join("\n")}\n` : "";
   byId("decided").textContent = `${planned.length} decided`;
 

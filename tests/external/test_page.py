@@ -111,7 +111,7 @@ def test_each_choice_is_kept_or_shown_as_changed_after_agents_worked(browse, ski
     append(skill, "Pin images.", "--supersedes", ids[3])
     page = browse(skill)
     page.reload()
-    assert [words for _, words in planned(page)] == texts[4:]
+    assert {words for _, words in planned(page)} == set(texts[4:])
     assert page.inner_text("#attention") == "4 changed"
     assert "Changed since you chose" in row(page, texts[0]).inner_text()
     superseded = page.locator("#changed article", has_text="Typed with more care.")
@@ -152,14 +152,17 @@ def test_choices_outlast_the_pages_own_tidy_command(browse, skill, home):
         f"* {ago(3)}: Homeless.\n\n## Mistakes to Avoid\n\n- [{ago(2)}] Never log {token()}.\n"
         f"- [{ago(2)}] Embed\u200b fonts.\n",
     )
+    lessons(skill, (9, f"Keep {token(seed=1)} apart."), name="learnings.consolidated.md")
+    run("mark", skill, "--wrong", *(entry["id"] for entry in report("recall", skill)["entries"]))
     page = browse(skill, code=1)
+    choose(page, "apart.", "retire")
     for text, action in (("Homeless", "reject"), ("Never log", "approve"), ("Embed", "approve")):
         choose(page, text, action)
     before = planned(page)
     for line in page.locator("main .command code").all_text_contents():
         subprocess.run(line, shell=True, cwd=home, capture_output=True)
     page = browse(skill)
-    assert sorted(planned(page)) == sorted(before)
+    assert (len(before), sorted(planned(page))) == (4, sorted(before))
     apply(page, home)
     assert len(recalled(skill, "--approved")) == 2
 
@@ -179,8 +182,7 @@ def test_one_key_approves_a_promotion_as_one_lesson_in_the_chosen_words(browse, 
 
 
 def test_a_rewording_survives_enter_and_a_and_a_bad_one_stays_out_of_the_plan(browse, skill):
-    append(skill, "Embed fonts.")
-    append(skill, "Pin images.")
+    lessons(skill, (2, "Embed fonts."), (1, "Pin images."))
     page = browse(skill)
     page.keyboard.type("je")
     assert page.input_value(":focus") == "Embed fonts."
@@ -219,7 +221,12 @@ def test_the_page_and_the_review_refuse_the_same_wordings(browse, skill):
             "👩\u200d💻 Pair.",
         ),
         *("Run `a  b`.", "Two  spaces.", "Pin it (auto)", "Pin it (confirms 5d217fe)", "Pin (it)"),
-        *("(Superseded) Pin it.", "Pin it (seen 2x since 2026-03-02)", "Use x. or y. or z. here"),
+        *(
+            "(Superseded) Pin it.",
+            "Pin it (seen 2x since 2026-03-02)",
+            "Use x. or y. or z. here",
+            "Pin (id 5d217fe, seen 2x since 2026-03-02) it",
+        ),
     ]
     page = browse(skill)
     refused = page.evaluate("texts => texts.map(text => problemWithText(text) !== '')", texts)
@@ -298,7 +305,7 @@ def test_the_choices_that_the_page_of_0_2_0_left_are_taken_over(browse, skill):
     name = f"learnings learnings review {skill.parent} --from learnings-plan.txt"
     page.evaluate("([name, old]) => localStorage.setItem(name, old)", [name, json.dumps(old)])
     page.reload()
-    assert planned(page) == [("reject", "Embed fonts."), ("reword", "Pin digests.")]
+    assert sorted(planned(page)) == [("reject", "Embed fonts."), ("reword", "Pin digests.")]
     assert "Quote paths." in page.inner_text("#changed")
     choose(page, "Embed fonts", "skip")
     page.reload()
@@ -363,8 +370,7 @@ def test_it_works_by_keyboard(library):
     assert names(page) == ["small"]
     page.keyboard.press("Enter")
     page.keyboard.type("rajt")
-    actions = [line.split()[0] for line in page.input_value("#plan").splitlines()]
-    assert actions == ["reject", "approve", "retire", "#"]
+    assert [action for action, _ in planned(page)] == ["reject", "approve", "retire"]
     page.get_by_role("button", name="small").press("Enter")
     assert f"seen on {ago(200)}" in page.inner_text("#skills")
     page.fill("#search", "")
@@ -392,3 +398,57 @@ def test_1400_skills(library, work):
     page.fill("#search", "skill-1234")
     assert names(page) == ["skill-1234"]
     assert page.locator("#inbox article:visible").count() == 1
+
+
+def test_a_card_offers_only_what_applies_and_says_what_it_does(browse, skill):
+    lessons(skill, (300, "Use tabs."), name="learnings.consolidated.md")
+    run("review", skill, "--approve", append(skill, "Embed fonts."))
+    path = skill / "learnings.consolidated.md"
+    write(path, "".join(line for line in read(path).splitlines(True) if "Embed" not in line))
+    append(skill, "Pin images.")
+    page = browse(skill)
+    assert page.locator("#inbox h3 .tag").all_text_contents() == ["unsettled", "idle", "new"]
+    assert "line" in page.locator("#inbox h3").first.inner_text(), "it says what disagrees"
+    assert offered(page, "Embed fonts")[0] == "retire"
+    assert "dismiss" not in offered(page, "Embed fonts")
+    assert offered(page, "Pin images") == ["approve", "reword", "reject", "dismiss", "move"]
+    assert all(page.locator("#inbox .choices small").all_inner_texts())
+    for text in ("Embed fonts", "Use tabs", "Pin images"):
+        for action in set(offered(page, text)) - {"move"}:
+            choose(page, text, action)
+            run("review", skill, "--from", "-", stdin=page.input_value("#plan"))
+            run("review", skill, "--undo")
+        choose(page, text, "skip")
+
+
+def test_a_lesson_moves_to_another_home(browse, skill, repo, home):
+    other = make_skill(skill.parent / "odd name")
+    for text in ("Deploy from live.", "Embed fonts.", "Write tersely."):
+        append(skill, text)
+    append("personal", "Use tabs.")
+    page = browse("skills", "personal")
+    choose(page, "Use tabs", "reject")
+    for text, label in (("Deploy", "project"), ("Embed", "odd name"), ("Write", "personal")):
+        choose(page, text, "move")
+        assert page.inner_text("#attention") == "1 unfinished"
+        row(page, text).get_by_role("combobox").select_option(label=label)
+    apply(page, home)
+    assert [recalled(where) for where in ("project", other, "personal", skill)] == [
+        ["Deploy from live."],
+        ["Embed fonts."],
+        ["Write tersely."],
+        [],
+    ]
+    assert browse("skills").text_content("#attention") == ""
+
+
+def test_it_warns_before_a_plan_passes_the_cap(browse, skill):
+    lessons(skill, *unrelated(60), name="learnings.consolidated.md")
+    append(skill, "Embed fonts.")
+    page = browse(skill)
+    choose(page, "Embed fonts", "approve")
+    assert page.inner_text("#attention") == "over the cap"
+    page.get_by_role("button", name="webhooks").click()
+    page.locator("#skills .lesson").first.get_by_role("button", name="retire").click()
+    assert page.text_content("#attention") == ""
+    apply(page, skill)

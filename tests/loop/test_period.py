@@ -122,3 +122,23 @@ def test_the_audit_shows_the_saves_that_wait_but_no_local_note(repo, work):
     said = run("audit", ".").stdout
     assert ("2 saves waiting" in said, "Embed fonts." in said) == (True, True)
     assert "proxy" not in said
+
+
+def test_a_relapse_counts_even_once_it_is_settled(skill):
+    lesson = append(skill, "Embed fonts.", days=90)
+    decide(skill, "approve", lesson, days=60)
+    for days in (45, 10):
+        run("append", skill, "--confirms", lesson, "--date", ago(days))
+    assert period(skill)["relapses"] == 1
+    run("review", skill, "--retire", lesson)
+    assert report("audit", skill)["skills"][0]["relapses"] == 0
+    assert (period(skill)["relapses"], period(skill, days=50)["relapses"]) == (1, 2)
+
+
+def test_a_confident_instinct_is_named_until_it_is_promoted(repo, skill):
+    habit = ("--trigger", "when testing", "--action", "Run the linter.", "--id", "lint")
+    run("instinct", "add", *habit, "--sightings", 6)
+    [notice] = report("audit", skill)["notices"]
+    assert "consider: lint;" in notice
+    run("instinct", "promote", "lint")
+    assert report("audit", skill)["notices"] == []

@@ -7,7 +7,17 @@ import subprocess
 
 import pytest
 
-from tests.support import append, approved, command, lessons, make_skill, recalled, unrelated
+from tests.support import (
+    ago,
+    append,
+    approved,
+    command,
+    lessons,
+    make_skill,
+    recalled,
+    run,
+    unrelated,
+)
 
 
 class Terminal:
@@ -104,3 +114,73 @@ def test_skipping_one_conflict_shows_the_next_and_the_rest_leaves_both_alone(ski
     walk.press("s")
     walk.press("A", until="1 decision saved")
     assert recalled(skill, "--approved") == ["Dogwood."]
+
+
+def test_help_explains_the_keys_that_are_offered_and_decides_nothing(skill, terminal):
+    lessons(skill, (9, "Cache the token."), (3, "Never cache the token."))
+    walk = terminal("review", skill)
+    said = walk.press("?")
+    assert "approve that one, and reject the others" in said
+    for absent in ("[b]ack", "[A]pprove", "[R]eject", "[m]ove"):
+        assert absent not in walk.screen + said
+    walk.press("AbRq", until="0 decisions saved, 1 left.")
+
+
+def test_editing_starts_from_the_words_and_a_refused_text_is_not_lost(skill, terminal):
+    append(skill, "Embed fonts.")
+    walk = terminal("review", skill)
+    walk.press("e", until="Embed fonts.")
+    walk.press(" Always. Really.\n", until="3 sentences")
+    erase_word, backspace, home, right = "\x17", "\x7f", "\x01", "\x1b[C"
+    walk.press(f"{erase_word}{backspace}{home}{right * 6}café \n", until="1 decision saved")
+    assert recalled(skill, "--approved") == ["Embed café fonts. Always."]
+
+
+def test_a_local_note_is_never_offered_for_approval(skill, terminal):
+    shared = append(skill, "Use port 80.", days=9)
+    run("review", skill, "--approve", shared)
+    append(skill, "Use the proxy here.", "--local", "--conflicts", shared)
+    screen = terminal("review", skill).screen
+    assert "keep only [1] " in screen
+    assert not any(label in screen for label in ("[e]dit", "[o]pen"))
+
+
+def test_a_key_moves_a_lesson_and_back_returns_it(skill, repo, terminal):
+    lessons(skill, (2, "Deploy from live."), (1, "Embed fonts."))
+    walk = terminal("review", repo.root)
+    walk.press("m", until="> ")
+    assert "not saved" in walk.press("nowhere\n")
+    walk.press("m", until="> ")
+    walk.press("project\n")
+    assert (recalled("project"), recalled(skill)) == (["Deploy from live."], ["Embed fonts."])
+    walk.press("b")
+    assert (recalled("project"), len(recalled(skill))) == ([], 2)
+
+
+def test_at_the_cap_it_offers_the_least_used_to_make_room(skill, terminal):
+    rows = [(100, "Long forgotten."), *unrelated(59)]
+    lessons(skill, *rows, name="learnings.consolidated.md")
+    lessons(skill, (2, "Embed fonts."), (1, "Pin images."))
+    walk = terminal("review", skill)
+    offer = walk.press("a")
+    assert offer.index("1. ") < offer.index("Long forgotten.") < offer.index("2. ")
+    assert "[1/2]" in walk.press("b")
+    walk.press("a")
+    walk.press("1")
+    kept = recalled(skill, "--approved")
+    assert (len(kept), "Embed fonts." in kept, "Long forgotten." in kept) == (60, True, False)
+    walk.press("b")
+    assert "Long forgotten." in recalled(skill, "--approved")
+
+
+def test_since_hides_the_old_but_an_unsettled_lesson_comes_first_with_retiring(skill, terminal):
+    run("review", skill, "--approve", append(skill, "Embed fonts.", days=50))
+    (skill / "learnings.consolidated.md").unlink()
+    append(skill, "Quote paths.", days=40)
+    append(skill, "Pin images.")
+    walk = terminal("review", skill, "--since", ago(7))
+    assert all(words in walk.screen for words in ("hides 1 older", "[1/2]", "UNSETTLED"))
+    assert walk.screen.index("re[t]ire") < walk.screen.index("[a]pprove")
+    assert "[d]ismiss" not in walk.screen
+    walk.press("t", until="> ")
+    assert "Pin images." in walk.press("\n")

@@ -30,6 +30,7 @@ _COMMON_NOTES = {
     "old-single": "lessons that nobody has seen, used or reviewed in 90 days",
     "long": "lessons over 240 characters",
     "uncommitted": "uncommitted learnings files",
+    "replaceable": "lessons in a folder that an update would replace",
     "old-addendum": "an old addendum; run `learnings wire --refresh`",
 }
 _MOST_LISTED = 10

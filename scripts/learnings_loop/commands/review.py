@@ -94,7 +94,7 @@ def run(args: Namespace) -> int:
     if is_walk:
         from ..ui.walk import Walk
 
-        return Walk(homes, today).run()
+        return Walk(homes, today, args.since, root).run()
     if not args.plan and not args.edit:
         return consolidate.report(inboxes, args.path, as_json=args.json)
     unreadable = [problem for inbox in inboxes for problem in inbox.lessons.memory.unreadable]

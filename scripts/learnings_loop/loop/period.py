@@ -9,11 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..model.lesson import APPROVED, MOVED, Lesson, Lessons
 from ..skills.home import Home
-from ..storage.decision import APPROVE, REJECT, RETIRE, UNDO
+from ..storage.decision import APPROVE, REJECT, RETIRE
 from ..storage.marks import HELPED, WRONG
 from . import recall
 
@@ -53,10 +52,10 @@ def measure(every: Sequence[Lessons], since: date) -> Period:
     uses = []
     for lessons in every:
         shared = [lesson for lesson in lessons if not lesson.is_local and lesson.state != MOVED]
-        marks = _marks_by_lesson(lessons)
         for lesson in shared:
-            events = [*_added(lesson), *_decided(lesson, since), *marks[lesson.key]]
-            events += [(day, "relapses") for day in getattr(lesson, "relapses", ())]
+            events = [*_added(lesson), *_decided(lesson, since)]
+            events += [(m.date, m.kind) for m in lesson.marks if m.kind in (HELPED, WRONG)]
+            events += [(day, "relapses") for day in lesson.relapses]
             recent = [(day, kind) for day, kind in events if day >= since]
             for day, kind in recent:
                 weeks[monday(day)][kind] += 1
@@ -83,8 +82,7 @@ def _added(lesson: Lesson) -> list[tuple[date, str]]:
 
 def _decided(lesson: Lesson, since: date) -> Iterator[tuple[date, str]]:
     """Each state that a person gave it in the period, once. A rewording is no new approval."""
-    undone = {old for undo in lesson.decisions if undo.action == UNDO for old in undo.replaces}
-    verdicts = [d for d in lesson.decisions if d.action in _DECIDED and d.id not in undone]
+    verdicts = [decision for decision in lesson.counted_decisions if decision.action in _DECIDED]
     if not verdicts and lesson.state == APPROVED and lesson.decided_on:  # a line written by hand
         yield lesson.decided_on, _DECIDED[APPROVE]
     previous = ""
@@ -94,15 +92,3 @@ def _decided(lesson: Lesson, since: date) -> Iterator[tuple[date, str]]:
             counted.add(verdict.action)
             yield verdict.date, _DECIDED[verdict.action]
         previous = verdict.action
-
-
-def _marks_by_lesson(lessons: Lessons) -> dict[str, list[tuple[date, str]]]:
-    """The day and kind of every help or wrong mark, by the key of its lesson."""
-    found = defaultdict(list)
-    for mark in lessons.memory.marks:
-        if mark.kind in (HELPED, WRONG):
-            try:
-                found[lessons.find(mark.keys[0]).key].append((mark.date, mark.kind))
-            except Refusal:  # it was forgotten, or it moved and is counted in its new home
-                continue
-    return found

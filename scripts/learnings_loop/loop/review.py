@@ -30,6 +30,8 @@ class Done(NamedTuple):
 
 def destination(root: Path, name: str) -> Home:
     """The home that a move names: as any command would, as a plan does, or as a neighbour."""
+    if name == PROJECT and paths.root_of(root):  # a plan may be applied from any folder
+        return Home.project(root)
     near = () if name in (PROJECT, PERSONAL) else (Path(), root, root.parent)
     folders = (start / name for start in near)
     folder = next((path for path in folders if Home.at(path).manifest.is_file()), None)
@@ -103,6 +105,7 @@ def apply_plan(homes: Sequence[Home], root: Path, source: str, text: str, today:
     """Carry out every line of a plan, or name all the bad ones. `source` is the plan's file."""
     parsed = plan.parse(text)
     wanted = {line.home for line in parsed.lines}
+    homes = [*homes, Home.personal()]  # no PATH holds both it and a repository
     named = {name: home for home in homes if (name := plan.name_of(home, root)) in wanted}
     targets, refusals = _destinations(root, parsed.lines)
     by_store = _by_store([*named.values(), *targets.values()])

@@ -9,11 +9,11 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 ESCAPE = "\x1b"
-CANCEL = ("\x03", "\x04", "")  # Ctrl-C, Ctrl-D, and a terminal that has closed
+_CANCEL = ("\x03", "\x04", "")  # Ctrl-C, Ctrl-D, and a terminal that has closed
 _LEFT, _RIGHT = ("\x02", "\x1b[D", "\x1bOD", "\x1bK"), ("\x06", "\x1b[C", "\x1bOC", "\x1bM")
 _HOME, _END = ("\x01", "\x1b[H", "\x1bOH", "\x1bG"), ("\x05", "\x1b[F", "\x1bOF", "\x1bO")
 _BACKSPACE, _DELETE = ("\x7f", "\x08"), ("\x1b[3~", "\x1bS")
@@ -57,6 +57,15 @@ else:
         return pressed
 
 
+def choose(offered: Sequence[str]) -> str:
+    """Wait for one of these keys, and return it. Empty if the person cancels."""
+    print("> ", end="", flush=True)
+    while (pressed := key()) not in (*offered, *_CANCEL):
+        continue
+    print(pressed if pressed.isprintable() else "")
+    return pressed if pressed in offered else ""
+
+
 def line(prompt: str, start: str = "") -> str | None:
     """The line that the person makes of `start`, or None if they press Escape."""
     rows = (len(prompt + start) + 240) // max(20, shutil.get_terminal_size().columns) + 2
@@ -66,7 +75,7 @@ def line(prompt: str, start: str = "") -> str | None:
     while True:
         print(f"\x1b8{before}{after}\x1b[J\x1b8{before}", end="", flush=True)
         pressed = key()
-        if pressed in ("\r", "\n", ESCAPE, *CANCEL):
+        if pressed in ("\r", "\n", ESCAPE, *_CANCEL):
             print(after)
             return (before + after).strip() if pressed in ("\r", "\n") else None
         before, after = _edited(before, after, pressed)

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from ..base.text import count
+from ..instincts import store
 from ..loop import filing, recall
 from ..model.lesson import Lessons
+from ..storage.wording import shown
 from . import saves
 
 _MOST_SAVES = 5
@@ -21,6 +23,12 @@ def notices(every: Sequence[Lessons], today: date, paths: Sequence[str]) -> list
         for lessons in every
         if (left_out := recall.left_out_of_hook(lessons))
     ]
+    if ready := store.ready(today):
+        names = ", ".join(shown(instinct.id) for instinct in ready)
+        lines.append(
+            f"{count(len(ready), 'instinct')} confident enough to consider: {names}; "
+            "`learnings instinct promote ID` approves one as a lesson"
+        )
     if waiting := filing.waiting_for(paths):
         lines.append(
             f"{count(len(waiting), 'save')} waiting in the outbox; `learnings candidates` lists "

@@ -23,7 +23,7 @@ from ..loop.audit import OK, Audit, is_leak, remedy, severity
 from ..loop.gather import gather
 from ..model import proposals
 from ..model.inbox import Inbox, by_urgency
-from ..model.lesson import APPROVED, RETIRED, UNREVIEWED, Lesson
+from ..model.lesson import APPROVED, RETIRED, UNREVIEWED, UNSETTLED, Lesson
 from ..skills import discovery
 from ..skills.home import CONSOLIDATED, RAW, Home
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP
@@ -35,7 +35,20 @@ _MAX_BYTES = 256 * files.MEGABYTE
 _GENERATOR = b'<meta name="generator" content="learnings-loop">'
 _MOST_OPEN_CARDS, _MOST_OPEN_LINES = 30, 5  # a longer group starts closed
 _DEFAULT_WEEKS, _MOST_WEEKS, _TALLEST_BAR = 13, 104, 28
-_LISTED = (APPROVED, UNREVIEWED, "unsettled", RETIRED)  # the states under a home, in this order
+_LISTED = (UNSETTLED, APPROVED, UNREVIEWED, RETIRED)  # the states under a home, in this order
+_TITLES = {
+    proposals.UNSETTLED: "Unsettled: the records disagree",
+    proposals.RELAPSE: "Relapses",
+    proposals.DISPUTED: "Disputed",
+    proposals.CONFLICT: "Conflicts",
+    proposals.PROMOTE: "Promotions",
+    proposals.PROMOTE_OUT: "Ready to become a check or a reference",
+    proposals.RELATED: "Related lessons",
+    proposals.STALE: "Stale lessons",
+    proposals.IDLE: "Idle lessons",
+    proposals.NEW: "New lessons",
+    proposals.AGE_OUT: "Age-outs",
+}
 
 
 def write(results: list[Audit], unwired: int, args: Namespace) -> None:
@@ -45,7 +58,8 @@ def write(results: list[Audit], unwired: int, args: Namespace) -> None:
     if old and _GENERATOR not in old[:1000]:
         raise Refusal(f"{target} exists, and is not a page that this made; name another file")
     folders = [os.path.abspath(discovery.resolve(path)) for path in args.paths]
-    root = Path(os.path.commonpath(folders))
+    shared = [folder for folder in folders if Path(folder) != Home.personal().folder]
+    root = Path(os.path.commonpath(shared or folders))  # a plan can name `personal` from anywhere
     inboxes = gather((result.memory for result in results), today)
     every = [inbox.lessons for inbox in inboxes]
     since = args.since or period.monday(today) - timedelta(weeks=_DEFAULT_WEEKS - 1)
@@ -127,21 +141,6 @@ def _cards(inboxes: Iterable[Inbox]) -> dict[str, list[str]]:
             card = _card(proposal.kind, inbox.home, shown(proposal.why), f"<ul>{rows}</ul>")
             cards.setdefault(_TITLES[proposal.kind], []).append(card)
     return cards
-
-
-_TITLES = {
-    "unsettled": "Unsettled: the records disagree",
-    proposals.RELAPSE: "Relapses",
-    proposals.DISPUTED: "Disputed",
-    proposals.CONFLICT: "Conflicts",
-    proposals.PROMOTE: "Promotions",
-    proposals.PROMOTE_OUT: "Ready to become a check or a reference",
-    proposals.RELATED: "Related lessons",
-    proposals.STALE: "Stale lessons",
-    "idle": "Idle lessons",
-    proposals.NEW: "New lessons",
-    proposals.AGE_OUT: "Age-outs",
-}
 
 
 def _lesson(home: Home, lesson: Lesson, pieces: proposal_text.Pieces) -> str:

@@ -10,12 +10,11 @@ from pathlib import Path
 from ..base import paths
 from ..loop import plan
 from ..model.inbox import Inbox
-from ..model.lesson import APPROVED, MOVED, REJECTED, Lesson
-from ..model.proposals import CONFLICT, DISPUTED
+from ..model.lesson import APPROVED, MOVED, REJECTED
 from ..skills.home import Home
 from ..storage import wording
 from ..storage.decision import RENAME
-from ..storage.entry import MAX_LENGTH, short_hash
+from ..storage.entry import MAX_LENGTH, plain, short_hash
 from ..storage.memory import CONSOLIDATED_CAP
 from . import output, proposal_text
 
@@ -34,7 +33,9 @@ def as_script(inboxes: Sequence[Inbox], root: Path) -> str:
         }
         for inbox in inboxes
     }
-    destinations = [inbox.home for inbox in inboxes if inbox.home.takes_lessons]
+    destinations = [Home.project(root)] if paths.root_of(root) else []
+    destinations.append(Home.personal())
+    destinations += [inbox.home for inbox in inboxes if inbox.home.manifest.is_file()]
     data = {
         "written": time.time_ns() // 1_000_000,
         "root": output.quoted(root),
@@ -52,9 +53,7 @@ def as_script(inboxes: Sequence[Inbox], root: Path) -> str:
 
 
 def _named(home: Home, root: Path) -> dict[str, str]:
-    name = plan.name_of(home, root)
-    is_bare = name.isprintable() and " " not in name and name[0] != '"'
-    return {"label": home.name, "name": name if is_bare else json.dumps(name)}
+    return {"label": home.name, "name": plan.field(plan.name_of(home, root))}
 
 
 def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
@@ -67,27 +66,21 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
         is_withheld = lesson.state == REJECTED and not inbox.about(lesson)
         words = "" if is_withheld else wording.shown(lesson.words)
         version = plan.version(lesson)
-        last = next((d for d in reversed(lesson.decisions) if d.action != RENAME), None)
+        last = next((d for d in reversed(lesson.counted_decisions) if d.action != RENAME), None)
         rows.append(
             {
                 "home": home,
                 "id": lesson.id,
-                "ids": sorted({entry.id for entry in lesson.entries}),
+                "ids": sorted(inbox.lessons.ids_of(lesson)),
                 "reference": f"{name} {lesson.id}",
                 "words": words,
                 "state": lesson.state,
                 "facts": proposal_text.facts(lesson),
                 "version": version,
-                "stamp": short_hash(lesson.state, version, words),
+                "stamp": short_hash(lesson.state, version, plain(words)),
                 "last": last and {"action": last.action, "call": last.call},
                 "actions": proposal_text.actions(inbox, lesson),
-                "opposes": _opposed(inbox, lesson),
+                "opposes": [other.id for other in proposal_text.opposed(inbox, lesson)],
             }
         )
     return rows
-
-
-def _opposed(inbox: Inbox, lesson: Lesson) -> list[str]:
-    """The ids of the lessons that it can be joined to only in new words."""
-    disputes = [p for p in inbox.about(lesson) if p.kind in (CONFLICT, DISPUTED)]
-    return [other.id for dispute in disputes for other in dispute.lessons if other is not lesson]

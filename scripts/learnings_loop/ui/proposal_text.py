@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from ..model import proposals
+from ..model.actions import allowed
 from ..model.inbox import Inbox
-from ..model.lesson import APPROVED, UNREVIEWED, Lesson
+from ..model.lesson import APPROVED, LIVE, UNREVIEWED, Lesson
 from ..model.proposals import Proposal
 from ..skills.home import Home
 from ..storage import sections
+from ..storage.decision import APPROVE, MOVE
 from ..storage.wording import shown
 from . import output
 
@@ -21,15 +23,29 @@ DOES = {
     "move": "to another home",
     "dismiss": "leave it; stop asking",
 }
+ANSWERED_BY_APPROVAL = (proposals.DISPUTED, proposals.CONFLICT, proposals.RELAPSE, proposals.IDLE)
 _LEAST_SHARED = 0.2
 
 
 def actions(inbox: Inbox, lesson: Lesson) -> list[str]:
-    """What to offer for a lesson, in order."""
-    if not inbox.about(lesson) and lesson.state not in (APPROVED, UNREVIEWED):
+    """The plan actions to offer for a lesson, the likeliest first."""
+    is_proposed = bool(inbox.about(lesson))
+    if inbox.lessons.memory.damage or not (is_proposed or lesson.state in LIVE):
         return []
-    idle = () if inbox.about(lesson) else ("dismiss", "approve" if lesson.state == APPROVED else "")
-    return [action for action in DOES if action not in ("move", *idle)]
+    left_out = []
+    kinds = {proposal.kind for proposal in inbox.about(lesson)}
+    if lesson.state == APPROVED and kinds.isdisjoint(ANSWERED_BY_APPROVAL):
+        left_out.append(APPROVE)  # it would change nothing
+    if shown(lesson.words) != lesson.words:
+        left_out.append(MOVE)  # it would copy a secret
+    return [action for action in allowed(inbox, lesson) if action not in left_out]
+
+
+def opposed(inbox: Inbox, lesson: Lesson) -> list[Lesson]:
+    """The lessons that it can be joined to only in new words."""
+    kinds = (proposals.CONFLICT, proposals.DISPUTED)
+    disputes = [proposal for proposal in inbox.about(lesson) if proposal.kind in kinds]
+    return [other for dispute in disputes for other in dispute.lessons if other is not lesson]
 
 
 def texts(proposal: Proposal) -> list[Pieces]:
