@@ -1,12 +1,11 @@
-"""When a lesson was learned: a date in its text, or the day on which git saw its line."""
+"""Find the date in a lesson's text, and cut it out."""
 
 from __future__ import annotations
 
 import re
 from datetime import date
-from pathlib import Path
 
-from ...base import dates, git
+from ...base import dates
 from ...base.errors import Refusal
 from .vocabulary import words
 
@@ -71,14 +70,3 @@ def _without(text: str, found: re.Match[str]) -> str:
     if not words(before):
         return before.strip() + re.sub(r"^\s*(?:[:|—–,]|-+(?= |$))?\s*", "", after)
     return before.rstrip() + after if words(after) else before.rstrip(" :|—–-,") + after
-
-
-def committed(file: Path) -> dict[int, date]:
-    """The day on which each committed line was last written, by its number."""
-    options = ("-c", "-w", "--root", "--date=short", "--no-textconv", "--", file.resolve().name)
-    try:
-        blame = git.ask(file.resolve().parent, "blame", *options)
-    except git.GitError:  # it was never committed, or there is no git to ask
-        return {}
-    rows = re.findall(r"(?m)^(?!0{7})\w+\t\([^\t\n]*\t(\d{4}-\d\d-\d\d) *\t(\d+)\)", blame)
-    return {int(number): date.fromisoformat(day) for day, number in rows}

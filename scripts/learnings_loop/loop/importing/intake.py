@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from ...base import git
 from ...base.errors import LoopError, Refusal
 from ...model.lesson import Lessons
 from ...skills.home import ARCHIVE, RAW
@@ -18,7 +19,7 @@ from ...storage.entry import Entry, plain
 from ...storage.lesson_file import parse
 from ...storage.memory import RAW_WARNING
 from .. import tidy
-from . import dating, vocabulary, wording
+from . import vocabulary, wording
 from .conversion import convert
 from .sources import Found, Reader
 
@@ -45,7 +46,7 @@ def plan(
 ) -> Intake:
     """`section` is for lessons whose headings choose none."""
     memory, changes = lessons.memory, Changes(lessons.memory)
-    for problem in memory.unreadable:
+    for problem in memory.damage:  # it may hide what the home has, or what a person erased
         raise LoopError(str(problem))
     ours = {file.path.resolve(): file for file in memory.files if changes.is_ours(file)}
     found, own = list[Found](), None
@@ -74,7 +75,7 @@ def plan(
 
 
 def _dated(found: list[Found], section: str, today: date) -> Iterator[Arrival]:
-    committed = cache(dating.committed)
+    committed = cache(git.line_dates)
     for source in (place for place in found if not place.reason):
         draft = source.drafts[0]
         blamed = None if draft.day else committed(source.file).get(source.line)

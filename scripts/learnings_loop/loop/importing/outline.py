@@ -38,16 +38,8 @@ class Block(NamedTuple):
     def inner(self) -> list[Block]:
         """The blocks of an item: its own text as a paragraph, and then what is nested in it."""
         margin = min((indent_of(line.raw) for line in self.more if line.raw[0] == " "), default=0)
-        nested = (line._replace(raw=outdented(line.raw, margin)) for line in self.more)
-        return _joined([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
-
-
-def blocks_of(text: str, first_line: int) -> list[Block]:
-    return _joined(_lines(text, first_line))
-
-
-def outdented(line: str, margin: int) -> str:
-    return line[min(margin, len(line) - len(line.lstrip(" "))) :]
+        nested = (line._replace(raw=line.raw.removeprefix(" " * margin)) for line in self.more)
+        return blocks_of([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
 
 
 def cells(row: str) -> list[str]:
@@ -56,7 +48,7 @@ def cells(row: str) -> list[str]:
     return [text.strip() for text in re.findall(cell, row.strip().removeprefix("|"))[:-1]]
 
 
-def _lines(text: str, first_line: int) -> Iterator[Block]:
+def lines_of(text: str, first_line: int) -> Iterator[Block]:
     """Each line that is not empty, as a block."""
     numbered = []
     for number, raw in enumerate(markdown.split_lines(text), first_line):
@@ -101,7 +93,8 @@ def _kind(text: str, below: str, *, is_in_table: bool) -> str:
     return ROW if "|" in text[1:] and (is_in_table or text[0] == "|") else PARAGRAPH
 
 
-def _joined(lines: Iterable[Block]) -> list[Block]:
+def blocks_of(lines: Iterable[Block]) -> list[Block]:
+    """Each line joined with those that wrap it or are nested in it."""
     groups: list[list[Block]] = []
     for line in lines:
         if not (groups and _continues(groups[-1][0], groups[-1][-1], line)):

@@ -20,7 +20,7 @@ from ...storage import sections
 from ...storage.entry import split_date
 from . import dating, wording
 from .cutting import UNITS, Cutter, is_long
-from .outline import HEADER, ITEM, ROW, Block, blocks_of
+from .outline import HEADER, ITEM, ROW, Block, blocks_of, lines_of
 from .vocabulary import is_generic, names_file, reverses, section, words
 from .wording import Draft
 
@@ -82,7 +82,7 @@ class Reader:
         front = frontmatter.parse(text)
         if not (front.body.strip() and any(map(str.islower, front.fields))):
             front = frontmatter.Frontmatter({}, text, 1, [], [], [])  # a lesson between two rules
-        blocks = blocks_of(front.body, front.body_line)
+        blocks = blocks_of(lines_of(front.body, front.body_line))
         cutter = Cutter(blocks, self.under)
         cuts = cutter.cut(self.units or (["file"] if _is_note(front, blocks) else []))
         if front.fields and len(cuts) != 1:

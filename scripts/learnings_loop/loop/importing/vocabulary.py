@@ -6,7 +6,6 @@ A lesson is known again by its wording. Change a list, and the next import adds 
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from ...storage import sections
 
@@ -79,7 +78,6 @@ def is_bold(text: str) -> bool:
     return bool(re.fullmatch(r"\*\*[^*]+\*\*:?(?: ?\([^()]*\))?", text))
 
 
-@lru_cache(maxsize=256)
 def label(text: str) -> tuple[str, str]:
     """The label of `**Label:** value` or `Label: value` in lower case, or "", and the value."""
     if found := _LABEL.match(text):

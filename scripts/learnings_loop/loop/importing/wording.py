@@ -11,13 +11,13 @@ from typing import NamedTuple
 from ...base import markdown
 from ...base.markdown import CODE, HEADING
 from ...skills.frontmatter import Frontmatter
-from ...storage import sections
+from ...storage import editing, sections
 from ...storage.entry import is_tagged_superseded, render, split_tags
 from ...storage.lesson_file import parse
 from ...storage.wording import shown_lines
 from . import dating, vocabulary
 from .cutting import Blocks
-from .outline import ITEM, MARKER, PARAGRAPH, ROW, RULE, Block, cells, outdented
+from .outline import ITEM, MARKER, PARAGRAPH, ROW, RULE, Block, cells
 from .vocabulary import DATES, LEADING, METADATA, field, label, words
 
 UNDER, NOTE = "- Under: ", "- Note: "
@@ -103,8 +103,7 @@ def _pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
             lines = [line.raw for inner in nested for line in (inner, *inner.more)]
             yield Piece(own.whole.strip(), lines, marker)
         elif block.kind != RULE or words(block.text):
-            margin = markdown.indent_of(block.raw)
-            yield Piece("", [outdented(line.raw, margin) for line in (block, *block.more)])
+            yield Piece("", editing.outdented([line.raw for line in (block, *block.more)]))
     if waiting:
         yield Piece(waiting)
 
@@ -140,19 +139,18 @@ def _ordered(title: str, pieces: list[Piece], *, in_row: bool) -> list[Piece]:
 def _context(above: Blocks, dates: dating.FirstDate) -> tuple[str | None, list[str], list[str]]:
     """The section that the headings choose, those that must open the text, and the topics."""
     named = guessed = None
-    openings: list[str] = []
-    topics: list[str] = []
+    openings, topics = [], []
     for heading in reversed(above):
         title = dates.take_from_title(heading.text).replace("**", "").strip()
         section, says_no_more = vocabulary.section(title)
         if vocabulary.reverses(title) or (title.endswith(":") and not says_no_more):
-            openings.insert(0, title.rstrip(":"))
+            openings.append(title.rstrip(":"))
         elif not (says_no_more or vocabulary.is_generic(title)) or re.search(r"\d", title):
-            topics.insert(0, title)
+            topics.append(title)
         if sections.of_heading(title) or vocabulary.reverses(title):
             named = named or section
         guessed = guessed or section
-    return named or guessed, openings, topics
+    return named or guessed, openings[::-1], topics[::-1]
 
 
 def bullet(draft: Draft, day: date) -> list[str]:
