@@ -49,9 +49,8 @@ def convert(
         chosen = entry.section or vocabulary.section(entry.heading)[0] or section
         place = (chosen,) if vocabulary.is_generic(entry.heading) else (chosen, entry.heading)
         added.setdefault(place, []).append(bullet)
-        renamed += [
-            (entry, new) for new in parse(file.path, editing.as_text(place, bullet)).entries
-        ]
+        again = parse(file.path, editing.as_text(place, bullet)).entries
+        renamed += [(entry, new) for new in again]
     after = parse(file.path, editing.insert(rest, added))
     if sorted(entry.text for entry in after.entries) != sorted(entry.text for entry in entries):
         raise Refusal(f"{file.path}: an entry would not read the same afterwards; run tidy first")

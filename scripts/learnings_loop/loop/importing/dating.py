@@ -9,9 +9,8 @@ from ...base import dates
 from ...base.errors import Refusal
 from .vocabulary import words
 
-DATE = re.compile(
-    rf"(?<!\d)(?:{dates.PATTERN}|(\d{{4}}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일])"
-)
+_IN_EAST_ASIA = r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]"
+DATE = re.compile(rf"(?<!\d)(?:{dates.PATTERN}|{_IN_EAST_ASIA})")
 IN_AN_ID = re.compile(r"(?<![\w.])(20\d\d)([01]\d)([0-3]\d)(?![^\W_])")  # LRN-20260302-001
 
 

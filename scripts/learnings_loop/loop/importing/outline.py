@@ -78,9 +78,8 @@ def lines_of(text: str, first_line: int) -> Iterator[Block]:
         if kind == HEADER:
             header = cells(text)
         if text:
-            yield Block(
-                kind, number, raw, MARKER.sub("", text) if kind == ITEM else text, 0, header
-            )
+            text = MARKER.sub("", text) if kind == ITEM else text
+            yield Block(kind, number, raw, text, header=header)
 
 
 def _kind(text: str, below: str, *, is_in_table: bool) -> str:
@@ -112,12 +111,10 @@ def _continues(first: Block, last: Block, line: Block) -> bool:
     if line.kind != PARAGRAPH or last.kind not in (ITEM, PARAGRAPH) or line.line > last.line + 1:
         return False
     above, text = last.raw.strip(), line.text
-    if (found := dating.leading(text)) and (
-        text[found.end() :].lstrip()[:1] in ":]*|—–-"
-        or dating.leading(above)
-        or above[-1:] in ".!?"
-    ):
-        return False
+    if found := dating.leading(text):  # a sentence can wrap just before a date
+        is_set_off = text[found.end() :].lstrip()[:1] in ":]*|—–-"
+        if is_set_off or dating.leading(above) or above.endswith((".", "!", "?")):
+            return False
     is_field = vocabulary.label(text)[0] if text[0] == "*" else vocabulary.field(text)
     is_new = (is_field or vocabulary.is_bold(above)) and not text[0].islower()
     return not is_new and not (text.startswith("**") and above[-1:] in ".!?*`)。")

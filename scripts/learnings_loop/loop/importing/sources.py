@@ -89,8 +89,7 @@ class Reader:
             yield Found(file, 1, front.body_line - 1, "frontmatter")
         head = markdown.split_lines(text)[: front.body_line - 1]
         title, more = wording.from_frontmatter(front, head, blocks) if len(cuts) == 1 else ("", [])
-        tops = [block for block in blocks if block.level][:1]
-        tops = [b for b in tops if b.level == 1 and not dating.leading(b.text)]
+        tops = [b for b in blocks if b.level == 1 and not dating.leading(b.text)][:1]
         used = {a.line for a, b in zip(blocks, blocks[1:]) if (a.kind, b.kind) == (HEADER, ROW)}
         for lesson, above in cuts:
             above = [b for b in above if not (b in tops and names_file(b.text, file.name))]

@@ -17,9 +17,7 @@ LEADING = (
     "|correct|right|approach|recommendation|decision|lesson learned|rule going forward"
     "|what i learned|how to apply|guardrail|mitigation"
 ).split("|")
-DATES = "date|logged|added|created|recorded|learned|discovered|when|datum|data|fecha|日期".split(
-    "|"
-)
+DATES = "date logged added created recorded learned discovered when datum data fecha 日期".split()
 METADATA = DATES + (
     "metadata|priority|status|statuses|area|areas|category|categories|tags|source|scope|severity"
     "|confidence|type|id|no|author|file|files|related|related files|see also|references|format"

@@ -159,7 +159,7 @@ def bullet(draft: Draft, day: date) -> list[str]:
     if split_tags(first)[1].id:  # an approved line of another home, whose tag means nothing here
         first = split_tags(first)[0]
     if is_tagged_superseded(first) or first.startswith(f"[{day}]"):
-        first = "… " + first
+        first = "\\" + first
     text = "\n  ".join([render(day, first), *filter(None, map(str.rstrip, draft.lines[1:]))])
     lines = shown_lines(text).split("\n")  # a secret may be whole only now that lines are joined
     document = markdown.scan("\n".join(lines).replace("<!--", "<!__") + "\n")
