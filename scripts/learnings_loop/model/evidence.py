@@ -71,7 +71,7 @@ def _with_marks(
     by_key = _by_key(lessons)
     marks_on: dict[Lesson, list[Mark]] = defaultdict(list)
     for key, found in by_stored_key.items():
-        if entry := ids.stored(key):
+        for entry in ids.mentioned(key)[:1]:
             marks_on[by_key[entry.key]] += found
 
     def marked(lesson: Lesson) -> Lesson:
@@ -91,13 +91,13 @@ def _claims(lessons: list[Lesson], marks: Collection[Mark], ids: Ids) -> list[Cl
     """What links and marks say of two different lessons, oldest first."""
     claims = []
     for entry in (entry for lesson in lessons for entry in lesson.entries):
-        if (link := entry.tags.link) and (target := ids.stored(link.target)):
+        if (link := entry.tags.link) and (targets := ids.mentioned(link.target)):
             day = entry.date or date.min
-            claims.append(Claim(day, OF_LINK[link.kind], entry.key, entry, target))
+            claims.append(Claim(day, OF_LINK[link.kind], entry.key, entry, targets[0]))
     for mark in (mark for mark in marks if len(mark.keys) == 2):
-        source, target = map(ids.stored, mark.keys)
-        if source and target:
-            claims.append(Claim(mark.date, mark.kind, mark.name, source, target))
+        sources, targets = map(ids.mentioned, mark.keys)
+        if sources and targets:
+            claims.append(Claim(mark.date, mark.kind, mark.name, sources[0], targets[0]))
     by_key = _by_key(lessons)
     claims = [claim for claim in claims if by_key[claim.source.key] != by_key[claim.target.key]]
     return sorted(claims, key=lambda claim: (claim.date, claim.kind, claim.token))

@@ -130,7 +130,8 @@ def _join_by_id(
 ) -> None:
     for entry in entries:
         if entry.tags.link and entry.is_wordless:
-            sets.join((entry.key, *ids.stored_keys([entry.tags.link.target])))
+            for confirmed in ids.mentioned(entry.tags.link.target)[:1]:
+                sets.join((entry.key, confirmed.key))
         elif entry.key == entry.tags.id:  # an approved line: join the first entry with that id
             others = (other for other in ids.meanings(entry.key) if other.key != entry.key)
             sets.join((entry.key, next(others, entry).key))

@@ -17,21 +17,13 @@ class Ids:
             for short in {key[:ID_LENGTH] for key in entry.keys}:
                 self._entries.setdefault(short, []).append(entry)
         self._renames: dict[str, list[tuple[str, str]]] = {}  # by the old id: old key, new key
-        behind_line: dict[str, str] = {}
+        self._approvals: dict[str, Decision] = {}  # by the id of the line that each wrote
         for decision in decisions:
             if decision.action == RENAME and decision.entries:
-                self._rename(decision.entries[0], decision.lesson)
-            elif decision.action == APPROVE:
-                others = [key for key in decision.entries if key != decision.lesson]
-                if others and not any(key.startswith(decision.lesson) for key in others):
-                    behind_line[decision.lesson] = others[0]
-        # A line with no tag has an id of its own. Once it is gone, that means an entry behind it.
-        for line, key in behind_line.items():
-            if not self.meanings(line):
-                self._rename(line, key)
-
-    def _rename(self, old: str, new: str) -> None:
-        self._renames.setdefault(old[:ID_LENGTH], []).append((old, new))
+                old = decision.entries[0]
+                self._renames.setdefault(old[:ID_LENGTH], []).append((old, decision.lesson))
+            elif decision.action == APPROVE and decision.lesson:
+                self._approvals[decision.lesson[:ID_LENGTH]] = decision
 
     def meanings(self, ref: str, passed: tuple[str, ...] = ()) -> list[Entry]:
         """Every entry that `ref` may mean, the likeliest first. Two entries may share an id.
@@ -47,8 +39,22 @@ class Ids:
                 found = found + self.meanings(new, (*passed, new))
         return found
 
+    def mentioned(self, ref: str) -> list[Entry]:
+        """The `meanings` of an id in a command, a mark or a link.
+
+        A line with no tag has an id of its own. Once an undo has taken the line away, that id
+        means the entry that it was made from.
+        """
+        found, approval = self.meanings(ref), self._approvals.get(ref[:ID_LENGTH])
+        if found or not approval:
+            return found
+        if sum(key.startswith(approval.lesson) for key in approval.entries) > 1:
+            return []  # the line had its lesson's id, so the whole lesson has left
+        behind = [entry for key in approval.entries for entry in self.meanings(key)]
+        return sorted(behind, key=lambda entry: entry.text not in approval.added)[:1]
+
     def stored(self, ref: str, day: date = date.max) -> Entry | None:
-        """The entry that `ref` meant when it was stored on `day`, if it is still here."""
+        """The entry that `ref` meant when a decision stored it on `day`, if it is still here."""
         for entry in self.meanings(ref):
             # A bare id cannot mean an entry that came to share it later. Time zones allow a day.
             is_later = entry.date is not None and (entry.date - day).days > 1
@@ -62,9 +68,10 @@ class Ids:
             if entry := self.stored(ref, day):
                 yield entry.key
 
-    def former_keys(self) -> Iterator[str]:
-        """The keys that a rename replaced."""
-        return (old for renames in self._renames.values() for old, _ in renames)
+    def former_ids(self) -> Iterator[str]:
+        """The ids that may belong to no entry any more: renamed ones, and those of lines."""
+        yield from self._renames
+        yield from self._approvals
 
 
 def _agree(first: str, second: str) -> bool:

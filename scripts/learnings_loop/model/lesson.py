@@ -208,7 +208,7 @@ class Lessons:
 
     def matching(self, ref: str) -> list[Lesson]:
         """Every lesson that a typed id may mean."""
-        meanings = self.ids.meanings(ref.lower())
+        meanings = self.ids.mentioned(ref.lower())
         return list(dict.fromkeys(self.by_key[entry.key] for entry in meanings))
 
     def find(self, ref: str) -> Lesson:
@@ -224,7 +224,7 @@ class Lessons:
     def ids_of(self, lesson: Lesson) -> set[str]:
         """Every id by which the lesson has been shown."""
         keys = [key for entry in lesson.entries for key in entry.keys]
-        keys += [key for key in self.ids.former_keys() if self.of_stored(key) is lesson]
+        keys += [ref for ref in self.ids.former_ids() if lesson in self.matching(ref)]
         return {lesson.id, *(key[:ID_LENGTH] for key in keys)}
 
 

@@ -92,12 +92,14 @@ def _with_replaces(
     verdicts_on: dict[str, list[str]] = {}
     result = []
     for decision in sorted(decisions, key=lambda decision: decision.call):
-        if decision.action == APPROVE:
-            approved_as[_latest(decision.lesson, renames)] = decision.entries
-        elif decision.action == RETIRE:  # it may name the line alone
-            behind = approved_as.get(_latest(decision.lesson, renames), ())
-            decision = decision._replace(entries=tuple(sorted({*decision.entries, *behind})))
         if decision.action in VERDICTS:
+            # It may name a line alone, and not the entries and earlier lines behind that.
+            behind = (approved_as.get(_latest(ref, renames), ()) for ref in decision.entries)
+            decision = decision._replace(
+                entries=tuple(sorted(set(decision.entries).union(*behind)))
+            )
+            if decision.action == APPROVE:
+                approved_as[_latest(decision.lesson, renames)] = decision.entries
             ids = [_latest(ref, renames) for ref in (*decision.entries, decision.lesson) if ref]
             replaced = set()
             for subject in {words.get(entry_id, entry_id) for entry_id in ids}:
