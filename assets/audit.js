@@ -89,6 +89,7 @@ function adoptOldChoices() {
       if (!key) continue; // it waits for a page that shows its home
       const lesson = findLesson(key);
       const choice = { action, text, head: head && keyOf(head), written: 0 };
+      if (state.startsWith(lesson?.state)) choice.decided = lesson.last?.call; // not carried out yet
       if (lesson && state === `${lesson.state} ${lesson.version}`) {
         Object.assign(choice, asSeenNow(lesson, choice.head));
       }
@@ -203,7 +204,8 @@ function takeAlong(head, inCard) {
 
 // ---- Checking a rewording, by the rules of storage/wording.py
 
-const HIDDEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0]|(?![\u200c\u200d])\p{Cf}/u;
+const HIDDEN =
+  /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0]|(?![\u200c\u200d])\p{Cf}/u;
 const STRAY_JOINER = /(^|[ -~])[\u200c\u200d]($|[ -~])|[\u200c\u200d]{2}/u;
 const ID_TAG = /\(id [0-9a-f]{7,12}, seen \d+[^)]* since [^)]*\d\)/i;
 const OPENING_TAG = /^[[(]superseded/i;
@@ -216,7 +218,10 @@ function countSentences(text) {
   for (const [index, word] of words.slice(0, -1).entries()) {
     if (word.split("`").length % 2 === 0) inCode = !inCode;
     const bare = word.replace(/["')”’]+$/, "");
-    const name = bare.replace(/[.!?]+$/, "").replace(/^\(+/, "").toLowerCase();
+    const name = bare
+      .replace(/[.!?]+$/, "")
+      .replace(/^\(+/, "")
+      .toLowerCase();
     const ends = /[.!?]$/.test(bare) && !bare.endsWith("..") && !inCode;
     const startsAnother = /^\p{Lu}/u.test(words[index + 1]) || name.length > 1;
     if (ends && startsAnother && !page.abbreviations.includes(name)) count += 1;
@@ -228,13 +233,17 @@ function problemWithText(typed) {
   const text = evenlySpaced(typed);
   const length = [...text].length;
   const sentences = countSentences(text);
-  const codeSpans = typed.split("`").slice(0, -1).filter((_, index) => index % 2 === 1);
+  const codeSpans = typed
+    .split("`")
+    .slice(0, -1)
+    .filter((_, index) => index % 2 === 1);
   if (!text) return "Say what was learned.";
   if (HIDDEN.test(typed) || STRAY_JOINER.test(typed)) return "It holds a tab or an invisible character.";
   if (length > page.longest) return `It has ${length} characters, and the limit is ${page.longest}.`;
   if (sentences > page.sentences) return `It has ${sentences} sentences, and the limit is ${page.sentences}.`;
   if (codeSpans.some((code) => code.includes("  "))) return "A file cannot keep two spaces inside backticks.";
-  if ([ID_TAG, OPENING_TAG, CLOSING_TAG].some((tag) => tag.test(text))) return "Its brackets would be read as a tag.";
+  if ([ID_TAG, OPENING_TAG, CLOSING_TAG].some((tag) => tag.test(text)))
+    return "Its brackets would be read as a tag.";
   return "";
 }
 
@@ -267,7 +276,10 @@ function capWarnings(planned) {
     if (lesson.state === "approved" && action !== "dismiss") add(home, -1);
     if (action === "approve" || action === "reword") add(home, 1);
     if (lesson.state === "approved" && action === "move") {
-      add(homes.find((other) => other.name === choices.get(lesson).to), 1);
+      add(
+        homes.find((other) => other.name === choices.get(lesson).to),
+        1,
+      );
     }
   }
   return homes
@@ -284,7 +296,11 @@ function drawPlan() {
   const unfinished = chosen.filter(problemOf);
   const planned = chosen.filter((lesson) => !problemOf(lesson)).flatMap((head) => [head, ...joinersOf(head)]);
   const versions = planned.map((lesson) => lesson.version).filter(Boolean);
-  const lines = ["# From the page. Write it again once this plan is applied.", ...planned.map(planLine), [page.known, ...versions].join(" ")];
+  const lines = [
+    "# From the page. Write it again once this plan is applied.",
+    ...planned.map(planLine),
+    [page.known, ...versions].join(" "),
+  ];
   byId("plan").value = planned.length ? `${lines.join("\n")}\n` : "";
   byId("decided").textContent = `${planned.length} decided`;
 
@@ -337,7 +353,9 @@ function drawButtons(row) {
   for (const action of actions) {
     const button =
       bar.querySelector(`[value="${action}"]`) ??
-      bar.appendChild(make("button", { value: action, ariaLabel: action }, make("b", {}, action), make("small", {})));
+      bar.appendChild(
+        make("button", { value: action, ariaLabel: action }, make("b", {}, action), make("small", {})),
+      );
     button.ariaPressed = action === row.dataset.choice;
     button.ariaDescription = button.lastChild.textContent = explain(row, action);
   }
@@ -356,7 +374,10 @@ function drawRow(row) {
   const action = actionOf(lesson);
   if (!row.dataset.choice) {
     row.tabIndex = -1;
-    row.append(make("div", { className: "choices", role: "group" }), make("p", { className: "problem", role: "status" }));
+    row.append(
+      make("div", { className: "choices", role: "group" }),
+      make("p", { className: "problem", role: "status" }),
+    );
   }
   if (row.dataset.choice !== action) {
     row.dataset.choice = action;
@@ -489,7 +510,10 @@ document.addEventListener("input", ({ target }) => {
   if (!row) return;
   const lesson = lessonIn(row);
   const { action = "skip", to } = choices.get(lesson) ?? {};
-  setChoice(lesson, target.matches("select") ? { action, to: target.value } : { action, to, text: target.value });
+  setChoice(
+    lesson,
+    target.matches("select") ? { action, to: target.value } : { action, to, text: target.value },
+  );
   refresh();
 });
 
@@ -500,7 +524,16 @@ for (const group of all(".group")) group.addEventListener("toggle", refresh);
 
 // ---- The keyboard
 
-const KEYS = { a: "approve", e: "reword", o: "join", r: "reject", t: "retire", m: "move", d: "dismiss", s: "skip" };
+const KEYS = {
+  a: "approve",
+  e: "reword",
+  o: "join",
+  r: "reject",
+  t: "retire",
+  m: "move",
+  d: "dismiss",
+  s: "skip",
+};
 
 function goTo(row) {
   if (!row) return;
@@ -538,7 +571,8 @@ function pressInPage(key, row) {
     else step(null, 1);
   } else if (row && takesKey(row, key)) {
     const isTyping = act(row, KEYS[key]);
-    const joinedHere = (other) => other.parentElement === row.parentElement && other.dataset.choice === "join";
+    const joinedHere = (other) =>
+      other.parentElement === row.parentElement && other.dataset.choice === "join";
     if (!isTyping && !problemOf(lessonIn(row))) step(row, 1, joinedHere);
   } else if (row && key === "s") {
     step(row, 1);
@@ -563,7 +597,10 @@ document.addEventListener("keydown", (event) => {
 
 // Whatever is scrolled to stays clear of the footer, whose height changes.
 new ResizeObserver(() => {
-  document.documentElement.style.setProperty("--footer", `${document.querySelector("footer").offsetHeight}px`);
+  document.documentElement.style.setProperty(
+    "--footer",
+    `${document.querySelector("footer").offsetHeight}px`,
+  );
 }).observe(document.querySelector("footer"));
 
 // ---- Search, sorting and the theme
@@ -595,7 +632,8 @@ function sortHomes(header) {
   const ascending = header.ariaSort ? header.ariaSort === "descending" : column === 0;
   for (const other of all("thead th")) other.ariaSort = null;
   header.ariaSort = ascending ? "ascending" : "descending";
-  const valueOf = (home) => home.rows[0].cells[column].dataset.value ?? home.rows[0].cells[column].textContent;
+  const valueOf = (home) =>
+    home.rows[0].cells[column].dataset.value ?? home.rows[0].cells[column].textContent;
   const { compare } = new Intl.Collator("en", { numeric: true });
   const direction = ascending ? 1 : -1;
   header.closest("table").append(...all("tbody").sort((a, b) => direction * compare(valueOf(a), valueOf(b))));

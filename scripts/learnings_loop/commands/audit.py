@@ -104,7 +104,8 @@ def _details(results: list[Audit], *, every_note: bool) -> list[str]:
     for result in results:
         counted = {note.code for note in result.notes if not every_note} & _COMMON_NOTES.keys()
         homes_with.update(counted)
-        named = [n for n in result.notes if n.code not in (*counted, GIT_SKIPPED, NO_DRIVER)]
+        told_elsewhere = (*counted, GIT_SKIPPED, NO_DRIVER)
+        named = [note for note in result.notes if note.code not in told_elsewhere]
         lines += [f"note: {result.memory.home.name}: {note.message}" for note in named]
     for code, number in sorted(homes_with.items()):
         lines.append(f"note: {count(number, 'skill')} with {_COMMON_NOTES[code]}")

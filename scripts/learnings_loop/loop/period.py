@@ -54,7 +54,7 @@ def measure(every: Sequence[Lessons], since: date) -> Period:
         shared = [lesson for lesson in lessons if not lesson.is_local and lesson.state != MOVED]
         for lesson in shared:
             events = [*_added(lesson), *_decided(lesson, since)]
-            events += [(m.date, m.kind) for m in lesson.marks if m.kind in (HELPED, WRONG)]
+            events += [(mark.date, mark.kind) for mark in lesson.marks if mark.kind in COUNTS]
             events += [(day, "relapses") for day in lesson.relapses]
             recent = [(day, kind) for day, kind in events if day >= since]
             for day, kind in recent:

@@ -51,8 +51,9 @@ else:
         """An arrow comes as several characters, of which the last is `A`: that is one key."""
         pressed = next(codecs.iterdecode(iter(lambda: os.read(0, 1), b""), "utf-8", "replace"), "")
         while pressed[:1] == ESCAPE and select.select([0], [], [], 0.05)[0]:
-            pressed += os.read(0, 1).decode("ascii", "replace")
-            if len(pressed) > 2 and pressed[-1] >= "@":
+            following = os.read(0, 1).decode("ascii", "replace")
+            pressed += following
+            if not following or (len(pressed) > 2 and following >= "@"):
                 break
         return pressed
 
@@ -71,7 +72,7 @@ def line(prompt: str, start: str = "") -> str | None:
     rows = (len(prompt + start) + 240) // max(20, shutil.get_terminal_size().columns) + 2
     # Make room below first: the saved place of the cursor would not survive a scroll.
     print("\n" * rows + f"\x1b[{rows}A{prompt}\x1b7", end="")
-    before, after = start, ""  # the cursor
+    before, after = start, ""  # the text on each side of the cursor
     while True:
         print(f"\x1b8{before}{after}\x1b[J\x1b8{before}", end="", flush=True)
         pressed = key()

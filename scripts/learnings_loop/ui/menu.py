@@ -30,7 +30,7 @@ _KEYS = {
     "b": ("[b]ack", "undo the last key"),
     "n": ("[n]ext home", "skip what is left in this home"),
     "A": ("[A]pprove the rest", "every unreviewed lesson left in this home, except disputes"),
-    "R": ("[R]eject the rest", "the same lessons"),
+    "R": ("[R]eject the rest", "the lessons that A would approve"),
     "?": ("[?] help", "this list"),
     "q": ("[q]uit", "every decision so far is saved"),
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..base import paths
 from ..loop import plan
 from ..model.inbox import Inbox
-from ..model.lesson import APPROVED, MOVED, REJECTED
+from ..model.lesson import APPROVED, MOVED, REJECTED, Lesson
 from ..skills.home import Home
 from ..storage import wording
 from ..storage.decision import RENAME
@@ -65,7 +65,6 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
             continue
         is_withheld = lesson.state == REJECTED and not inbox.about(lesson)
         words = "" if is_withheld else wording.shown(lesson.words)
-        version = plan.version(lesson)
         last = next((d for d in reversed(lesson.counted_decisions) if d.action != RENAME), None)
         rows.append(
             {
@@ -76,11 +75,18 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
                 "words": words,
                 "state": lesson.state,
                 "facts": proposal_text.facts(lesson),
-                "version": version,
-                "stamp": short_hash(lesson.state, version, plain(words)),
+                "version": plan.version(lesson),
+                "stamp": _stamp(lesson, words, last.id if last else ""),
                 "last": last and {"action": last.action, "call": last.call},
                 "actions": proposal_text.actions(inbox, lesson),
                 "opposes": [other.id for other in proposal_text.opposed(inbox, lesson)],
             }
         )
     return rows
+
+
+def _stamp(lesson: Lesson, words: str, last_decision: str) -> str:
+    """Changes when a choice needs another look. It has no entry's id, which masking changes."""
+    objections = [f"{mark.kind} {mark.date}" for mark in lesson.wrong]
+    objections += [f"{challenge.kind} {challenge.date}" for challenge in lesson.challenges]
+    return short_hash(lesson.state, plain(words), last_decision, *sorted(objections))
