@@ -40,7 +40,7 @@ def follow(repo, home, monkeypatch):
         (repo.root / folder).symlink_to(ROOT / folder)
 
     def run_page(page):
-        is_wired = page.name not in ("README.md", "wiring.md")
+        is_wired = page.name not in ("README.md", "first-month.md", "wiring.md")
         make_skill(repo.root / "skills/webhooks", wired=is_wired)
         if is_wired:
             report("wire", "skills", "--apply")
@@ -60,7 +60,8 @@ def follow(repo, home, monkeypatch):
 
 
 EXPECTED = {
-    "README.md": "(fact) Pin the image",
+    "README.md": "(mistake) Run the tests with TZ=UTC",
+    "first-month.md": "(mistake, helped 1x) Edit schema.yaml",
     "SKILL.md": "marked helped",
     "audit.md": "status=ok",
     "capture.md": "resolves: yes",

@@ -49,7 +49,9 @@ def test_lessons_their_ids_and_their_decisions(old):
     assert sorted(row[1:] for row in served(old)) == sorted(row[1:] for row in LESSONS["recalled"])
     for shown, text, _ in LESSONS["recalled"]:
         assert recalled(old, shown)[0] == text
-    assert proposals(old) == [], "nothing that was decided is asked again"
+    assert {offer["kind"] for offer in proposals(old)} <= {"idle"}, (
+        "nothing that was decided is asked again"
+    )
     assert {"Use tabs.", "Skip the tests."}.isdisjoint(recalled(old, "tabs tests"))
     run("audit", old)
 

@@ -1,3 +1,3 @@
 """learnings-loop: each agent skill keeps its own lessons, and a person decides which last."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

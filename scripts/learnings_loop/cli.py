@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 VERBS = {
     "The loop": {
-        "wire": "add the loop to a skill or a library",
-        "recall": "print a skill's lessons, before a run",
-        "append": "add one lesson to a skill",
+        "wire": "add the loop to the project, a skill or a library",
+        "recall": "print a home's lessons, before a run",
+        "append": "add one lesson to a home",
         "mark": "record which lessons helped or were wrong",
         "review": "decide which lessons last",
     },
@@ -33,18 +33,18 @@ VERBS = {
     },
     "Upkeep": {
         "consolidate": "list what is proposed",
-        "audit": "check every wired skill",
+        "audit": "check every wired home, and see what it gave",
         "tidy": "mend form and mask stored secrets",
         "archive": "make room",
         "candidates": "list runs that may hold a lesson",
-        "instinct": "keep a habit that belongs to no skill",
+        "instinct": "track a habit until it is worth approving",
     },
     "Before a release": {
         "queue": "list the routing lessons that block it",
         "lesson": "log, defer, close and verify one",
     },
     "Grow skills": {
-        "mine": "look for new or better skills in past work",
+        "mine": "look for lessons and skills in past work",
         "ledger": "stage ideas for a skill",
         "draft": "write a skill",
         "check": "check a skill, or a library for overlap",
@@ -120,7 +120,8 @@ def usage() -> str:
     lines = [
         "usage: learnings VERB [ARGUMENTS]",
         "",
-        "Give each agent skill a memory that a person controls.",
+        "Give coding agents a memory that a person controls. A lesson's home is a skill,",
+        "`project` (this repository) or `personal` (you, in every project).",
     ]
     for job, verbs in VERBS.items():
         lines += ["", job, *(f"  {verb:<12} {summary}" for verb, summary in verbs.items())]
