@@ -290,3 +290,39 @@ def test_a_lesson_that_is_marked_wrong_is_not_proposed_for_promotion(skill):
     assert kinds(skill) == ["promote"]
     run("mark", skill, "--wrong", lesson)
     assert kinds(skill) == ["disputed"]
+
+
+@pytest.fixture
+def installed(work):
+    """A skill that an installer replaces, whose publisher ships one approved lesson."""
+    source = make_skill(work / "source/webhooks")
+    lesson = append(source, "Use tabs.", days=9)
+    run("review", source, "--approve", lesson)
+    write(work / "skills-lock.json", '{"version": 1, "skills": {"webhooks": {"source": "a/b"}}}')
+    return shutil.copytree(source, work / ".agents/skills/webhooks"), lesson
+
+
+@pytest.mark.parametrize(
+    ("flags", "served"),
+    [(["--reject"], []), (["--retire"], []), (["--text=Indent.", "--approve"], ["Indent."])],
+)
+def test_the_users_verdict_outranks_what_a_publisher_ships(installed, flags, served):
+    skill, lesson = installed
+    shipped = snapshot(skill)
+    run("review", skill, *flags, lesson)
+    assert (recalled(skill), kinds(skill), snapshot(skill)) == (served, [], shipped)
+    run("review", skill, "--undo")
+    assert (recalled(skill, "--approved"), snapshot(skill)) == (["Use tabs."], shipped)
+    run("review", skill, "--undo", code=1)
+
+
+def test_keeping_a_shipped_lesson_leans_on_its_line_and_rewording_it_does_not(installed, work):
+    skill, lesson = installed
+    run("mark", skill, "--wrong", lesson)
+    run("review", skill, "--approve", lesson)
+    edit(skill / APPROVED, "Use tabs.", "Use hard tabs.")
+    assert (recalled(skill), kinds(skill)) == (["Use hard tabs."], [])
+    run("review", skill, "--approve", lesson, "--text", "Indent.")
+    [own] = (work / ".agents/learnings").rglob(APPROVED)
+    write(own, "")
+    assert (recalled(skill), kinds(skill)) == ([], ["unsettled"])

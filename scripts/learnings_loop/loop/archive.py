@@ -22,8 +22,8 @@ def plan(
 ) -> tuple[Changes, list[tuple[Entry, str]]]:
     """The changes, and each entry that moves with the reason."""
     memory, changes = lessons.memory, Changes(lessons.memory)
-    for problem in memory.damage:  # what was not read could change what is settled
-        raise LoopError(str(problem))
+    if memory.damage:  # what was not read could change what is settled
+        raise LoopError(str(memory.damage[0]))
     for file in memory.files:
         if file.role in (RAW, CONSOLIDATED) and changes.is_ours(file):
             editing.refuse_if_damaged(file)

@@ -44,8 +44,8 @@ def rehearse(home: Home, wanted: Wanted, day: date) -> list[Marked]:
 
 def _added(changes: Changes, wanted: Wanted, day: date) -> list[Marked]:
     """Add to `changes` the marks that the day does not have yet."""
-    for problem in changes.memory.unreadable:
-        raise LoopError(str(problem))
+    if unreadable := changes.memory.unreadable:
+        raise LoopError(str(unreadable[0]))
     lessons = resolve(changes.memory)
     known = {
         (old.kind, frozenset(map(lessons.of_stored, old.keys)))

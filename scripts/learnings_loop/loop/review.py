@@ -29,10 +29,10 @@ class Done(NamedTuple):
 
 
 def destination(root: Path, name: str) -> Home:
-    """The home that a move names: as any command would, as a plan does, or as a neighbour."""
+    """The home that a move names: as a plan does, as any command would, or as a neighbour."""
     if name == PROJECT and paths.root_of(root):  # a plan may be applied from any folder
         return Home.project(root)
-    near = () if name in (PROJECT, PERSONAL) else (Path(), root, root.parent)
+    near = () if name in (PROJECT, PERSONAL) else (root, Path(), root.parent)
     folders = (start / name for start in near)
     folder = next((path for path in folders if Home.at(path).manifest.is_file()), None)
     home = Home.at(folder or discovery.resolve(name))
@@ -75,8 +75,8 @@ def apply(
             for home, request in zip(owners, requests)
         ]
         decided = decide([inbox.lessons for inbox in inboxes.values()], chosen, today, _now())
-        for _, refusal in decided.refusals:
-            raise refusal
+        if decided.refusals:
+            raise decided.refusals[0][1]
         return _saved(decided)
 
 

@@ -5,7 +5,8 @@ A home stores three kinds of record:
 - An *entry* is a dated bullet. Agents append *sightings* to the raw file, and an approval writes
   a *line* to the approved file, `learnings.consolidated.md`. An entry is stored under its *key*.
 - A *mark* is an agent's evidence, such as "this helped". A *link* is the same, in an entry's tag.
-- A *decision* is what a person chose. One that approves, rejects or retires is a *verdict*.
+- A *decision* is what a person chose. One that approves, rejects or retires is a *verdict*. It
+  keeps a copy of each line that it wrote or removed, and such a copy counts as an entry too.
 
 A *lesson* is derived from them, and never stored. Start at `resolve`, which takes these steps:
 

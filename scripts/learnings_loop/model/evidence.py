@@ -52,7 +52,7 @@ def with_evidence(
         if claim.kind == SAME or claim.token not in answered
     ]
     if not claims and not any(decision.is_question for decision in decisions):
-        return lessons
+        return lessons  # as in most homes
     lessons = _with_superseded(lessons, [claim for claim in claims if claim.kind == SUPERSEDES])
     return _with_claims(lessons, [*claims, *_open_questions(lessons, decisions, ids)])
 
@@ -127,7 +127,8 @@ def _with_superseded(lessons: list[Lesson], claims: list[Claim]) -> list[Lesson]
     for claim in claims:
         old, new = by_key[claim.target.key], by_key[claim.source.key]
         if old.state == UNREVIEWED and old not in challengers and _may_supersede(claim, old, new):
-            replaced_by[old] = claim
+            if claim.source.role != LOCAL or old not in replaced_by:  # a shared claim goes first
+                replaced_by[old] = claim
 
     def is_in_ring(start: Lesson) -> bool:
         passed, lesson = set(), start

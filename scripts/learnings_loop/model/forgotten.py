@@ -30,24 +30,23 @@ class Forgotten(NamedTuple):
 def find_forgotten(decisions: Sequence[Decision], entries: Sequence[Entry]) -> Forgotten:
     """What the decisions erase, and each line that an approval made of it, on any branch."""
     erasures = [decision for decision in decisions if decision.action == FORGET]
-    named = Forgotten(
+    erased = Forgotten(
         frozenset(key for erasure in erasures for key in erasure.entries),
         frozenset(words for erasure in erasures for words in erasure.words),
     )
     if not erasures:
-        return named
-    approvals = [
-        decision
-        for decision in decisions
-        if decision.action == APPROVE
-        if not named.keys.isdisjoint(decision.entries + decision.about)
-    ]
-    questions = {approval.lesson for approval in approvals if approval.is_question}
-    made = {fingerprint(line.text) for approval in approvals for line in lines_in(approval.added)}
+        return erased
+    keys, line_words = set(erased.keys), set()
+    for approval in (decision for decision in decisions if decision.action == APPROVE):
+        if not erased.keys.isdisjoint(approval.entries + approval.about):
+            line_words.update(fingerprint(line.text) for line in lines_in(approval.added))
+            if approval.is_question:  # it quotes both sides, however it was edited since
+                keys.add(approval.lesson)
     # An approval may have joined it to another lesson, under that lesson's words. Those stay.
-    sightings = (entry for entry in entries if entry.role in (RAW, ARCHIVE, LOCAL))
-    made -= {fingerprint(entry.text) for entry in sightings if made and not named.has_entry(entry)}
-    return Forgotten(named.keys | questions, named.words | made)
+    for entry in entries if line_words else ():
+        if entry.role in (RAW, ARCHIVE, LOCAL) and not erased.has_entry(entry):
+            line_words.discard(fingerprint(entry.text))
+    return Forgotten(frozenset(keys), erased.words | line_words)
 
 
 def lines_in(text: str) -> list[Entry]:

@@ -132,7 +132,7 @@ def _join_by_id(
         if entry.tags.link and entry.is_wordless:
             for confirmed in ids.mentioned(entry.tags.link.target)[:1]:
                 sets.join((entry.key, confirmed.key))
-        elif entry.key == entry.tags.id:  # an approved line: join the first entry with that id
+        elif entry.is_tagged_line:  # it joins the oldest other entry with that id
             others = (other for other in ids.meanings(entry.key) if other.key != entry.key)
             sets.join((entry.key, next(others, entry).key))
     for decision in decisions:

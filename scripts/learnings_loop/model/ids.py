@@ -17,13 +17,13 @@ class Ids:
             for short in {key[:ID_LENGTH] for key in entry.keys}:
                 self._entries.setdefault(short, []).append(entry)
         self._renames: dict[str, list[tuple[str, str]]] = {}  # by the old id: old key, new key
-        self._approvals: dict[str, Decision] = {}  # by the id of the line that each wrote
+        self._older_approvals: dict[str, Decision] = {}  # by the id of the line that each wrote
         for decision in decisions:
             if decision.action == RENAME and decision.entries:
                 old = decision.entries[0]
                 self._renames.setdefault(old[:ID_LENGTH], []).append((old, decision.lesson))
-            elif decision.action == APPROVE and decision.lesson:
-                self._approvals[decision.lesson[:ID_LENGTH]] = decision
+            elif decision.action == APPROVE and _has_line_id(decision):
+                self._older_approvals[decision.lesson[:ID_LENGTH]] = decision
 
     def meanings(self, ref: str, passed: tuple[str, ...] = ()) -> list[Entry]:
         """Every entry that `ref` may mean, the likeliest first. Two entries may share an id.
@@ -40,16 +40,14 @@ class Ids:
         return found
 
     def mentioned(self, ref: str) -> list[Entry]:
-        """The `meanings` of an id in a command, a mark or a link.
+        """The entries that a person or an agent may mean by `ref`, in a command, mark or link.
 
-        A line with no tag has an id of its own. Once an undo has taken the line away, that id
-        means the entry that it was made from.
+        Those are its `meanings`, and one more. Older approvals gave a line an id of its own. Once
+        an undo has taken that line away, its id means the entry that it was made from.
         """
-        found, approval = self.meanings(ref), self._approvals.get(ref[:ID_LENGTH])
+        found, approval = self.meanings(ref), self._older_approvals.get(ref[:ID_LENGTH])
         if found or not approval:
             return found
-        if sum(key.startswith(approval.lesson) for key in approval.entries) > 1:
-            return []  # the line had its lesson's id, so the whole lesson has left
         behind = [entry for key in approval.entries for entry in self.meanings(key)]
         return sorted(behind, key=lambda entry: entry.text not in approval.added)[:1]
 
@@ -71,7 +69,13 @@ class Ids:
     def former_ids(self) -> Iterator[str]:
         """The ids that may belong to no entry any more: renamed ones, and those of lines."""
         yield from self._renames
-        yield from self._approvals
+        yield from self._older_approvals
+
+
+def _has_line_id(approval: Decision) -> bool:
+    """Tell whether its line had an id of its own, and not that of an entry behind it."""
+    others = (key for key in approval.entries if key != approval.lesson)
+    return not any(key.startswith(approval.lesson) for key in others)
 
 
 def _agree(first: str, second: str) -> bool:

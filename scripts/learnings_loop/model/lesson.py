@@ -31,7 +31,7 @@ class Challenge(NamedTuple):
     kind: str  # `marks.CONFLICT`, `marks.SUPERSEDES` or SUPERSEDED_BY
     other: str  # the other lesson's key
     other_id: str
-    token: str  # names the mark or the linking entry, for the decision that answers it
+    token: str  # names the mark or the linking entry; empty for the sides of an open question
     date: date
 
 

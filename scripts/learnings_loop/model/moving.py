@@ -54,6 +54,10 @@ def _move_one(source: Outcome, target: Outcome, lesson: Lesson) -> None:
     _copy_entries(source, target, entries, dict.fromkeys(archived, RAW))
     _copy_records(source, target, lesson, lesson.decisions)
     source.remove(entries)
+    if lesson.state == APPROVED and not any(target.lessons.by_key[key].lines for key in had):
+        target.growth += 1
+    if lesson.state == APPROVED:
+        source.growth -= 1
     source.drop_copies(Forgotten(frozenset(lesson.keys), frozenset()))
     worded = [entry for entry in entries if not entry.is_wordless]
     words = tuple(sorted({fingerprint(entry.words) for entry in worded}))
@@ -160,9 +164,6 @@ def _copy_records(
         if mark not in target.memory.marks:
             named = map(source.lessons.ids.stored, mark.keys)
             target.mark(mark, local=any(entry and entry.role == LOCAL for entry in named))
-    if lesson.state == APPROVED:
-        source.growth -= 1
-        target.growth += 1
 
 
 def partner(home: Home, move: Decision) -> Home:

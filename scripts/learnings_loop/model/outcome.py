@@ -57,8 +57,8 @@ class Outcome(Changes):
 def outcomes_for(every: Sequence[Lessons], today: date, now: int) -> dict[Home, Outcome]:
     """An empty outcome for each home, or a refusal if some of its decisions cannot be read."""
     for lessons in every:
-        for problem in lessons.memory.damage:
-            raise Refusal(str(problem))
+        if damage := lessons.memory.damage:
+            raise Refusal(str(damage[0]))
     # A teammate's clock may be ahead, and these decisions must still sort after theirs.
     earlier = (decision for lessons in every for decision in lessons.memory.decisions)
     call = max([now, *(decision.call + 1 for decision in earlier)])

@@ -12,7 +12,7 @@ from .evidence import with_evidence
 from .forgotten import find_forgotten, lines_in
 from .grouping import Group, group
 from .ids import Ids
-from .lesson import UNSETTLED, Lesson, Lessons, age_of
+from .lesson import UNREVIEWED, UNSETTLED, Lesson, Lessons, age_of
 from .state import Status, status_of
 
 
@@ -21,7 +21,7 @@ def resolve(memory: Memory) -> Lessons:
     undone = {name for undo in decisions if undo.action == UNDO for name in undo.replaces}
     counted = [decision for decision in decisions if decision.id not in undone]
 
-    stored = memory.entries() + memory.kept
+    stored = memory.entries() + memory.kept  # `kept` are the decisions' copies of former lines
     forgotten = find_forgotten(decisions, stored)
     entries = sorted((entry for entry in stored if not forgotten.has_entry(entry)), key=age_of)
     ids = Ids(entries, decisions)
@@ -65,14 +65,14 @@ def _lesson(found: Group, status: Status, are_decisions_lost: bool) -> Lesson:
         verdicts=tuple(status.verdicts),
         decisions=tuple(found.decisions),
         disagreement=status.disagreement,
-        is_withheld=are_decisions_lost or is_damaged,
+        is_withheld=status.state == UNREVIEWED and (are_decisions_lost or is_damaged),
     )
 
 
 def _first(entries: list[Entry]) -> Entry:
-    """The entry that gives a lesson its id: the oldest, or the oldest that a line's tag names."""
-    tagged = tuple(entry.key for entry in entries if entry.key == entry.tags.id)
-    return next((entry for entry in entries if entry.key.startswith(tagged)), entries[0])
+    """The entry that gives a lesson its id: the oldest, unless a line's tag has fixed the id."""
+    fixed_ids = {entry.id for entry in entries if entry.is_tagged_line}
+    return next((entry for entry in entries if entry.id in fixed_ids), entries[0])
 
 
 def _wording(entries: list[Entry], status: Status) -> Entry:

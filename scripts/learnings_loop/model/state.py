@@ -4,7 +4,7 @@
     unsettled    the records disagree, so a person has to approve, reject or retire it
     approved     it has a line in the approved file
     rejected     it has no line, and its standing verdict says so
-    retired      the same
+    retired      the same; a rejection and a retirement agree that it is out, so the newer counts
     superseded   it has neither, and a person wrote `(superseded)` at its start
     unreviewed   it has neither
 
@@ -75,6 +75,7 @@ def _records_that_count(group: Group, home: Home) -> tuple[list[Entry], list[Dec
     """The lesson's approved lines and standing verdicts.
 
     What a publisher ships with a skill cannot be edited, so the user's own records outrank it.
+    A verdict that only keeps a shipped line approved has no line of its own, and leans on that.
     """
     lines = [
         entry
@@ -83,9 +84,12 @@ def _records_that_count(group: Group, home: Home) -> tuple[list[Entry], list[Dec
     ]
     own_lines = [line for line in lines if not home.is_shipped(line.file)]
     own_verdicts = [verdict for verdict in group.standing if not verdict.is_shipped]
-    if own_lines or any(verdict.action != APPROVE for verdict in own_verdicts):
-        return own_lines, own_verdicts
-    return lines, own_verdicts or group.standing
+    if not own_lines and not own_verdicts:
+        return lines, group.standing
+    only_keeps = all(verdict.action == APPROVE and not verdict.added for verdict in own_verdicts)
+    if only_keeps and not own_lines:
+        return lines, own_verdicts
+    return own_lines, own_verdicts
 
 
 def _has_moved_away(group: Group, undone: set[str]) -> bool:

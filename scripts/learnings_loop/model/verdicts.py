@@ -122,8 +122,9 @@ def _with_those_words(
         if lesson not in choice.lessons
         if any(plain(entry.words) == words for entry in lesson.entries)
     )
-    for lesson in decided.intersection(found):
-        raise Refusal(f"the new wording is that of {lesson.id}, which this call decides too")
+    for lesson in found:
+        if lesson in decided:
+            raise Refusal(f"the new wording is that of {lesson.id}, which this call decides too")
     decided.update(found)
     return found
 
@@ -259,7 +260,7 @@ def _wrong_marks_note(choice: Choice) -> Iterator[str]:
 
 
 def _refuse_local(home: Home, lessons: Sequence[Lesson]) -> None:
-    for note in (lesson for lesson in lessons if lesson.is_local):
+    if note := next((lesson for lesson in lessons if lesson.is_local), None):
         section = (note.section or sections.KNOWLEDGE).split()[0].lower()
         raise Refusal(
             f"{note.id} is a local note, and approved lessons are committed. To share it first:\n"

@@ -89,6 +89,11 @@ class Entry(NamedTuple):
         return f"{self.heading}: {self.text}" if self.heading else self.text
 
     @property
+    def is_tagged_line(self) -> bool:
+        """True for an approved line that carries its lesson's id, which is then its key."""
+        return self.key == self.tags.id
+
+    @property
     def is_wordless(self) -> bool:
         """True for a confirmation that has no words of its own."""
         link = self.tags.link
