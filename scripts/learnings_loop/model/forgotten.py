@@ -36,7 +36,8 @@ def find_forgotten(decisions: Sequence[Decision], entries: Sequence[Entry]) -> F
     )
     if not erasures:
         return erased
-    keys, line_words = set(erased.keys), set()
+    keys = set(erased.keys)
+    line_words: set[str] = set()
     for approval in (decision for decision in decisions if decision.action == APPROVE):
         if not erased.keys.isdisjoint(approval.entries + approval.about):
             line_words.update(fingerprint(line.text) for line in lines_in(approval.added))
