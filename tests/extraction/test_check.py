@@ -94,8 +94,8 @@ def test_copies_and_translations_are_reported_once(work):
     make_skill(work / "skills/charge-feuille", "Charge une feuille dans la base.", body=french)
     [finding] = findings(work)
     assert finding["file"] == str(work / "skills/sheet-load/SKILL.md")
-    assert "2 copies (" in finding["message"]
-    assert "3 translations (" in finding["message"]
+    assert finding["message"].count("(a copy)") == 2
+    assert finding["message"].count("(a translation)") == 3
 
 
 def test_namesakes_with_other_jobs_are_not_copies(work):

@@ -159,13 +159,13 @@ def test_auto_memory_is_found_from_anywhere_in_a_repository(
     write(work / "src/my_app/a.py", "")
     repo.commit()
     repo.git("worktree", "add", "-q", tmp_path / "tree")
-    for i, folder in enumerate((work, work / "src/my_app", tmp_path / "tree", f"{work}-other")):
+    for i, folder in enumerate((work, tmp_path / "tree", f"{work}-other")):
         memory(auto_memory(home, folder), "note", f"Cause {i}.", "Mend it.")
     for folder in (work, work / "src", tmp_path / "tree", tmp_path / "tree/src/my_app"):
         monkeypatch.chdir(home)
-        assert report("mine", "failures", folder)["memories"] == 3
+        assert report("mine", "failures", folder)["memories"] == 2
         monkeypatch.chdir(folder)
-        assert report("mine", "failures")["memories"] == 3
+        assert report("mine", "failures")["memories"] == 2
 
 
 def test_auto_memory_is_found_where_a_setting_moved_it(work, home, repo):
@@ -277,7 +277,7 @@ def test_triggers_are_proposed_with_their_score_and_evidence(work, library):
 
 
 @pytest.mark.parametrize("verb", ["import", "Exporting", "updates", "vérifie"])
-def test_a_common_verb_is_a_trigger_only_with_its_object(work, library, verb):
+def test_a_verb_is_a_trigger_only_with_its_object(work, library, verb):
     things = ("ledgers", "invoices", "payroll")
     found = mine_triggers(work, *((f"{verb} {thing}", "validate") for thing in things))
     assert {phrase["trigger"] for phrase in found} == {

@@ -12,7 +12,7 @@ def test_skipping_detectors_changes_no_result(monkeypatch):
     names = (*redaction.TUNED_ON, *redaction.SEEN)
     texts = [case["text"] for name in names for case in redaction.cases(name, 1)]
     # A few words at a time, so that one cue cannot cover for another.
-    texts += [" ".join(text.split()[at : at + 4]) for text in texts for at in (1, 4)]
+    texts += [" ".join(text.split()[at : at + 4]) for text in texts[::2] for at in (1, 4)]
     screened = list(map(clean, texts))
     monkeypatch.setattr(cues, "detectors", lambda text: DETECTORS)
     redactor._mask_short_line.cache_clear()

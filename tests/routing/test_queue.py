@@ -74,7 +74,7 @@ def test_an_invalid_date_is_named_with_its_line(work, line):
 @pytest.mark.parametrize(
     "line",
     [
-        *("- not-a-date STALL x", "not-a-date STALL x", "- ??? misroute x", "1. TBD **STALL** x"),
+        *("- not-a-date STALL x", "not-a-date STALL x", "- ??? MISROUTE x", "1. TBD **STALL** x"),
         *("- last Tuesday STALL x", "Early in March STALL x — y", "- STALL x", "MISROUTE: x"),
         *("- STALL 2026-03-02 x", "- 2026-03-02STALL x", "2026-03-02,STALL,x"),
         *("| 2026-03-02 | STALL | x |", "| soon | STALL | x |", "### 2026-03-02 STALL x — y"),

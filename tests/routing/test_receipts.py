@@ -100,7 +100,7 @@ def test_a_commit_without_the_trailer_is_no_fix(repo, log):
     assert "not a commit" in run("lesson", "close", "csv", "--fix=--all", *GATE, code=2).stderr
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_close_claims_nothing_and_leaves_no_tree(repo, log, tmp_path, how):
     fix(repo)
     started = tmp_path / "started"
@@ -115,8 +115,6 @@ def test_an_interrupted_close_claims_nothing_and_leaves_no_tree(repo, log, tmp_p
     closing.wait()
     assert repo.git("status", "--porcelain") == ""
     assert len(repo.git("worktree", "list").splitlines()) == 1
-    if how == signal.SIGKILL:  # the next close clears it
-        run("lesson", "close", "csv", *GATE)
     assert os.listdir(tmp_path / "tmp") == []
 
 

@@ -99,6 +99,12 @@ def is_shallow(root: Path) -> bool:
     return ask(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
+def worktrees(root: Path) -> list[Path]:
+    """The folder of each worktree of the clone, the main one first."""
+    listing = ask(root, "worktree", "list", "--porcelain")
+    return [Path(folder) for folder in re.findall("(?m)^worktree (.*)", listing)]
+
+
 def differences(root: Path, steps: Collection[Step], *options: str) -> Iterator[Difference]:
     """What each step changed, in one call. `options` are diff-tree's, and paths are literal."""
     query = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", *options)

@@ -5,7 +5,7 @@ Exit 1 if there are findings.
 
 from argparse import ArgumentParser, Namespace
 
-from ..base.errors import Finding
+from ..base.errors import Finding, LoopError
 from ..base.text import count
 from ..extraction import catalog, library_check, skill_check
 from ..ui import options, output
@@ -24,23 +24,29 @@ def run(args: Namespace) -> int:
     cards = catalog.load(args.paths, found)
     if not found:
         catalog.require(cards, args.paths)
-    own, states = skill_check.check(cards, args.should, args.should_not)
-    found = sorted([*found, *own, *library_check.findings(cards)])
+    if (args.should or args.should_not) and len(cards) > 1:
+        raise LoopError("--should and --should-not test one skill; name it")
+    skills, advice = [], []
+    for card in cards:
+        own = list(skill_check.findings(card))
+        own += skill_check.misfires(card, args.should, args.should_not)
+        found += own
+        is_candidate, needs = skill_check.is_candidate(card), []
+        if is_candidate:
+            needs = skill_check.blockers(card, own, len(args.should), len(args.should_not))
+            advice = [_readiness(card.name, needs)] if len(cards) == 1 else []
+        skills.append(
+            {"name": card.name, "path": card.location, "candidate": is_candidate, "blockers": needs}
+        )
+    found = sorted([*found, *library_check.findings(cards)])
     lines = [output.without_secrets(str(finding)) for finding in found]
-    if len(states) == 1 and states[0].is_candidate:
-        lines.append(_readiness(states[0]))
-    lines.append(f"{count(len(cards), 'skill')} checked, {count(len(found), 'finding')}.")
-    skills = [
-        {"name": card.name, "path": card.location, "candidate": is_candidate, "blockers": blockers}
-        for card, is_candidate, blockers in states
-    ]
+    lines += [*advice, f"{count(len(cards), 'skill')} checked, {count(len(found), 'finding')}."]
     report = {"skills": skills, "findings": [output.finding_json(finding) for finding in found]}
     output.report(args.json, report, "\n".join(lines))
     return 1 if found else 0
 
 
-def _readiness(state: skill_check.Readiness) -> str:
-    name = state.card.name
-    if not state.blockers:
+def _readiness(name: str, blockers: list[str]) -> str:
+    if not blockers:
         return f"{name} is ready to be active: set its version to 1.0.0."
-    return "\n  - ".join([f"{name} is a candidate. To make it active:", *state.blockers])
+    return "\n  - ".join([f"{name} is a candidate. To make it active:", *blockers])

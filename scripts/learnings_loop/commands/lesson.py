@@ -14,7 +14,6 @@ from pathlib import Path
 from ..base import git
 from ..routing import commits, edits, log
 from ..routing.close import close
-from ..routing.near_misses import CLASSES
 from ..routing.verify import verify
 from ..ui import options, output
 
@@ -22,7 +21,7 @@ from ..ui import options, output
 def arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
     add = actions.add_parser("log", help="add a line, and print the trailer for its fix")
-    add.add_argument("kind", type=str.upper, choices=CLASSES, help="the lesson's class")
+    add.add_argument("kind", type=str.upper, choices=log.CLASSES, help="the lesson's class")
     add.add_argument("subject", metavar="SUBJECT", help="the skill or route that failed")
     add.add_argument("--text", required=True, help="what went wrong; - reads stdin")
     add.add_argument("--date", type=options.day, help="default: today")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from ..base import files, jsonl
 from ..base.errors import Finding, LoopError, UnreadableFile
 from ..redaction import clean
+from ..skills.frontmatter import strings
 
 FOLDER = ".oh-my-link"
 BUDGET = 12_000
@@ -18,7 +20,8 @@ _MOST_FILES = 20
 _FILE_NAME = r"[\w./-]{1,200}\.\w{1,8}"
 # A pattern cannot find every secret in files that hold nothing else.
 _PRIVATE = ".env* *.env *.pem *.key id_* *credentials* *secrets* .*rc *.tfvars".split()
-_TASK_FIELDS = "description acceptance_criteria locked_decisions file_scope completion_report"
+_TASK_FIELDS = """title status description acceptance_criteria locked_decisions file_scope
+    completion_report""".split()
 
 
 class Part(NamedTuple):
@@ -35,25 +38,29 @@ class Brief(NamedTuple):
 
 def gather(root: Path, slug: str | None, budget: int, problems: list[Finding]) -> Brief:
     """The brief of the session `slug`, or of the latest, in `budget` characters."""
-    folder, reader = root / FOLDER, _Reader(root, problems)
-    slug = _session(folder, slug)
+    slug = _session(root / FOLDER, slug)
     documents = {  # the first of each kind that exists is taken
         "context": (f"history/{slug}/CONTEXT.md", "plans/CONTEXT.md", "context/CONTEXT.md"),
         "plan": (f"plans/{slug}-plan.md", "plans/plan.md"),
         "wrap-up": (f"history/{slug}/WRAP-UP.md",),
     }
-    parts = []
+    parts: list[Part] = []
     for kind, names in documents.items():
-        for name in names:
-            if part := reader.part(kind, folder / name):
-                parts.append(part)
-                break
+        existing = [name for name in names if (root / FOLDER / name).is_file()]
+        parts += _read(root, kind, [root / FOLDER / name for name in existing[:1]], problems)
     mentioned = [name for part in parts for name in re.findall(_FILE_NAME, part.text[:100_000])]
-    tasks, in_scope = reader.tasks(sorted(folder.glob("tasks/*.json")))
+    in_scope = []
+    # No task names its session, so all are taken.
+    for task in _read(root, "task", sorted(root.glob(f"{FOLDER}/tasks/*.json")), problems):
+        if (fields := jsonl.loads(task.text)) is None:
+            problems.append(Finding(root / task.source, 1, "bad-json", "not JSON; skipped"))
+        else:
+            lines = (f"{key}: {fields[key]}" for key in _TASK_FIELDS if fields.get(key))
+            parts.append(task._replace(text="\n".join(lines)))
+            in_scope += strings(fields.get("file_scope"))
     paths = [root / name for name in dict.fromkeys(in_scope + mentioned) if FOLDER not in name]
-    existing = [path for path in paths if os.path.isfile(path)][:_MOST_FILES]
-    sources = [part for path in existing if (part := reader.part("file", path))]
-    return Brief(slug, _fit(parts + tasks + sources, budget))
+    parts += _read(root, "file", list(filter(os.path.isfile, paths))[:_MOST_FILES], problems)
+    return Brief(slug, _fit(parts, budget))
 
 
 def _session(folder: Path, slug: str | None) -> str | None:
@@ -68,44 +75,20 @@ def _session(folder: Path, slug: str | None) -> str | None:
     return slug or known[0]
 
 
-class _Reader:
-    def __init__(self, root: Path, problems: list[Finding]) -> None:
-        self.root, self.problems = Path(os.path.realpath(root)), problems
-
-    def part(self, kind: str, path: Path) -> Part | None:
+def _read(root: Path, kind: str, paths: list[Path], problems: list[Finding]) -> Iterator[Part]:
+    """A part for each of `paths` that has text, is inside the project and is not private."""
+    root = root.resolve()
+    for path in paths:
         real = Path(os.path.realpath(path))
         private = ".git" in real.parts or any(fnmatch(real.name.lower(), glob) for glob in _PRIVATE)
-        if not real.is_relative_to(self.root) or (private and kind == "file"):
-            message = "outside the project, or private; left out"
-            self.problems.append(Finding(path, 1, "withheld", message))
-            return None
+        if not real.is_relative_to(root) or (private and kind == "file"):
+            problems.append(Finding(path, 1, "withheld", "outside the project, or private"))
+            continue
         try:
-            text = files.read(real).removeprefix(files.BOM).replace("\r\n", "\n").strip()
+            if text := files.read(real).removeprefix(files.BOM).replace("\r\n", "\n").strip():
+                yield Part(kind, real.relative_to(root).as_posix(), text)
         except UnreadableFile as error:
-            self.problems.append(error.finding)
-            return None
-        return Part(kind, real.relative_to(self.root).as_posix(), text) if text else None
-
-    def tasks(self, paths: list[Path]) -> tuple[list[Part], list[str]]:
-        """All the tasks, since none names its session, finished ones first; and their files."""
-        finished: list[Part] = []
-        unfinished: list[Part] = []
-        in_scope = []
-        for path in paths:
-            if not (part := self.part("task", path)):
-                continue
-            if (task := jsonl.loads(part.text)) is None:
-                self.problems.append(Finding(path, 1, "bad-json", "not a JSON object; skipped"))
-                continue
-            lines = [f"{task.get('title', 'untitled')} ({task.get('status', 'no status')})"]
-            for key in filter(task.get, _TASK_FIELDS.split()):
-                values = list(map(str, task[key] if isinstance(task[key], list) else [task[key]]))
-                lines.append(f"{key.replace('_', ' ')}: {'; '.join(values)}")
-                if key == "file_scope":
-                    in_scope += values
-            group = finished if task.get("status") == "done" else unfinished
-            group.append(part._replace(text="\n".join(lines)))
-        return finished + unfinished, in_scope
+            problems.append(error.finding)
 
 
 def _fit(parts: list[Part], budget: int) -> list[Part]:

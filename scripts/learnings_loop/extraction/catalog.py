@@ -25,33 +25,35 @@ class Card:
         self.name = name  # its folder's, which is what clients call it
         self.path = path  # its SKILL.md, or the one file of a flat skill
         self.head = frontmatter.parse(files.read(path))
+        self.description = self.head.text("description")
         self.triggers = read_triggers(self.head.get("triggers"))
-        about = [name, self.head.text("description")[:2000], *self.triggers.keywords]
+        about = [name, self.description[:2000], *self.triggers.keywords]
         self.keywords = keywords(" ".join([*about, *self.triggers.exact]))
 
     @cached_property
-    def _whole_body(self) -> markdown.Document:
+    def document(self) -> markdown.Document:
         return markdown.scan(self.head.body)
 
     @cached_property
-    def _addendum(self) -> range:
-        return range(*addendum.locate(self._whole_body) or (0, 0))
+    def prose(self) -> list[tuple[int, str, str]]:
+        """Each line that is no code or heading: its number, its text, and its heading's title."""
+        found, title = [], ""
+        for index, line in enumerate(self.document.lines):
+            if index in self.document.headings:
+                title = self.document.headings[index].title.lower()
+            elif self.document.kinds[index] == markdown.TEXT:
+                found.append((self.head.body_line + index, line, title))
+        return found
 
     @cached_property
-    def document(self) -> markdown.Document:
-        """The body, with our addendum blanked: wiring must change no finding and no line number."""
-        whole, ours = self._whole_body, self._addendum
-        return whole._replace(
-            lines=["" if n in ours else line for n, line in enumerate(whole.lines)],
-            kinds=[markdown.BLANK if n in ours else kind for n, kind in enumerate(whole.kinds)],
-            headings={n: heading for n, heading in whole.headings.items() if n not in ours},
-        )
+    def own_body(self) -> str:
+        """The body without our addendum, so that wiring a skill changes no finding."""
+        return addendum.without(self.head.body)
 
-    @property
-    def size(self) -> int:
-        """Its number of lines, without the addendum and the blank line that comes with it."""
-        ours = len(self._addendum) + 1 if self._addendum else 0
-        return self.head.body_line - 1 + len(self._whole_body.lines) - ours
+    @cached_property
+    def words(self) -> set[str]:
+        """The words at the start of its body."""
+        return set(self.own_body.strip()[:8000].lower().split())
 
     @property
     def is_flat(self) -> bool:
@@ -101,9 +103,9 @@ def _under(place: str) -> list[tuple[Path, str]]:
     return found
 
 
-def by_name(cards: Iterable[Card]) -> dict[str, Card]:
+def by_name(cards: Sequence[Card]) -> dict[str, Card]:
     """The first of each name: a project's skill overrides a global namesake."""
-    return {card.name: card for card in reversed(list(cards))}
+    return {card.name: card for card in reversed(cards)}
 
 
 def overlapping(words: Iterable[str], cards: Iterable[Card]) -> list[Card]:

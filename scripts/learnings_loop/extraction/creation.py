@@ -25,24 +25,16 @@ def destination(root: Path, name: str, layout: str, into: str | None) -> Path:
 def _library(root: Path) -> Path:
     """The folder that holds most of the project's own skills, or the first that could."""
     folders = [root / ".claude/skills", root / ".agents/skills", Path.cwd() / "skills"]
-    existing = [folder for folder in [*folders, root / "skills"] if folder.is_dir()]
-    usable = [folder for folder in existing if _own_skills(folder) or _awaits_skills(folder)]
-    return max(usable, key=_own_skills, default=folders[0])
+    return max([*folders, root / "skills"], key=_claim)
 
 
-def _own_skills(folder: Path) -> int:
-    """How many skills `folder` holds, without links and installed copies."""
-    real = os.path.realpath(folder)
-    return sum(
-        skill.store == skill.folder and Path(os.path.realpath(skill.folder)).is_relative_to(real)
-        for skill in discovery.search(folder)
-        if skill.folder != folder and skill.manifest.is_file()
-    )
-
-
-def _awaits_skills(folder: Path) -> bool:
-    """Tell whether `folder` is a client's or is empty. A `skills` folder may hold code."""
-    return folder.parent.name.startswith(".") or not any(folder.glob("[!.]*"))
+def _claim(folder: Path) -> tuple[int, bool]:
+    """How many skills of its own `folder` holds, and whether it is there and waits for some."""
+    if not folder.is_dir():
+        return 0, False
+    skills = (skill for skill in discovery.search(folder) if skill.manifest.is_file())
+    own = sum(skill.store == skill.folder and not skill.folder.is_symlink() for skill in skills)
+    return own, folder.parent.name.startswith(".") or not any(folder.glob("[!.]*"))
 
 
 def refuse_to_overwrite(path: Path) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..base import files
 from ..base.errors import Refusal
+from ..matching import clusters
 from ..redaction import clean
 from ..skills import names
 from . import catalog, subjects
@@ -33,7 +34,7 @@ class Cause(NamedTuple):
 
 
 def propose(memories: Sequence[Feedback], cards: Sequence[Card]) -> list[Cause]:
-    alike = subjects.groups([memory.point for memory in memories], _ALIKE)
+    alike = clusters.groups([memory.point for memory in memories], _ALIKE)
     groups = ([memories[position] for position in group] for group in alike)
     causes = [_cause(group, cards) for group in groups if len(group) >= _LEAST_MEMORIES]
     return sorted(causes, key=lambda cause: (-cause.seen, cause.name))

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 
 from ..base import markdown
 from ..base.errors import Finding
@@ -25,99 +24,71 @@ _NEEDS = (
 )
 _LINK = r"(?<![\w./~-])((?:\.\./|\.ai/skills/)(?:[\w.-]+/)*?([\w-]+)/SKILL\.md)"
 _NEED_SECTIONS = ("dependencies", "depends on", "requires", "required skills", "prerequisites")
-
-
-class Reference(NamedTuple):
-    """One skill's mention of another."""
-
-    name: str
-    line: int
-    is_needed: bool
-    is_missing: bool = False
+_NEED_KEYS = ("requires", "depends_on", "depends-on")  # `dependencies` lists packages too
 
 
 def findings(cards: Sequence[Card]) -> Iterator[Finding]:
     """The faults between `cards`. Of a skill with copies, only the original is compared."""
     families = copies.families(cards)
-    originals = [family.original for family in families]
-    known = by_name([*(original.card for original in originals), *cards])
+    originals = [family.original.card for family in families]
+    known = by_name([*originals, *cards])
     deprecated = {name for name, card in known.items() if _is_deprecated(card)}
-    for family in families:
-        yield from _family_findings(family)
-    yield from _dependencies([original.card for original in originals], known, deprecated)
-    yield from _overlaps([skill for skill in originals if skill.card.name not in deprecated])
-
-
-def _family_findings(family: copies.Family) -> Iterator[Finding]:
-    parts = []
-    for kind, plural in ((copies.COPY, "copies"), (copies.TRANSLATION, "translations")):
-        if places := [str(card.location) for its_kind, card in family.others if its_kind == kind]:
-            what = f"{len(places)} {plural}" if len(places) > 1 else f"a {kind}"
-            parts.append(f"{what} ({', '.join(places)})")
-    if parts:
-        message = f"one skill with {' and '.join(parts)}; keep them in step, or keep one"
-        yield Finding(family.original.card.path, 1, min(kind for kind, _ in family.others), message)
-    for card in (family.original.card, *(card for _, card in family.others)):
-        if card.size > _MOST_LINES:
-            message = f"{card.size} lines, over {_MOST_LINES}; split it, or use references/"
+    for original, others in families:
+        if others:
+            yield _copied(original.card, others)
+    for card in originals:
+        size = card.head.body_line - 1 + len(markdown.split_lines(card.own_body))
+        if size > _MOST_LINES:
+            message = f"{size} lines, over {_MOST_LINES}; split it, or use references/"
             yield Finding(card.path, 1, "oversized", message)
-            break
-
-
-def _dependencies(
-    cards: Sequence[Card], known: dict[str, Card], deprecated: set[str]
-) -> Iterator[Finding]:
-    needs: dict[str, set[str]] = {}
-    for card in cards:
-        references = [ref for ref in _references(card, known) if ref.name != card.name]
-        needs[card.name] = {ref.name for ref in references if ref.is_needed and ref.name in known}
-        first_mentions = {ref.name: ref for ref in reversed(references)}
-        for name, line, _, is_missing in first_mentions.values():
-            if is_missing:
+        for name, line in _references(card, known).items():
+            if name not in known:
                 yield Finding(card.path, line, "missing", f"refers to {name}, which is not here")
             elif name in deprecated and card.name not in deprecated:
                 yield Finding(card.path, line, "deprecated", f"refers to the deprecated {name}")
-    for cycle in _cycles(needs):
+    for cycle in _cycles({card.name: _needs(card) & known.keys() for card in originals}):
         message = f"a dependency cycle: {' -> '.join(cycle)}; move what they share to one skill"
         yield Finding(known[cycle[0]].path, 1, "cycle", message)
+    yield from _overlaps([card for card in originals if card.name not in deprecated])
+
+
+def _copied(original: Card, others: list[tuple[str, Card]]) -> Finding:
+    places = ", ".join(f"{card.location} (a {kind})" for kind, card in others)
+    message = f"one skill, also in {places}; keep them in step, or keep one"
+    return Finding(original.path, 1, min(kind for kind, _ in others), message)
 
 
 def _is_deprecated(card: Card) -> bool:
     head = card.head
     return (
         head.text("status").lower() == "deprecated"
-        or head.text("description").lower().lstrip("[(").startswith("deprecated")
+        or card.description.lower().lstrip("[(").startswith("deprecated")
         or head.text("deprecated").lower() not in ("", "false", "no")
         or re.search(r"(?i)status\W{1,6}deprecated", head.body[:500]) is not None
     )
 
 
-def _references(card: Card, known: dict[str, Card]) -> Iterator[Reference]:
-    for key in ("requires", "dependencies", "depends_on", "depends-on"):
-        for name in strings(card.head.get(key)):
-            if re.fullmatch(r"[a-z0-9-]+", name):  # packages are listed under these keys too
-                is_missing = name not in known and key != "dependencies"
-                yield Reference(name, 1, is_needed=True, is_missing=is_missing)
-    document, in_needs = card.document, False
-    for index, line in enumerate(document.lines):
-        if heading := document.headings.get(index):
-            in_needs = heading.title.lower() in _NEED_SECTIONS
-        if document.kinds[index] != markdown.TEXT:
-            continue
-        number, lower = card.head.body_line + index, line.lower()
-        needed = set(re.findall(r"[\w-]+", line) if in_needs else ())
-        if "requi" in lower or "depends on" in lower or "must first" in lower:  # a quick test
-            needed.update(re.findall(_NEEDS, line))
-        for name in sorted(needed):
-            if name in known and ("-" in name or f"`{name}`" in line):
-                yield Reference(name, number, is_needed=True)
-        if "SKILL.md" in line:
-            for path, name in re.findall(_LINK, line):
-                exists = name in known or os.path.exists(card.path.parent / path)
-                yield Reference(name, number, is_needed=name in needed, is_missing=not exists)
+def _references(card: Card, known: dict[str, Card]) -> dict[str, int]:
+    """The skills that `card` mentions, known or not, each with the line of its first mention."""
+    declared = (name for key in _NEED_KEYS for name in strings(card.head.get(key)))
+    found = {name: 1 for name in declared if re.fullmatch(r"[a-z0-9-]+", name)}
+    for number, line, _ in card.prose:
+        for path, name in re.findall(_LINK, line) if "SKILL.md" in line else ():
+            if name in known or not os.path.exists(card.path.parent / path):
+                found.setdefault(name, number)
         for name in re.findall(r"`([\w-]+)`", line):
             if name in known:
-                yield Reference(name, number, is_needed=False)
+                found.setdefault(name, number)
+    return found
+
+
+def _needs(card: Card) -> set[str]:
+    """The names that `card` says it cannot do without. Some may be no skill's."""
+    found = {name for key in (*_NEED_KEYS, "dependencies") for name in strings(card.head.get(key))}
+    for _, line, heading in card.prose:
+        named = re.findall(r"[\w-]+" if heading in _NEED_SECTIONS else _NEEDS, line)
+        found.update(name for name in named if "-" in name or f"`{name}`" in line)
+    return found - {card.name}
 
 
 def _cycles(needs: dict[str, set[str]]) -> Iterator[list[str]]:
@@ -132,18 +103,17 @@ def _cycles(needs: dict[str, set[str]]) -> Iterator[list[str]]:
             yield cycle
 
 
-def _overlaps(skills: list[copies.Profile]) -> Iterator[Finding]:
+def _overlaps(cards: list[Card]) -> Iterator[Finding]:
     """One finding for each skill whose description is like that of earlier ones."""
-    cards = [skill.card for skill in skills]
-    abouts = ((card.head.text("description") or card.name, card.triggers) for card in cards)
-    index = Index([" ".join([about, *triggers.keywords]) for about, triggers in abouts])
-    for skill, neighbours in zip(skills, index.earlier_neighbours(3)):
+    abouts = [" ".join([card.description or card.name, *card.triggers.keywords]) for card in cards]
+    index = Index(abouts)
+    for position, card in enumerate(cards):
         alike = []
-        for score, position in neighbours:
-            other, card = skills[position], cards[position]
-            if score >= _OVERLAP_SCORE or (score >= _SUSPECT_SCORE and skill.likeness(other) > 0.5):
-                label = card.location if card.name == skill.card.name else card.name
-                alike.append(f"{score:.0%} like that of {label}")
+        for score, earlier in index.neighbours(position, 3, later=False):
+            other = cards[earlier]
+            is_suspect = score >= _SUSPECT_SCORE and copies.likeness(card.words, other.words) > 0.5
+            if score >= _OVERLAP_SCORE or is_suspect:
+                alike.append(f"{score:.0%} like that of {other.location}")
         if alike:
             message = f"its description is {', '.join(alike)}; merge them, or say how they differ"
-            yield Finding(skill.card.path, 1, "overlap", message)
+            yield Finding(card.path, 1, "overlap", message)

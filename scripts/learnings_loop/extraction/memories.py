@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import files, markdown
+from ..base import files, git, jsonl, locations, markdown, paths
 from ..base.errors import Finding, LoopError, UnreadableFile
-from ..base.paths import root_of
 from ..redaction import clean
 from ..skills import frontmatter
-from . import auto_memory
 
 _INDEX = "memory.md"
+_MEMORY_SETTING = "autoMemoryDirectory"
 _PAGES = "*.[mM][dD]"
 _LABELS = {"why": "why", "이유": "why", "how to apply": "how", "적용 방법": "how"}
 _LABEL = rf"(?im)(?:^[ \t#>*-]*|\*\*)({'|'.join(_LABELS)})(?:\*\*)?[ \t]*(?::|$)(?:\*\*)?"
@@ -38,27 +37,43 @@ def read(place: Path, problems: list[Finding], *, is_named: bool) -> list[Feedba
     if place.is_file():
         return _distinct([place], problems)
     is_root = any((place / sign).exists() for sign in (".claude", ".git"))
-    if not is_root and (is_named or root_of(place) is None):
+    if not is_root and (is_named or paths.root_of(place) is None):
         if memories := _distinct(place.rglob(_PAGES), problems):
             return memories
     return _distinct(_project_files(place, problems), problems)
 
 
 def _project_files(place: Path, problems: list[Finding]) -> Iterator[Path]:
-    work = auto_memory.work_folders(place, problems)
-    for folder in work:
+    """The files that may hold memories of `place`, in any worktree of its repository."""
+    root = paths.root_of(place)
+    for folder in {place.resolve(), *(git.worktrees(root) if root else ())}:
         yield from folder.glob(f".claude/agent-memory*/**/{_PAGES}")
         yield from (folder / "MEMORY.md", folder / ".claude/MEMORY.md")
-    for folder in auto_memory.folders(work, problems):  # two levels: a setting may name a vast one
-        yield from (*folder.glob(_PAGES), *folder.glob(f"*/{_PAGES}"))
+        for memory in _auto_memories(folder, problems):
+            yield from (*memory.glob(_PAGES), *memory.glob(f"*/{_PAGES}"))
+
+
+def _auto_memories(folder: Path, problems: list[Finding]) -> Iterator[Path]:
+    """Where Claude Code keeps the memories of `folder`: its usual place, and one that is set."""
+    key = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
+    pattern = key if len(key) <= 200 else f"{key[:200]}-*"  # the client cuts it, and adds a hash
+    yield from locations.claude().glob(f"projects/{pattern}/memory")
+    settings = (folder / ".claude/settings.local.json", folder / ".claude/settings.json")
+    for path in (*settings, locations.claude() / "settings.json"):
+        record = jsonl.loads(files.read_bytes(path).strip() or "{}")
+        if record is None:
+            problems.append(Finding(path, 1, "bad-json", "not JSON, so it names no memory folder"))
+        elif os.path.isabs(chosen := os.path.expanduser(jsonl.string(record, _MEMORY_SETTING))):
+            yield Path(chosen)
+            return
 
 
 def _distinct(found: Iterable[Path], problems: list[Finding]) -> list[Feedback]:
     """The memories in these files. Copies count once, since a copy is no recurrence."""
-    paths = sorted(filter(os.path.isfile, set(found)))
-    known = {path.name for path in paths}
+    pages = sorted(filter(os.path.isfile, set(found)))
+    known = {path.name for path in pages}
     distinct: dict[str, Feedback] = {}
-    for path in paths:
+    for path in pages:
         try:
             text = files.read(path)
         except UnreadableFile as error:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..base.errors import Finding
-from ..matching.verdict import CONFLICT, compare
+from ..matching import clusters
 from ..model import proposals
 from ..model.lesson import APPROVED, Lesson
 from ..model.resolve import resolve
@@ -14,7 +14,6 @@ from ..skills import names
 from ..skills.home import PROJECT, SKILL, Home
 from ..storage.memory import read
 from ..storage.wording import shown
-from . import subjects
 
 _SAME_LESSON = 0.45  # the mean similarity from which several wordings count as one lesson
 _NAME_WORDS = 6
@@ -56,15 +55,11 @@ def gather(homes: Sequence[Home], problems: list[Finding]) -> list[SkillLesson]:
 def propose(lessons: Sequence[SkillLesson]) -> list[Move]:
     """A move for each lesson that two skills or more hold, the most widespread first."""
     moves = []
-    for group in subjects.groups([held.text for held in lessons], _SAME_LESSON, _conflict):
+    for group in clusters.groups([held.text for held in lessons], _SAME_LESSON):
         copies = [lessons[position] for position in group]
         if len({copy.skill.name for copy in copies}) > 1:  # a skill's own copy is no second skill
             moves.append(_move(sorted(copies, key=_strength, reverse=True)))
     return sorted(moves, key=lambda move: (-len(move.skills), move.name))
-
-
-def _conflict(first: str, second: str) -> bool:
-    return first != second and compare(first, second).kind == CONFLICT
 
 
 def _strength(copy: SkillLesson) -> tuple[bool, int]:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from ..base import markdown
-from ..base.errors import Finding, LoopError
+from ..base.errors import Finding
 from ..matching.words import fold, keywords
 from ..skills import names
 from . import yaml_check
@@ -23,29 +21,9 @@ _PLACEHOLDER = (
 )
 
 
-class Readiness(NamedTuple):
-    card: Card
-    is_candidate: bool  # a draft that is not active yet
-    blockers: list[str]  # what it needs first
-
-
-def check(
-    cards: Sequence[Card], should: Sequence[str], should_not: Sequence[str]
-) -> tuple[list[Finding], list[Readiness]]:
-    """Check each skill. `should` and `should_not` are prompts that must or must not load it."""
-    if (should or should_not) and len(cards) > 1:
-        raise LoopError("--should and --should-not test one skill; name it")
-    found, states = [], []
-    for card in cards:
-        own = [*_findings(card), *_prompt_findings(card, should, should_not)]
-        found += own
-        states.append(_readiness(card, own, len(should), len(should_not)))
-    return found, states
-
-
-def _titles(document: markdown.Document) -> set[str]:
+def _titles(card: Card) -> set[str]:
     """The headings in lower case, without their numbers."""
-    titles = (heading.title.lower().rstrip(":") for heading in document.headings.values())
+    titles = (heading.title.lower().rstrip(":") for heading in card.document.headings.values())
     return {re.sub(r"^[\d.) ]+", "", title) for title in titles}
 
 
@@ -56,9 +34,9 @@ def _layout_of(card: Card, titles: set[str]) -> str:
     return FULL if is_in_full_folder or "self-improvement rules" in titles else STANDARD
 
 
-def _findings(card: Card) -> Iterator[Finding]:
-    document = card.document
-    titles = _titles(document)
+def findings(card: Card) -> Iterator[Finding]:
+    """The faults of one skill's frontmatter, name and sections."""
+    titles = _titles(card)
     layout = _layout_of(card, titles)
     faults = list(card.head.warnings)
     if not card.is_flat:  # no client reads a flat skill as YAML
@@ -77,12 +55,9 @@ def _findings(card: Card) -> Iterator[Finding]:
         is_stated = title == "Version" and _version(card)
         if not is_stated and not any(heading.startswith(title.lower()) for heading in titles):
             yield Finding(card.path, 1, "section", f"the {layout} layout needs a '{title}' section")
-    for index, line in enumerate(document.lines):
-        is_suspect = "TODO" in line or "TBD" in line or "FIXME" in line or "{" in line
-        if is_suspect and document.kinds[index] == markdown.TEXT:
-            if re.fullmatch(_PLACEHOLDER, line.strip()):
-                number = card.head.body_line + index
-                yield Finding(card.path, number, "placeholder", "a placeholder is left; fill it in")
+    for number, line, _ in card.prose:
+        if re.fullmatch(_PLACEHOLDER, line.strip()):
+            yield Finding(card.path, number, "placeholder", "a placeholder is left; fill it in")
 
 
 def _field_faults(card: Card) -> Iterator[tuple[str, str]]:
@@ -108,14 +83,13 @@ def _field_faults(card: Card) -> Iterator[tuple[str, str]]:
 def _would_load(card: Card, prompt: str) -> bool:
     """Tell whether `prompt` has a trigger or, with none, the name or two keywords of the skill."""
     if card.triggers.every:
-        return card.triggers.match(prompt) is not None
+        return card.triggers.match(prompt)
     words, name = keywords(prompt), keywords(card.name)
     return len(words & card.keywords) >= 2 or bool(name and name <= words)
 
 
-def _prompt_findings(
-    card: Card, should: Sequence[str], should_not: Sequence[str]
-) -> Iterator[Finding]:
+def misfires(card: Card, should: Sequence[str], should_not: Sequence[str]) -> Iterator[Finding]:
+    """A finding for each prompt that must load the skill and would not, or the reverse."""
     what = "its triggers" if card.triggers.every else "its description (it has no triggers)"
     for prompt in should:
         if not _would_load(card, prompt):
@@ -132,12 +106,15 @@ def _version(card: Card) -> str:
     return stated[1] if stated else ""
 
 
-def _readiness(card: Card, found: Sequence[Finding], should: int, should_not: int) -> Readiness:
-    """`should` and `should_not` count the prompts that the skill was tested with."""
-    unfinished = card.head.text("status").lower() in ("candidate", "draft")
-    if not unfinished and not _version(card).startswith("0."):
-        return Readiness(card, is_candidate=False, blockers=[])
-    titles = " ".join(_titles(card.document))
+def is_candidate(card: Card) -> bool:
+    """Tell whether the skill is a draft that is not active yet."""
+    status = card.head.text("status").lower()
+    return status in ("candidate", "draft") or _version(card).startswith("0.")
+
+
+def blockers(card: Card, found: Sequence[Finding], should: int, should_not: int) -> list[str]:
+    """What a candidate still needs. `should` and `should_not` count the prompts that tested it."""
+    titles = " ".join(_titles(card))
     needs = {
         "fix the findings above": bool(found),
         "document the procedure": not re.search("procedure|steps|workflow|how to", titles),
@@ -145,4 +122,4 @@ def _readiness(card: Card, found: Sequence[Finding], should: int, should_not: in
         "pass two --should prompts: the original task and a different one": should < 2,
         "pass one --should-not prompt: a near miss": should_not < 1,
     }
-    return Readiness(card, True, [need for need, is_missing in needs.items() if is_missing])
+    return [need for need, is_missing in needs.items() if is_missing]

@@ -7,7 +7,6 @@ patterns. A list or comma text is matched as Oh-My-Link does, on word boundaries
 from __future__ import annotations
 
 import re
-import warnings
 from typing import NamedTuple
 
 from ..skills.frontmatter import Value, strings
@@ -25,14 +24,15 @@ class Triggers(NamedTuple):
     def every(self) -> tuple[str, ...]:
         return self.keywords + self.exact + self.patterns
 
-    def match(self, prompt: str) -> str | None:
-        """The first trigger that `prompt` fires. Case is ignored and accents matter."""
+    def match(self, prompt: str) -> bool:
+        """Tell whether `prompt` fires a trigger. Case is ignored and accents matter."""
         text = prompt[:_LONGEST_PROMPT].lower()
         words = {re.sub(r"\W", "", word) for word in text.split()}
-        fired = [keyword for keyword in self.keywords if self.contains(text, keyword.lower())]
-        fired += [word for word in self.exact if word.lower() in (text if " " in word else words)]
-        fired += [pattern for pattern in self.patterns if _search(pattern, text)]
-        return fired[0] if fired and not text.startswith("/") else None
+        return not text.startswith("/") and (
+            any(self.contains(text, keyword.lower()) for keyword in self.keywords)
+            or any(word.lower() in (text if " " in word else words) for word in self.exact)
+            or any(_search(pattern, text) for pattern in self.patterns)
+        )
 
     def contains(self, text: str, phrase: str) -> bool:
         if self.whole_words and phrase in text:
@@ -55,8 +55,6 @@ def _search(pattern: str, text: str) -> bool:
     """An invalid pattern matches nothing, as in roo-extensions."""
     pattern = re.sub(r"\(\?<(?=\w)", "(?P<", pattern)  # .NET names a group without the `P`
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return re.search(pattern, text, re.IGNORECASE) is not None
+        return re.search(pattern, text, re.IGNORECASE) is not None
     except (re.error, OverflowError, RecursionError):
         return False

@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import Run
-from ..matching.lexicon import NEGATIONS, STOP_WORDS
-from ..matching.words import fold, keywords
+from ..matching.words import SKIPPED, content_words, fold, keywords
 from ..redaction import clean
-from . import vocabulary
 from .catalog import Card
 
 MOST_RUNS, DAYS = 20, 30
@@ -22,6 +20,11 @@ _LONGEST, _MOST_WORDS = 30, 4  # of a phrase
 # Paths, numbers and the like. Hyphens too: roo-extensions takes one for a new list item.
 _NOT_A_WORD = r"\S*(?:\[redacted|[/\\@\d_]|\w[.-]\w)\S*"
 _OPENING = 300  # the request is at the start of a prompt; the rest is usually pasted
+_SMALL_TALK = frozenset(  # words of any request: a phrase of these alone would fire all day
+    """ahead check code continue file files fine fix go good great hello help hey hi look looks make
+    new next now ok okay run skill something thanks thing today try want work yes alors bonjour ca
+    fais fichier maintenant merci oui plait regarde svp""".split()
+)
 
 
 class Prompt(NamedTuple):
@@ -59,7 +62,7 @@ def gaps(card: Card, said: Sequence[Prompt]) -> list[Prompt]:
     """The prompts that led to the skill, and neither fired a trigger nor named it with `$`."""
     led = (prompt for prompt in said if prompt.skill == card.name)
     unnamed = (prompt for prompt in led if f"${card.name}" not in prompt.text)
-    return [prompt for prompt in unnamed if card.triggers.match(prompt.text) is None]
+    return [prompt for prompt in unnamed if not card.triggers.match(prompt.text)]
 
 
 def propose(cards: Sequence[Card], said: Sequence[Prompt]) -> list[Phrase]:
@@ -91,28 +94,34 @@ def _ranked(card: Card, said: Sequence[Prompt]) -> list[tuple[float, str, list[P
         led_to = [prompt.skill for prompt in said if card.triggers.contains(prompt.text, phrase)]
         runs = len({prompt.run for prompt in caught})
         share = led_to.count(card.name) / max(1, len(led_to))
-        is_off_topic = keywords(phrase).isdisjoint(card.keywords)
         # One word from one run is as likely the task's detail as its kind.
-        is_accident = " " not in phrase and runs < 2 and is_off_topic
+        is_accident = len(_telling_words(phrase)) < 2 and runs < 2
         misfires = share <= 0.5 or not set(led_to) <= {None, card.name}
         if caught and not is_accident and not misfires:  # so its score is over 2
+            is_off_topic = keywords(phrase).isdisjoint(card.keywords)
             score = min(runs, 3) + 2 * share + 1 - len(phrase) / _LONGEST
             found.append((-score, is_off_topic, phrase, caught))
     return [(-negated, phrase, caught) for negated, _, phrase, caught in sorted(found)]
 
 
 def _phrases(text: str) -> Iterator[str]:
-    """Each run of up to four plain words in a prompt's opening that could be a trigger."""
+    """Each run of up to four plain words in a prompt's opening that could be a trigger.
+
+    A request opens with its verb, which needs an object: one imports a sheet, a module or a key.
+    """
     if len(text) > _OPENING:
         text = text[:_OPENING].rpartition(" ")[0]
     for clause in re.findall(r"[^\W\d_]+(?: [^\W\d_]+)*", re.sub(_NOT_A_WORD, "|", text)):
-        words = clause.split(" ")
-        small = {word for word in words if fold(word) in STOP_WORDS or word in NEGATIONS}
+        words, verb = clause.split(" "), _telling_words(clause)[:1]
         for first in range(len(words)):
             for last in range(first, min(first + _MOST_WORDS, len(words))):
-                run = words[first : last + 1]
-                if any(edge in small or len(edge) == 1 for edge in (run[0], run[-1])):
-                    continue
-                is_telling = vocabulary.is_telling([word for word in run if word not in small])
-                if is_telling and 3 <= len(phrase := " ".join(run)) <= _LONGEST:
+                phrase = " ".join(words[first : last + 1])
+                edges = (fold(words[first]), fold(words[last]))
+                is_whole = all(len(edge) > 1 and edge not in SKIPPED for edge in edges)
+                is_telling = _telling_words(phrase) not in ([], verb)
+                if is_whole and is_telling and 3 <= len(phrase) <= _LONGEST:
                     yield phrase
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in content_words(text) if word not in _SMALL_TALK]

@@ -34,10 +34,10 @@ class Matches(NamedTuple):
     related: list[list[int]]  # best first; may hold whole `same` clusters
 
 
-class Clusters:
+class _Clusters:
     """Positions in groups. Each starts alone, and a pair in `apart` never shares a group."""
 
-    def __init__(self, size: int, apart: Iterable[Pair] = ()) -> None:
+    def __init__(self, size: int, apart: Iterable[Pair]) -> None:
         self.of = [[position] for position in range(size)]  # each position's group
         self._opposed: dict[int, list[int]] = {}
         for a, b in apart:
@@ -67,7 +67,16 @@ class Clusters:
         return [sorted(group) for group in groups.values()]
 
 
-def match(wordings: Sequence[Wording], apart: Collection[Pair] = ()) -> Matches:
+def groups(texts: Sequence[str], least_score: float) -> list[list[int]]:
+    """The positions of the texts that are near copies or related, in groups of two or more."""
+    found = match([Wording(text, frozenset(), active=True) for text in texts], (), least_score)
+    related = {position for group in found.related for position in group}
+    return found.related + [group for group in found.same if group[0] not in related]
+
+
+def match(
+    wordings: Sequence[Wording], apart: Collection[Pair] = (), least_score: float = _CLUSTER_SCORE
+) -> Matches:
     """`wordings` are distinct, oldest first. Pairs in `apart` never share a cluster."""
     index = Index([wording.text for wording in wordings])
     scores = {
@@ -75,11 +84,11 @@ def match(wordings: Sequence[Wording], apart: Collection[Pair] = ()) -> Matches:
         for a, wording in enumerate(wordings)
         if wording.active
         for score, b in index.neighbours(a, _NEIGHBOURS)
-        if score >= _FAINT_SCORE
+        if score >= min(_FAINT_SCORE, least_score)
     }
     pairs = sorted(scores, key=lambda pair: scores[pair], reverse=True)
     copies, conflicts = _judge(wordings, index, pairs)
-    clusters = Clusters(len(wordings), [*apart, *conflicts])
+    clusters = _Clusters(len(wordings), [*apart, *conflicts])
     same = sorted(clusters.holding([a for a, b in copies if clusters.join(a, b)]))
     # A conflict is reported if it brings in a new side, so ten values of one setting are not 45.
     reported, sides = [], set[int]()
@@ -93,11 +102,11 @@ def match(wordings: Sequence[Wording], apart: Collection[Pair] = ()) -> Matches:
         return index.score(a, b) * (_SAME_DAY if is_one_task else 1)
 
     joined = []
-    close = [(likeness(a, b), a, b) for a, b in pairs if scores[a, b] >= _CLUSTER_SCORE]
+    close = [(likeness(a, b), a, b) for a, b in pairs if scores[a, b] >= least_score]
     for score, a, b in sorted(close, reverse=True):
-        if score >= _CLUSTER_SCORE:
+        if score >= least_score:
             across = [likeness(*pair) for pair in clusters.across(a, b)]
-            if sum(across) >= _CLUSTER_SCORE * len(across) and clusters.join(a, b):
+            if sum(across) >= least_score * len(across) and clusters.join(a, b):
                 joined.append(a)
     return Matches(same, reported, clusters.holding(joined))
 

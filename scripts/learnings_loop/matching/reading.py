@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import takewhile
 
 from ..base.records import NamedTuple
 from .equivalents import FILLERS, LINKS, OPTIONAL, PHRASES, SYNONYMS
@@ -18,14 +17,12 @@ _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "not", "dont"
 _SUFFIXES = {"n't": " not", "'re": "", "'ve": "", "'ll": ""}
 _CONNECTIVES = frozenset("because since as so or otherwise but if when unless not".split())
 # A remark on the sighting, as in "Confirmed again:" or "(hit this in the importer too)".
-_ASIDE = r"^[\w -]{3,60}: | \([\w ,-]{4,60}\)(?=\.?$)|; [\w ]{4,16}\.?$"
-_SIGHTING = frozenset(
-    """seen saw hit bit bitten happened confirmed reconfirmed worked needed this it us again today
-    still true note reminder tip lesson important gotcha""".split()
+_MET = r"(?:seen|saw|hit|bit|bitten|happened|(?:re)?confirmed|worked)(?: this| it| us)?"
+_WHERE = r"(?:in|on|for|with)(?: (?!only|but|not|except|unless|until)[\w-]+){1,6}"
+_REMARK = (
+    rf"(?i)^(?:{_MET}(?: again)?(?: today)?|again|still true|note|reminder|tip|important|gotcha): "
+    rf"|(?: \(|; ){_MET}(?: again(?: {_WHERE})?| {_WHERE} (?:too|as well))?\)?\.?$"
 )
-_AGAIN = frozenset("again too well confirmed reconfirmed".split())
-_PLACES = frozenset("in on for with".split())
-_RESERVATIONS = NEGATIONS | frozenset("but except only unless until wrong false fixed t".split())
 _STRESSED = NEGATIONS | {"always", "must", "only", "do", "don't"}
 _SENSES: dict[str, set[int]] = {}  # for each word, the positions of its sets in SYNONYMS
 for _sense, _words in enumerate(SYNONYMS):
@@ -44,7 +41,8 @@ class Reading(NamedTuple):
 @lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
     text = unicodedata.normalize("NFC", text).replace("’", "'")
-    text = re.sub(_ASIDE, lambda aside: "" if _is_remark(aside[0]) else aside[0], text)
+    if ": " in text or "; " in text or " (" in text:  # most appends need not compile the pattern
+        text = re.sub(_REMARK, "", text)
     if not text.isascii():
         text = "".join(f" {c} " if is_cjk(c) or c in "，。、；：—" else c for c in text)
     written: list[str] = []
@@ -59,16 +57,6 @@ def read(text: str) -> Reading:
                 literal.append(written[-1])
             words += spelled
     return Reading(tuple(filter(None, written)), tuple(literal), _without_fillers(words))
-
-
-def _is_remark(aside: str) -> bool:
-    """Tell whether `aside` only says that the lesson was met again, and perhaps where."""
-    words = re.findall(r"\w+", aside.lower())
-    opening = list(takewhile(lambda word: word not in _PLACES, words))
-    place = words[len(opening) :]
-    if place and (_AGAIN.isdisjoint(words) or not _RESERVATIONS.isdisjoint(place)):
-        return False  # "(on Windows only)" limits the lesson
-    return bool(opening) and _SIGHTING.issuperset(opening)
 
 
 def _is_name(word: str, *, opens_clause: bool) -> bool:

@@ -85,10 +85,6 @@ class Index:
         closest = sorted(scores, key=scores.__getitem__)[-most:]
         return [(scores[b], b) for b in reversed(closest)]
 
-    def earlier_neighbours(self, most: int) -> list[list[tuple[float, int]]]:
-        """For each text, its closest earlier ones."""
-        return [self.neighbours(a, most, later=False) for a in range(len(self._texts))]
-
 
 def rank(query: str, texts: Sequence[str]) -> list[tuple[float, int]]:
     """The positions of `texts` with their scores against `query`, best first."""

@@ -42,6 +42,11 @@ _BEFORE_A_LOGIN = (  # an account, another field, or one of those words
     r"(?i)\b(?:user\w*|admin|root|account|log ?in|cred\w*|db|database|wi-?fi|ssh|smtp|vpn)\b"
     rf"|\w[:=] ?\S+ $|\b(?:{'|'.join(_GIVING_WORDS)}) $"
 )
+_BEFORE_A_RUN = (  # after one of these, "pass" is a verb or one run of a job
+    r"(?i)\b(?:(?:test|check|spec|case|suite|build)s|all|to|we|now|still|should|must|will|same"
+    r"|one|each|first|second|later|next|last|final|single) $"
+)
+_MENU = r"[A-Z][a-z]+(?: [A-Za-z]+){0,3} (?:-?>|[→›»]) "  # the way to a setting, not its value
 
 # How surely a name is a credential's: `password`, `token`, `key`.
 CERTAIN, LIKELY, DOUBTFUL = 3, 2, 1
@@ -76,7 +81,7 @@ def find(text: str) -> Iterator[Span]:
             continue
         before = text[max(0, match.start() - 60) : match.start()]
         value = _value(text, match.end(), in_query=before.endswith(("?", "&")))
-        after = text[value.end : value.end + 3]
+        after = text[value.end : value.end + 60]
         if len(value.text) > 200:  # never scan a long value twice
             resume = value.end
         if _is_secret(_Assignment(before, name, sign.strip(" \t*"), value, after), certainty):
@@ -177,8 +182,10 @@ def _is_short_name_secret(found: _Assignment) -> bool:
     name, word = found.name.lower(), found.value.text
     if (name, found.sign) == ("pass", ":") and (word.isdigit() or word.lower().startswith("test")):
         return found.value.quoted and not found.ends_a_phrase
-    if (word.isdigit() and len(word) >= 3) or shapes.is_made_up(word):
+    if word.isdigit() and len(word) >= 3:
         return True
+    if shapes.is_made_up(word):
+        return not (found.ends_a_phrase and re.search(_BEFORE_A_RUN, found.before))
     is_random = found.is_random and not shapes.is_hex(word)
     is_everyday = found.ends_a_phrase and not re.search(_BEFORE_A_LOGIN, found.before)
     if is_everyday and name in ("pass", "pin"):
@@ -203,6 +210,8 @@ def _is_field(found: _Assignment, certainty: int) -> bool:
     word = found.value.text
     if found.after.startswith((":", " =")):  # the next line's name, in YAML or code
         return False
+    if re.match(_MENU, word + found.after):
+        return False
     if shapes.is_made_up(word) or any(map(shapes.is_password_like, re.split(r"[-_.]", word))):
         return True
     is_identifier = len(_words(found.name)) > 1 or found.name.isupper()
@@ -211,7 +220,7 @@ def _is_field(found: _Assignment, certainty: int) -> bool:
         return False
     if is_identifier or certainty == CERTAIN or previous in _GIVING_WORDS:
         return True
-    ends_clause = not found.after.strip(" .`'\"}),;")
+    ends_clause = not found.after[:3].strip(" .`'\"}),;")
     return ends_clause or _is_joined_words(word)
 
 

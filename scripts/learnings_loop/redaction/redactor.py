@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from importlib import import_module
 
+from ..base.text import hidden
 from . import cues, wrapping
 from .spans import Redacted, Span
 
 _MOST_PASSES = 8
 _WINDOW = 64_000  # characters; a longer paragraph is read in parts
 _OVERLAP = 1_000  # between two such parts
-_INVISIBLE = (*"\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0", *map(chr, range(0xFE00, 0xFE10)))
 
 
 def redact(text: str, keep: tuple[str, ...] = ()) -> Redacted:
@@ -112,30 +112,15 @@ def _mask_until_stable(lines: list[Redacted], keep: tuple[str, ...]) -> Sequence
 
 def _spans(line: str, keep: tuple[str, ...]) -> list[Span]:
     """What the detectors find in `line`. They see it without its zero-width characters."""
-    text, gaps = _without_zero_width(line)
-    found = [
-        (start, end, kind)
+    dropped = [place for place, what in hidden(line).items() if "invisible" in what]
+    places = sorted(set(range(len(line))).difference(dropped)) if dropped else range(len(line))
+    text = "".join(line[place] for place in places) if dropped else line
+    return [
+        (places[start], places[end - 1] + 1, kind)
         for name in cues.detectors(text)
         for start, end, kind in import_module(f".{name}", __package__).find(text)
         if start < end and kind not in keep and not _is_masked(text[start:end])
     ]
-    if not gaps:
-        return found
-    from bisect import bisect
-
-    return [(a + bisect(gaps, a), b + bisect(gaps, b - 1), kind) for a, b, kind in found]
-
-
-def _without_zero_width(line: str) -> tuple[str, list[int]]:
-    """The visible text of `line`, and the places in that text where a character was dropped."""
-    if line.isascii() or (line.isprintable() and not cues.has_any(line, _INVISIBLE)):
-        return line, []
-    from unicodedata import category
-
-    hidden = {c for c in set(line) if category(c) == "Cf" or c in _INVISIBLE}
-    places = (place for place, c in enumerate(line) if c in hidden)
-    gaps = [place - dropped for dropped, place in enumerate(places)]
-    return line.translate(dict.fromkeys(map(ord, hidden))), gaps
 
 
 def _is_masked(value: str) -> bool:

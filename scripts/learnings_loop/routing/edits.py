@@ -62,11 +62,10 @@ def mark(path: Path, key: str, commit: str, result: str, today: date) -> None:
 def _change(path: Path, key: str, today: date, change: Callable[[str], str]) -> None:
     def with_change(text: str) -> str:
         index = log.find(log.parse(path, text, today), key).line - 1
-        lines = markdown.split_lines(text)
-        body = lines[index].rstrip("\r\n")
-        bom = files.BOM if body.startswith(files.BOM) else ""
-        lines[index] = bom + change(body.removeprefix(bom)) + lines[index][len(body) :]
-        return "".join(lines)
+        document = markdown.scan(text)
+        body = document.lines[index].rstrip("\r\n")
+        document.lines[index] = change(body) + document.lines[index].removeprefix(body)
+        return document.text
 
     _edit(path, with_change)
 

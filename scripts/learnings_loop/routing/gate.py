@@ -1,6 +1,5 @@
 """Run a gate command on a commit's files, away from the user's work tree."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,22 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..base import git
-from ..base.errors import LoopError, Refusal
-from ..base.locks import locked
+from ..base.errors import LoopError
 from . import commits
-
-_PREFIX = "learnings-gate-"
 
 
 def run(root: Path, commit: str, command: Sequence[str]) -> int:
     """The command's exit code. Its output goes to stderr."""
-    _remove_abandoned_trees()
-    scratch = tempfile.TemporaryDirectory(prefix=_PREFIX)
+    scratch = tempfile.TemporaryDirectory(prefix="learnings-gate-")
     tree = Path(scratch.name, "tree")
     try:
-        with locked(tree):
-            absent = _check_out(root, commit, tree, Path(scratch.name))
-            exit_code = _execute(command, tree)
+        absent = _check_out(root, commit, tree, Path(scratch.name))
+        exit_code = _execute(command, tree)
     finally:
         with suppress(OSError):  # what the gate left behind must not cost its result
             scratch.cleanup()
@@ -67,10 +61,3 @@ def _execute(command: Sequence[str], tree: Path) -> int:
             f"cannot start the gate '{command[0]}': {error.strerror}. It runs without a "
             "shell, among the files of the fix commit; nothing was recorded"
         ) from error
-
-
-def _remove_abandoned_trees() -> None:
-    """Delete the trees of runs that were killed: nobody holds their lock."""
-    for tree in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/tree"):
-        with suppress(Refusal), locked(tree, wait=0):
-            shutil.rmtree(tree.parent, ignore_errors=True)

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from ..base import dates, files, lookup, markdown, paths
 from ..base.errors import LoopError
 from ..redaction import clean
-from . import near_misses
-from .near_misses import BULLET, CLASSES, DASH
 
+CLASSES = ("STALL", "MISROUTE")
 NAMES = ("skills/routing-log.md", "routing-log.md")
 MAX_BYTES = 64 * files.MEGABYTE
 FORM = "- YYYY-MM-DD STALL subject — text"
@@ -21,12 +20,21 @@ PENDING, PASSED, FAILED = "pending", "verifier passed", "verifier failed"
 
 _MOST_ERRORS = 20
 _ARROW = r"(?:→|--?>|=>)"
+_BULLET = r"[\s>]*(?:[-*+•]\s*|\d{1,6}[.)]\s+)?(?:\[[ xX]\]\s+)?"
+_DASH = re.compile(r"[—–]|\s--?\s|→|\s->|\{deferred", re.IGNORECASE)  # ends the subject
 _INCIDENT = re.compile(
-    rf"{BULLET}(?:[*`\[]*(?P<date>{dates.PATTERN}|\S*\d\S*?|YYYY-MM-DD)[*`\]:]*\s+(?:[—–-]\s+)?)?"
+    rf"{_BULLET}(?:[*`\[]*(?P<date>{dates.PATTERN}|\S*\d\S*?|YYYY-MM-DD)[*`\]:]*\s+(?:[—–-]\s+)?)?"
     rf"[*`\[]*(?P<class>{'|'.join(CLASSES)})[*`\]:]*(?:\s+|$)",
     re.IGNORECASE,
 )
-_DATED = re.compile(rf"{BULLET}[*`\[]*{dates.PATTERN}")
+_DATED = re.compile(rf"{_BULLET}[*`\[]*{dates.PATTERN}")
+_AFTER_DATE = re.compile(rf"(?:{_BULLET})[\W_]*{dates.PATTERN}[\W_]*([\w-]*)")
+_MISSPELT_CLASS = re.compile(r"STAL(?:L\w*)?|MIS+[-_]?R\w+", re.IGNORECASE)
+# A note about the classes: a title, or a line that defines or lists them.
+_ABOUT_CLASSES = re.compile(
+    r"^\s*#|^\W*`[A-Z]+`|\b(?i:an?|each|every|the) (?:STALL|MISROUTE)|STALL\W+(?:\w+ )?MISROUTE"
+    r"|(?:STALL|MISROUTE) (?:is|means)\b"
+)
 _DEFERRED = re.compile(r"\{deferred: ?user-decision ?([^{}]*)\}\.?$", re.IGNORECASE)
 _FIX = re.compile(rf"{_ARROW} ?fix\b:? ?`?(?:([0-9a-f]{{7,64}})\b)?`?", re.IGNORECASE)
 _RESULT = re.compile(rf"{_ARROW} ?result\b:? ?", re.IGNORECASE)
@@ -89,8 +97,8 @@ def parse(path: Path, text: str, today: date) -> Log:
         try:
             if incident := parse_line(line, number, today):
                 incidents.append(incident)
-            elif cause := near_misses.cause(line):
-                raise ValueError(f"{cause}; write `{FORM}`, or put a note in <!-- -->")
+            elif _is_mistyped(line):  # passed over, it would let a release through
+                raise ValueError(f"invalid date or class; write `{FORM}`, or hide it in <!-- -->")
             elif _DATED.match(line):
                 others += 1
         except ValueError as error:
@@ -110,7 +118,7 @@ def parse_line(line: str, number: int, today: date) -> Incident | None:
         return None
     day = _date(head["date"], date.min, today)
     rest = line[head.end() :]
-    key = f"{day} {head['class'].upper()} {DASH.split(rest, maxsplit=1)[0].strip()}".strip()
+    key = f"{day} {head['class'].upper()} {_DASH.split(rest, maxsplit=1)[0].strip()}".strip()
     deferral = _DEFERRED.search(rest) if "{" in rest else None
     deferred = _date(deferral[1].strip(), date.min, today) if deferral else None
     notes = rest[: deferral.start()].rstrip() if deferral else rest
@@ -126,6 +134,17 @@ def parse_line(line: str, number: int, today: date) -> Incident | None:
     has_note = bool(fix or outcome or _OTHER_NOTE.search(notes))
     text = line[head.start("date") :]
     return Incident(number, day, key, text, has_note, commit, result, deferred, closed)
+
+
+def _is_mistyped(line: str) -> bool:
+    """Tell whether `line`, which holds no incident, has a class where an incident's would be."""
+    without_examples = re.sub(r"`[^` ]* [^`]*`", "", line[:200])
+    head = _DASH.split(re.sub(r"^\W+", "", without_examples))[0]
+    has_class = not set(CLASSES).isdisjoint(re.findall(r"[^\W_][\w-]*", head)[:6])
+    if dated := _AFTER_DATE.match(line):
+        return bool(_MISSPELT_CLASS.fullmatch(dated[1])) or (has_class and dated[1] != "WIN")
+    is_sentence = line.lstrip()[:1].isalpha() and line.rstrip().endswith((".", ":"))
+    return has_class and not _ABOUT_CLASSES.search(line) and not (is_sentence and "—" not in line)
 
 
 def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:

@@ -57,12 +57,6 @@ def command_in(text: str) -> str:
     return (section.command or "") if section else ""
 
 
-def locate(document: Document) -> tuple[int, int] | None:
-    """The addendum's first line, and the line after its last."""
-    section = find(document)
-    return (section.start, section.end) if section else None
-
-
 def find(document: Document) -> Section | None:
     """The addendum, with our lines told from any that the file's owner has added to it."""
     start = _heading(document, TITLE)

@@ -124,8 +124,8 @@ def _ended(path: Path) -> str:
 def in_project(runs: Sequence[Run], root: Path) -> list[Run]:
     """The runs that started in `root`, in another worktree of its clone, or below one of those."""
     is_repository = paths.root_of(root) is not None
-    listing = git.ask(root, "worktree", "list", "--porcelain") if is_repository else ""
-    trees = {Path(paths.real(tree)) for tree in (root, *re.findall("(?m)^worktree (.*)", listing))}
+    worktrees = git.worktrees(root) if is_repository else []
+    trees = {Path(paths.real(tree)) for tree in (root, *worktrees)}
 
     def belongs(run: Run) -> bool:
         if not os.path.isabs(run.cwd) or "\0" in run.cwd:
