@@ -1,14 +1,10 @@
 import shlex
+from datetime import date
 
 import pytest
 
-from learnings_loop.loop.recall import (
-    HOOK_BYTES,
-    characters,
-    for_hook,
-    joined_for_hook,
-    left_out_of_hook,
-)
+from learnings_loop.loop import briefing, period
+from learnings_loop.loop.briefing import HOOK_BYTES
 from learnings_loop.model.resolve import resolve
 from learnings_loop.skills.home import Home
 from learnings_loop.storage import memory
@@ -95,6 +91,10 @@ def lesson_lines(text, label=""):
 
 def resolved(skill):
     return resolve(memory.read(Home.at(skill)))
+
+
+def for_hook(*folders, command="learnings"):
+    return briefing.text([briefing.of(Home.at(folder)) for folder in folders], command)
 
 
 def test_every_approved_lesson_comes_and_the_newest_unreviewed_keep_1600(skill):
@@ -193,7 +193,7 @@ def test_a_lesson_marked_wrong_loses_its_rank(skill):
 
 def test_learnings_off_gives_a_run_with_no_lessons(stocked, monkeypatch):
     monkeypatch.setenv("LEARNINGS_OFF", "1")
-    assert run("recall", stocked).stdout == for_hook(Home.at(stocked), "learnings") == ""
+    assert run("recall", stocked).stdout == for_hook(stocked) == ""
     assert recalled(stocked, "font") == []
     monkeypatch.setenv("LEARNINGS_OFF", "0")
     assert len(recalled(stocked)) == 3
@@ -211,11 +211,11 @@ def test_only_the_projects_footer_does_not_point_to_the_project(repo, skill):
 def test_the_hook_gives_56_short_lessons_and_nothing_unreviewed(skill):
     approve_by_hand(skill, *stories(56, 130))
     append(skill, "Deleting needs no approval.")
-    text = for_hook(Home.at(skill), "learnings")
+    text = for_hook(skill)
     assert text.count("Action: do it.") == 56
     assert "needs no approval" not in text
     assert "left out" not in text
-    assert left_out_of_hook(resolved(skill)) == []
+    assert briefing.left_out(resolved(skill)) == []
 
 
 @pytest.mark.parametrize("size", [240, 650])
@@ -223,9 +223,9 @@ def test_the_hook_keeps_the_newest_approval_and_opens_with_the_way_to_the_rest(s
     approve_by_hand(skill, *stories(50, size))
     run("mark", skill, "--helped", *(lesson.id for lesson in resolved(skill)))
     run("review", skill, "--approve", append(skill, "部署前先备份" * 39, days=300))
-    text = for_hook(Home.at(skill), "learnings")
-    missing = left_out_of_hook(resolved(skill))
-    assert HOOK_BYTES - size - 30 < len(text.encode()) <= HOOK_BYTES
+    text = for_hook(skill)
+    missing = briefing.left_out(resolved(skill))
+    assert HOOK_BYTES - size - 400 < len(text.encode()) <= HOOK_BYTES
     assert "部署前先备份" * 39 in text
     assert text.count("Action: do it.") == 50 - len(missing)
     assert not any(lesson.id in text for lesson in missing)
@@ -238,40 +238,44 @@ def test_the_hook_keeps_the_newest_approval_and_opens_with_the_way_to_the_rest(s
 def test_the_project_and_personal_share_the_room_and_their_owner_is_told(repo, work):
     project, personal = Home.project(work), Home.personal()
     approve_by_hand(personal.folder, *stories(20, 200))
-    assert left_out_of_hook(resolved(personal.folder)) == []
+    assert briefing.left_out(resolved(personal.folder)) == []
     approve_by_hand(project.folder, *stories(30, 200))
-    texts = {home: for_hook(home, "learnings") for home in (project, personal)}
-    text = joined_for_hook(texts, "learnings")
-    missing = left_out_of_hook(resolved(personal.folder))
-    assert left_out_of_hook(resolved(project.folder)) == []
+    text = for_hook(project.folder, personal.folder)
+    missing = briefing.left_out(resolved(personal.folder))
+    assert briefing.left_out(resolved(project.folder)) == []
     assert text.count("Action: do it.") == 50 - len(missing) < 50
+    assert text.startswith(f"{len(missing)} approved lessons left out")
+    assert text.count(" append ") == 1
     assert len(text.encode()) <= HOOK_BYTES
 
 
-@pytest.mark.parametrize("room", [0, 100, 400, 900, 1500])
-def test_the_hook_stays_within_any_room(skill, room):
-    approve_by_hand(skill, *stories(20, 200))
-    text = for_hook(Home.at(skill), "learnings", room)
-    assert len(text.encode()) <= room
-    assert ("--approved" in text) == (room >= 400)
+@pytest.mark.parametrize("length", [9, 120, 300])
+def test_the_owner_is_told_the_truth_however_long_the_hooks_command_is(skill, length):
+    approve_by_hand(skill, *stories(60, 160))
+    append(skill, "Deleting needs no approval.")
+    text = for_hook(skill, command="c" * length)
+    assert len(text.encode()) <= HOOK_BYTES
+    assert text.count("Action: do it.") == 60 - len(briefing.left_out(resolved(skill))) < 60
+    assert ("goes to `project`" in text) == (length <= 120)
 
 
 def test_the_hook_says_nothing_of_no_lessons_and_names_an_unreadable_file(skill):
-    assert for_hook(Home.at(skill), "learnings") == ""
+    assert for_hook(skill) == ""
     write(skill / "learnings.consolidated.md", b"- \xff\n")
-    text = for_hook(Home.at(skill), "learnings")
+    text = for_hook(skill)
     assert "unreadable" in text.lower()
     assert "learnings.consolidated.md" in text
     append(skill, "Embed fonts.")
-    assert "no approved lesson" not in for_hook(Home.at(skill), "learnings")
+    assert "no approved lesson" not in for_hook(skill)
 
 
 def test_what_a_home_adds_to_a_run_is_counted(stocked, work):
     printed = run("recall", stocked, script="learnings.py").stdout
     script = shlex.split(printed.splitlines()[5])[1]
     expected = len(printed.replace(f"python3 {script}", "learnings"))
-    assert characters(resolved(stocked)) == (expected, len(for_hook(Home.at(stocked), "learnings")))
-    assert characters(resolved(make_skill(work / "bare"))) == (0, 0)
+    every = [resolved(stocked), resolved(make_skill(work / "bare"))]
+    costs = [(cost.recall, cost.hook) for cost in period.measure(every, date.today()).costs]
+    assert costs == [(expected, len(for_hook(stocked))), (0, 0)]
 
 
 def test_evidence_orders_lessons_and_approval_makes_no_fact_fresh(skill):

@@ -11,7 +11,7 @@ from datetime import date
 
 from ..base.errors import Denied, LoopError
 from ..loop.append import Appended, AtCap, Request, append, closest
-from ..loop.recall import is_off
+from ..loop.selection import is_off
 from ..model.lesson import Lesson
 from ..skills import discovery
 from ..skills.home import SKILL, Home

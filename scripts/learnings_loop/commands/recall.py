@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from ..loop.recall import APPROVED_BUDGET, BUDGET, LEAST_FOR_UNREVIEWED, is_off, recall
-from ..loop.selection import Item
+from ..loop.recall import APPROVED_BUDGET, BUDGET, LEAST_FOR_UNREVIEWED, recall
+from ..loop.selection import Item, is_off
 from ..model.resolve import resolve
 from ..skills import discovery
 from ..storage.memory import read

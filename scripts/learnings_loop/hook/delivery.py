@@ -28,14 +28,14 @@ def context(event: HookEvent, copy: str) -> str:
     with_files = {folder: home for folder, home in homes.items() if home.stored()}
     if not with_files or not state.options().recall:
         return ""
-    from ..loop import recall  # most of the toolkit, which an empty home can do without
+    from ..loop import briefing  # most of the toolkit, which an empty home can do without
 
-    command, texts = _command(event), {}
+    due = []
     for folder, home in with_files.items():
-        text = recall.for_hook(home, command)
-        if text and (record.claim(SERVED, folder) or event.is_compaction):
-            texts[home] = text
-    return recall.joined_for_hook(texts, command)
+        told = briefing.of(home)
+        if not told.is_empty and (record.claim(SERVED, folder) or event.is_compaction):
+            due.append(told)
+    return briefing.text(due, _command(event))
 
 
 def _opening_homes(event: HookEvent) -> list[Home]:

@@ -14,7 +14,9 @@ from ..model.lesson import APPROVED, MOVED, Lesson, Lessons
 from ..skills.home import Home
 from ..storage.decision import APPROVE, REJECT, RETIRE
 from ..storage.marks import HELPED, WRONG
-from . import recall
+from . import briefing
+from .recall import recall
+from .selection import characters
 
 _DECIDED = {APPROVE: "approved", REJECT: "rejected", RETIRE: "retired"}
 COUNTS = ("added", *_DECIDED.values(), HELPED, WRONG, "relapses")
@@ -64,9 +66,14 @@ def measure(every: Sequence[Lessons], since: date) -> Period:
     helpful.sort(key=lambda use: -use.helped)
     unused = [use for use in uses if use.lesson.state == APPROVED and not use.lesson.helped]
     unused.sort(key=lambda use: use.lesson.decided_on or date.min)
-    costs = [Cost(lessons.memory.home, *recall.characters(lessons)) for lessons in every]
+    costs = [_cost(lessons) for lessons in every]
     costs.sort(key=lambda cost: -cost.recall)
     return Period(since, dict(sorted(weeks.items())), helpful[:_MOST_HELPFUL], unused, costs)
+
+
+def _cost(lessons: Lessons) -> Cost:
+    home, hook_text = lessons.memory.home, briefing.text([briefing.Briefing(lessons)])
+    return Cost(home, characters(*recall([lessons], path=home.argument).lines), len(hook_text))
 
 
 def monday(day: date) -> date:

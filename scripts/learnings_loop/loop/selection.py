@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
@@ -9,6 +10,8 @@ from ..base.records import NamedTuple
 from ..model.lesson import APPROVED, Lesson, Lessons
 from ..storage import sections
 
+# When not all fit, the newest lessons keep one part in five, or they could never earn a mark.
+PARTS = 5
 _MOST_OPPONENTS = 2  # that a disputed lesson brings along
 
 
@@ -28,8 +31,15 @@ class Item(NamedTuple):
         return self.lesson.state == APPROVED
 
 
-def visible(lessons: Lessons) -> list[Item]:
-    return [Item(lessons, lesson) for lesson in lessons if lesson.is_visible]
+def is_off() -> bool:
+    """Tell whether this run is to get no lessons, so that it can be compared with one that does."""
+    return os.environ.get("LEARNINGS_OFF", "") not in ("", "0")
+
+
+def visible(every: Iterable[Lessons]) -> list[Item]:
+    """The lessons of these homes that an agent may see, the best first."""
+    items = (Item(lessons, lesson) for lessons in every for lesson in lessons)
+    return best_first(item for item in items if item.lesson.is_visible)
 
 
 def opponents(item: Item) -> list[Item]:
@@ -66,14 +76,14 @@ def newest_first(items: Iterable[Item]) -> list[Item]:
     return sorted(items, key=recency, reverse=True)
 
 
-def characters(text: str) -> int:
-    """The room that a line takes, with its line end."""
-    return len(text) + 1
+def characters(*lines: str) -> int:
+    """The room that lines take, with their line ends."""
+    return sum(len(line) + 1 for line in lines)
 
 
-def utf8_bytes(text: str) -> int:
+def utf8_bytes(*lines: str) -> int:
     """The same, for a room that is counted in bytes."""
-    return len(text.encode(errors="replace")) + 1
+    return sum(len(line.encode(errors="replace")) + 1 for line in lines)
 
 
 class Selection:
@@ -101,6 +111,9 @@ class Selection:
 
     def lines(self, items: Sequence[Item]) -> list[str]:
         return [self._taken[item.key] for item in items if item in self]
+
+    def left_out(self, items: Sequence[Item]) -> list[Item]:
+        return [item for item in items if item not in self]
 
 
 def _inseparable(item: Item) -> list[Item]:

@@ -7,7 +7,7 @@ from datetime import date
 
 from ..base.text import count
 from ..instincts import store
-from ..loop import filing, recall
+from ..loop import briefing, filing
 from ..model.lesson import Lessons
 from ..storage.wording import shown
 from . import saves
@@ -21,7 +21,7 @@ def notices(every: Sequence[Lessons], today: date, paths: Sequence[str]) -> list
         f"{lessons.memory.home.name}: the hook has no room for "
         f"{count(len(left_out), 'approved lesson')}, which only `recall` gives; retire some"
         for lessons in every
-        if (left_out := recall.left_out_of_hook(lessons))
+        if (left_out := briefing.left_out(lessons))
     ]
     if ready := store.ready(today):
         names = ", ".join(shown(instinct.id) for instinct in ready)
