@@ -15,7 +15,7 @@ import pytest
 
 from learnings_loop.base import paths
 from learnings_loop.loop import filing
-from learnings_loop.storage import outbox
+from learnings_loop.storage import outbox, outbox_search
 from tests.support import (
     SCRIPTS,
     Repo,
@@ -437,10 +437,10 @@ def test_the_search_for_outboxes_is_bounded_and_starts_nearby(repo, work, home, 
     far = plant(work / "z").parent
     plant(work / "node_modules/x")
     plant(home / "notes")
-    assert outbox.outboxes(work / "a/b") == [*near, far]
-    assert outbox.outboxes(home) == []
-    monkeypatch.setattr(outbox, "_MOST_FOLDERS", 3)
-    assert outbox.outboxes(work / "a/b") == near
+    assert outbox_search.outboxes(work / "a/b") == [*near, far]
+    assert outbox_search.outboxes(home) == []
+    monkeypatch.setattr(outbox_search, "_MOST_FOLDERS", 3)
+    assert outbox_search.outboxes(work / "a/b") == near
 
 
 def test_a_queue_that_cannot_be_written_stops_no_verb_and_loses_nothing(work, home, skill):

@@ -5,12 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from . import files, markdown
 from .errors import Finding
+from .records import TYPE_CHECKING
 
-Record = dict[str, Any]
+if TYPE_CHECKING:  # `typing` would add a tenth to the time of each hook
+    from typing import Any
+
+Record = dict[str, "Any"]
 
 
 def loads(text: str | bytes) -> Record | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base import locations, paths
 from ..base.jsonl import field, string
-from ..skills import clones, frontmatter, plugins
+from ..skills import clones, plugins
 from ..skills.home import Home
 from .hook_event import HookEvent
 
@@ -29,10 +29,9 @@ def called(event: HookEvent) -> Home | None:
 
 def fork_agent(skill: Home) -> str:
     """The kind of sub-agent in which a skill runs, or "" if it runs where it is called."""
-    head = plugins.head(skill.manifest)
-    if head.text("context") != "fork":
+    if not plugins.declares(skill.manifest, "context", "fork"):
         return ""
-    return head.text("agent") or "general-purpose"
+    return plugins.head(skill.manifest).text("agent") or "general-purpose"
 
 
 def preloaded(event: HookEvent) -> list[Home]:
@@ -48,7 +47,9 @@ def preloaded(event: HookEvent) -> list[Home]:
     for definition in definitions:
         head = plugins.head(definition)
         if (head.text("name") or definition.stem) == agent:
-            names = frontmatter.strings(head.get("skills"))
+            from ..skills.frontmatter import strings
+
+            names = strings(head.get("skills"))
             skills = (_named(f"{owner}:{name}", event) or _named(name, event) for name in names)
             return [skill for skill in skills if skill]
     return []
@@ -99,7 +100,8 @@ def _in_libraries(name: str, libraries: list[Path]) -> list[Home]:
     if found := [skill for skill in by_folder if skill.manifest.is_file()]:
         return found
     folders = (folder for library in libraries for folder in sorted(library.glob("*")))
-    return [skill for skill in map(Home.at, folders) if plugins.declares(skill.manifest, name)]
+    skills = map(Home.at, folders)
+    return [skill for skill in skills if plugins.declares(skill.manifest, "name", name)]
 
 
 def _nested(name: str, event: HookEvent) -> list[Home]:

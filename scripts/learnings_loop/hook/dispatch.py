@@ -18,9 +18,7 @@ def run(payload: dict[str, object], copy: str = "hook") -> bool:
         os.chdir(event.cwd)
     try:
         if event.kind in (STOP, SUBAGENT_STOP, END):
-            from . import filing
-
-            filing.collect(event)
+            _collect_saves(event)
         else:
             from . import delivery
 
@@ -29,3 +27,13 @@ def run(payload: dict[str, object], copy: str = "hook") -> bool:
     except (LoopError, OSError) as error:
         state.log(str(error))
     return event.may_end_run
+
+
+def _collect_saves(event: HookEvent) -> None:
+    """Most turns leave nothing waiting, and can do without the code that files."""
+    from ..storage.outbox_search import outboxes, queue
+
+    if any(map(outboxes, {event.start, event.cwd})) or any(queue().glob("*.json")):
+        from . import filing
+
+        filing.collect(event)

@@ -23,6 +23,7 @@ from ..skills import clones, discovery
 from ..skills.home import Home
 from ..storage import outbox
 from ..storage.outbox import Queued, Save
+from ..storage.outbox_search import outboxes
 
 NO_ROOM = "its home is full; it is filed once `review` and `archive --apply` have made room"
 _NO_HOME = "its home is gone, or is not a skill"
@@ -248,7 +249,7 @@ def _is_given(arguments: Sequence[str]) -> Callable[[Home], bool]:
 
 
 def _outboxes(starts: Iterable[Path]) -> list[Path]:
-    return list(dict.fromkeys(folder for start in starts for folder in outbox.outboxes(start)))
+    return list(dict.fromkeys(folder for start in starts for folder in outboxes(start)))
 
 
 def _queue_files() -> list[Path]:

@@ -10,9 +10,11 @@ from pathlib import Path
 from ..base import files, jsonl, locations
 from ..base.errors import UnreadableFile
 from ..base.jsonl import Record, field, objects, string
-from ..base.records import NamedTuple
-from . import frontmatter
+from ..base.records import TYPE_CHECKING, NamedTuple
 from .home import MANIFEST, Home
+
+if TYPE_CHECKING:
+    from .frontmatter import Frontmatter
 
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json")
 _DEEPEST = 6
@@ -92,15 +94,16 @@ def below(root: Path, *, hidden: bool = False) -> Iterator[Path]:
                 folders.append((folder / name, depth + 1))
 
 
-def head(file: Path) -> frontmatter.Frontmatter:
+def head(file: Path) -> Frontmatter:
     """The frontmatter of a skill or of an agent's definition. An unreadable file has none."""
+    from . import frontmatter  # slow to import, and most of the hook's lookups never need it
+
     return frontmatter.parse(_text(file))
 
 
-def declares(file: Path, name: str) -> bool:
-    """Tell whether the frontmatter of `file` gives this name."""
-    text = _text(file)
-    return name in text and frontmatter.parse(text).text("name") == name
+def declares(file: Path, key: str, value: str) -> bool:
+    """Tell whether the frontmatter of `file` gives `key` this value."""
+    return value in _text(file) and head(file).text(key) == value
 
 
 def _skill_in(root: Path, name: str) -> Home | None:
@@ -108,7 +111,7 @@ def _skill_in(root: Path, name: str) -> Home | None:
         # A cached plugin's own folder is named after its version.
         names = (root.parent.name, name_of(root)) if folder == root else (folder.name,)
         skill = Home.at(folder)
-        if name in names or declares(skill.manifest, name):
+        if name in names or declares(skill.manifest, "name", name):
             return skill
     return None
 

@@ -11,26 +11,23 @@ from __future__ import annotations
 
 import json
 import os
-from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
 
-from ..base import dates, files, git, locations, paths
+from ..base import dates, files, git, paths
 from ..base.errors import LoopError, Refusal
 from ..base.locks import locked
 from ..base.records import NamedTuple
 from . import marks, sections
 from .entry import CONFIRMS, CONFLICTS, SUPERSEDES, Link, is_id
+from .outbox_search import FOLDER as FOLDER
+from .outbox_search import queue as queue
 
-FOLDER = ".learnings-outbox"
 MOST_RECORDS = 200  # in one outbox, and from one workspace in the queue
 MOST_BYTES = 16 * 1024  # of one record
 _MOST_LISTED = 5 * MOST_RECORDS  # so that an outbox with a million files is as quick to read
-_MOST_FOLDERS = 3_000  # that are searched for outboxes
-_UNSEARCHED = frozenset({".git", "node_modules", "__pycache__", ".venv", FOLDER})
 _VERSION = 1
 _PRIVATE = 0o600
 _IDS_OF_MARK = {marks.HELPED: 1, marks.WRONG: 1, marks.SAME: 2, marks.CONFLICT: 2}
@@ -73,10 +70,6 @@ def digest(text: str) -> str:
     from hashlib import sha256  # loads OpenSSL, which only a save that waits should pay for
 
     return sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
-def queue() -> Path:
-    return locations.agents() / "learnings-queue"
 
 
 def hold(save: Save, start: Path) -> Path:
@@ -230,35 +223,6 @@ def tracked(outbox: Path) -> set[Path]:
     return {
         file for file in records(outbox) if is_submodule or f"{FOLDER}/{file.name.lower()}" in names
     }
-
-
-def outboxes(start: Path) -> list[Path]:
-    """The outboxes of the workspace around `start`: above it, below it, then in the rest of it."""
-    start = Path(paths.real(start))
-    root = paths.root_of(start) or start
-    near = [folder for folder in (start, *start.parents) if folder.is_relative_to(root)]
-    found = [folder / FOLDER for folder in near if _is_real_folder(folder / FOLDER)]
-    if not Path(paths.real(locations.home())).is_relative_to(root):  # all of home is no workspace
-        folders = islice(_folders_below(start, root), _MOST_FOLDERS)
-        found += [Path(folder) for folder in folders if folder.name == FOLDER]
-    return list(dict.fromkeys(found))
-
-
-def _is_real_folder(path: Path) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)
-
-
-def _folders_below(start: Path, root: Path) -> Iterator[os.DirEntry[str]]:
-    """The shallowest first, and all below `start` before the others below `root`."""
-    for top in dict.fromkeys((start, root)):
-        pending = deque([str(top)])
-        while pending:
-            with suppress(OSError), os.scandir(pending.popleft()) as listing:
-                for child in listing:
-                    if child.is_dir(follow_symlinks=False) and child.path != str(start):
-                        yield child
-                        if child.name not in _UNSEARCHED:
-                            pending.append(child.path)
 
 
 def remove(file: Path) -> None:
