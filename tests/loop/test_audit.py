@@ -261,6 +261,14 @@ def test_a_lesson_that_a_person_takes_out_has_not_vanished(skill, repo, action):
     run("audit", skill)
 
 
+def test_the_root_notices_that_the_projects_lessons_vanished(repo, work):
+    run("wire", "project", "--apply")
+    append("project", "Run the linter first.")
+    repo.commit()
+    shutil.rmtree(work / ".agents")
+    assert codes(".", "findings", code=1) == [("vanished", "learnings.md")]
+
+
 def test_each_unsettled_lesson_has_a_note(skill):
     entries = [append(skill, text) for _, text in unrelated(2)]
     run("review", skill, "--approve", *entries)

@@ -62,7 +62,7 @@ def test_a_rename_names_the_new_place(repo, skill):
         repo.git("mv", old, new)
     commit = remove(repo, "old")
     assert ask(skill, "a.md") == Gone("a.md", commit, "b\n.md")
-    assert ask(skill, "lib/") == Gone("lib", commit, "src")
+    assert ask(skill, "lib/") == Gone("lib", commit, "")
     assert ask(skill, "lib/deep/y.py").renamed_to == "src/deep/y.py"
     assert ask(skill, "old/") == Gone("old", commit, "")
 

@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from learnings_loop.base import markdown
-from learnings_loop.skills import addendum, invocation
+from learnings_loop.skills import addendum, invocation, phrases
 from tests.support import make_skill, read, run
 
 RELEASED = read(Path(__file__).with_name("addendum-0.1.0.md"))
@@ -28,11 +27,7 @@ OWN = [
 
 
 def refreshed(text):
-    return addendum.replace(document := markdown.scan(text), addendum.find(document), TODAY)
-
-
-def removed(text):
-    return addendum.remove(document := markdown.scan(text), addendum.find(document))
+    return addendum.put(Path("SKILL.md"), text, TODAY)
 
 
 @pytest.mark.parametrize("command", ["learnings", "python3 ../learnings-loop/scripts/learnings.py"])
@@ -50,9 +45,9 @@ def test_each_form_is_upgraded_and_removed_whole(form, newline):
         return f"# A\n\n{section}## See Also\n".replace("\n", newline)
 
     text = page(FORMS[form] + "\n")
-    assert addendum.state(text) == (addendum.CURRENT if form == "today" else addendum.OLD)
+    assert phrases.has_recall(text) == (form == "today")
     assert refreshed(text) == page(TODAY + "\n")
-    assert removed(text) == page("")
+    assert addendum.without(text) == page("")
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -62,9 +57,8 @@ def test_the_owners_paragraph_stays_wherever_it_stands(form, own, place):
     paragraphs = FORMS[form].strip().split("\n\n")
     paragraphs.insert(place, own)
     text = "# A\n\n" + "\n\n".join(paragraphs) + "\n"
-    assert removed(text) == f"# A\n\n{own}\n"
+    assert addendum.without(text) == f"# A\n\n{own}\n"
     new = refreshed(text)
-    assert addendum.state(new) == addendum.CURRENT
     assert new.replace(f"\n{own}\n", "") == f"# A\n\n{TODAY}"
     assert refreshed(new) == new
 
@@ -73,23 +67,22 @@ def test_the_owners_paragraph_stays_wherever_it_stands(form, own, place):
 @pytest.mark.parametrize("joint", [" ", "\n"])
 def test_the_owners_sentence_stays_when_it_shares_our_paragraph(form, joint):
     text = f"# A\n\n{FORMS[form].strip()}{joint}{OWN[0]}\n"
-    assert removed(text) == f"# A\n\n{OWN[0]}\n"
+    assert addendum.without(text) == f"# A\n\n{OWN[0]}\n"
     assert OWN[0] in refreshed(text)
 
 
 def test_the_owners_line_in_our_block_keeps_its_fence():
     text = "# A\n\n" + FORMS["0.1.0"].replace("```sh\n", "```sh\nsource env.sh\n")
-    assert removed(text) == "# A\n\n```sh\nsource env.sh\n```\n"
+    assert addendum.without(text) == "# A\n\n```sh\nsource env.sh\n```\n"
 
 
 def test_wrapped_lines_are_still_current_and_a_quoted_copy_is_not():
     lines = (line if "--text" in line else textwrap.fill(line, 60) for line in TODAY.split("\n"))
     wrapped = "# A\n\n" + "\n".join(lines)
-    assert addendum.state(wrapped) == addendum.CURRENT
     assert refreshed(wrapped) == wrapped
     quoted = f"# A\n\n~~~\n{TODAY}~~~\n\n"
-    assert addendum.state(quoted) == addendum.ABSENT
-    assert addendum.state(quoted + FIRST) == addendum.OLD
+    assert not addendum.is_in(quoted)
+    assert refreshed(quoted + FIRST) == quoted + TODAY
 
 
 def test_a_refresh_keeps_the_command_that_the_owner_chose(work):

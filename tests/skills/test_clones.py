@@ -95,6 +95,15 @@ def test_a_removed_worktree_takes_no_lesson_that_git_ignores(repo, work, home_na
     assert sorted(recalled(home_name)) == expected
 
 
+def test_a_removed_worktree_takes_no_lesson_of_an_ignored_skill_that_only_it_has(repo, work):
+    write(work / ".gitignore", "vendor/\n")
+    repo.commit()
+    repo.git("worktree", "add", "-q", second := work.parent / "second")
+    append(make_skill(second / "vendor/pdf"), "Kept.")
+    repo.git("worktree", "remove", second)
+    assert recalled(make_skill(work / "vendor/pdf")) == ["Kept."]
+
+
 def test_the_projects_lessons_go_with_a_branch_once_git_tracks_them(repo, work, tmp_path):
     repo.commit()
     repo.git("worktree", "add", "-q", early := tmp_path / "early")

@@ -6,6 +6,7 @@ import pytest
 
 from learnings_loop.base import files
 from learnings_loop.skills.home import Home
+from learnings_loop.storage import memory
 from tests.support import (
     ago,
     append,
@@ -293,6 +294,24 @@ def test_the_audit_names_a_store_that_lost_its_skill(work, folder, path):
     assert "lock file lists" in run("audit", path).stdout
     write(work / "skills-lock.json", LOCK.replace("PDF Tools", "pdf"))
     assert "installed/pdf-tools/learnings.md" in run("audit", path, code=1).stdout
+
+
+def test_the_audit_of_a_library_names_the_store_of_a_renamed_skill(repo, skill):
+    run("wire", skill, "--store", "--apply")
+    skill.rename(skill.with_name("renamed"))
+    assert "no skill uses this store" in run("audit", "skills", code=1).stdout
+
+
+def test_an_entry_whose_older_id_was_recorded_still_moves(work, folder):
+    lessons(folder, (3, "Use _tabs_ here."))
+    [entry] = memory.read(Home.at(folder)).entries()
+    write(folder / f"learnings.marks/{ago(1)}.helped.{entry.aliases[0]}", "")
+    lock(work)
+    append(folder, "Ours.")
+    run("review", folder, "--approve", append(folder, "Approved."))
+    run("tidy", folder.parent, "--apply")
+    run("tidy", folder, "--apply")
+    assert "Use _tabs_ here." in recalled(update(folder))
 
 
 def test_a_note_that_the_clone_keeps_is_still_found_once_the_skill_has_a_store(work, folder):

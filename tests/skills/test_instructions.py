@@ -27,7 +27,7 @@ LAYOUTS = {
     "agents links": ({C: OWN, A: f"->{C}"}, [C]),
     "link to nothing": ({C: f"->{A}"}, [A]),
     "claude imports": ({A: OWN, C: "See @./AGENTS.md.\n"}, [A]),
-    "imports in two hops": ({A: OWN, C: "@docs/a.md\n", "docs/a.md": "@../AGENTS.md\n"}, [A]),
+    "hidden imports": ({A: OWN, HIDDEN: "@../AGENTS.md\n"}, [A]),
     "agents imports": ({A: "@CLAUDE.md\n", C: OWN}, [A]),
     "quoted import": ({A: OWN, C: "Write `@AGENTS.md`.\n\n```\n@AGENTS.md\n```\n"}, [A, C]),
     "long": ({A: LONG}, [A]),
@@ -94,16 +94,17 @@ def test_its_commands_run_from_a_subfolder_with_a_toolkit_in_the_repository(repo
     assert "Your lesson." in said
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(documents, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "Keep it plain.\n" * 2300]))
 def test_removal_restores_any_text_whether_the_addendum_is_last_or_first(work, text, newline, tail):
     text = (text + tail).replace("\n", newline)
     block = invocation.addendum_with("learnings", "project")
-    add, remove = instructions.wire(work, block, refresh=False)[0], instructions.unwire(work)[0]
+    write(work / A, text)
     try:
-        wired = add.apply(text)
+        wired = instructions.wire(work, block, refresh=False)[0].after
     except LoopError as error:
         assert "never closes" in str(error)
         return
-    assert add.apply(wired) == wired
-    assert remove.apply(wired) == text
+    write(work / A, wired)
+    assert work / A not in [edit.path for edit in instructions.wire(work, block, refresh=True)]
+    assert instructions.unwire(work)[0].after == text

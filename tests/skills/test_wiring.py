@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnings_loop.base.errors import LoopError
-from learnings_loop.skills import addendum, invocation, wiring
-from learnings_loop.skills.home import Home
+from learnings_loop.skills import addendum, invocation, phrases
 from tests.strategies import documents
 from tests.support import (
     ROOT,
@@ -128,19 +127,15 @@ def test_a_heading_in_a_fence_is_no_heading(work):
 @given(documents, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]))
 def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text, newline, bom):
     text = bom + ("# Skill\n" + text).replace("\n", newline)
-    skill = Home.at(work)
-    add, remove = (
-        wiring.wire(skill, invocation.addendum_with("learnings")).apply,
-        wiring.unwire(skill).apply,
-    )
+    block = invocation.addendum_with("learnings")
     try:
-        wired = add(text)
+        wired = addendum.put(work, text, block)
     except LoopError as error:
         assert "never closes" in str(error)
         return
     assert addendum.is_in(wired)
-    assert add(wired) == wired
-    assert remove(wired) == text
+    assert addendum.put(work, wired, block) == wired
+    assert addendum.without(wired) == text
 
 
 @pytest.mark.parametrize(
@@ -158,7 +153,7 @@ def test_a_heading_in_frontmatter_or_a_fence_is_no_addendum(text):
 def test_refreshing_a_library_wires_nothing_new(work):
     old, bare = make_skill(work / "lib/old"), make_skill(work / "lib/bare", wired=False)
     assert "skipped bare: not wired" in wire(work / "lib", "--refresh", "--apply").stdout
-    assert addendum.state(read(old / "SKILL.md")) == addendum.CURRENT
+    assert phrases.has_recall(read(old / "SKILL.md"))
     assert not addendum.is_in(read(bare / "SKILL.md"))
 
 

@@ -23,6 +23,13 @@ def read(path: Path, limit: int = MAX_BYTES) -> str:
     return decode(path, read_bytes(path, limit))
 
 
+def read_if_possible(path: Path) -> str:
+    """The text of another program's file, without a BOM, or "" if it cannot be read."""
+    with suppress(UnreadableFile):
+        return read(path).removeprefix(BOM)
+    return ""
+
+
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The content of a regular file of at most `limit` bytes. A missing file is empty."""
     try:

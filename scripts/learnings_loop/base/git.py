@@ -82,9 +82,16 @@ def ask(folder: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] = (0
     return os.fsdecode(answer).removesuffix("\n")
 
 
-def fields(folder: Path, *arguments: str, stdin: str = "") -> list[str]:
+def fields(folder: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> list[str]:
     """The answer to a question asked with `-z`, in which names stand as they are."""
-    return ask(folder, *arguments, stdin=stdin).split("\0")[:-1]
+    return ask(folder, *arguments, stdin=stdin, ok=ok).split("\0")[:-1]
+
+
+def status(root: Path, *pathspecs: str, untracked: str = "no") -> dict[Path, str]:
+    """Each file that differs from the last commit, with the two letters of `git status`."""
+    query = ("status", "--porcelain", "-z", "--no-renames", f"--untracked-files={untracked}")
+    rows = fields(root, "--no-optional-locks", *query, "--", *pathspecs)
+    return {root / row[3:]: row[:2] for row in rows}
 
 
 def commit_of(root: Path, revision: str) -> str:
@@ -138,4 +145,4 @@ def ignored(root: Path, files: Iterable[Path], *, even_if_tracked: bool = True) 
     if even_if_tracked:
         query.append("--no-index")
     names = "".join(f"{file}\0" for file in files)
-    return {Path(name) for name in ask(root, *query, stdin=names, ok=(0, 1)).split("\0") if name}
+    return set(map(Path, fields(root, *query, stdin=names, ok=(0, 1))))

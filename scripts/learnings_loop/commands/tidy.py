@@ -14,13 +14,13 @@ from pathlib import Path
 from ..base import files, paths
 from ..base.errors import Finding, LoopError
 from ..base.text import count
-from ..loop import filing, tidy
+from ..loop import filing, relocation, tidy
 from ..loop.audit import audit
 from ..model.lesson import REJECTED, Lessons
 from ..model.resolve import resolve
 from ..skills import discovery
 from ..skills.home import LOCAL_MARKS, MARKS, Home
-from ..storage import relocation, sections, writing
+from ..storage import sections, writing
 from ..storage.memory import Memory, read
 from ..ui import options, output, saves
 
@@ -72,7 +72,7 @@ def run(args: Namespace) -> int:
 
 def _move_to_store(home: Home, args: Namespace) -> list[Path]:
     """The files that were moved out of a folder that could be erased, or that would be."""
-    moved = relocation.relocate(home) if args.apply else [path for _, path in home.strays()]
+    moved = relocation.relocate(home, apply=args.apply)
     if not args.json:
         verb = "moved" if args.apply else "would move"
         for path in moved:

@@ -7,9 +7,11 @@ Previews unless given --apply. Exit 1 if some skill could not be read or written
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..skills import discovery, library
+from ..base.text import visible
+from ..loop.relocation import relocate
+from ..skills import discovery, invocation
 from ..skills.home import PROJECT, SKILL
-from ..skills.library import FAILED, REFRESH, REMOVE, SKIP, WIRE, Job
+from ..skills.library import FAILED, REFRESH, REMOVE, SKIP, WIRE, Job, Outcome, Run
 from ..ui import options, output
 
 _DONE = {WIRE: "wired", REFRESH: "refreshed", REMOVE: "removed"}
@@ -39,42 +41,30 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.command is not None:
+        invocation.check(args.command)
     mode = REMOVE if args.remove else REFRESH if args.refresh else WIRE
     root = discovery.resolve(args.root)
-    done = library.run(Job(root, mode, args.apply, args.exclude, args.command, args.store))
-    moved = _move_to_stores(done, apply=args.apply) if args.store else []
+    done = Run(Job(root, mode, args.apply, args.exclude, args.command, args.store))
+    done.carry_out()
+    moved = []
     for outcome in done.outcomes:
         if outcome.action == FAILED:
             output.error(outcome.reason)
+        elif args.store and outcome.learns and not outcome.home.is_installed:
+            moved += relocate(outcome.home, apply=args.apply)  # a publisher's files stay
     for warning in dict.fromkeys(done.warnings):
-        output.warn(f"warning: {warning}")
+        output.warn(f"warning: {visible(warning)}")
     if args.json:
         rows = [_row(outcome) for outcome in done.outcomes]
-        lists = {
-            "git": done.steps,
-            "left": done.left,
-            "old_script": done.old_script,
-            "moved": moved,
-        }
-        output.as_json({"applied": args.apply, "skills": rows, **lists})
+        files = {"left": done.left, "old_script": done.old_script, "moved": moved}
+        output.as_json({"applied": args.apply, "skills": rows, "git": done.steps, **files})
     else:
         _print(done, moved, applied=args.apply)
     return int(any(outcome.action == FAILED for outcome in done.outcomes))
 
 
-def _move_to_stores(done: library.Done, *, apply: bool) -> list[Path]:
-    """The files that move. What an installer's folder holds is its publisher's, and stays."""
-    from ..storage.relocation import relocate
-
-    homes = [outcome.home for outcome in done.outcomes if outcome.learns]
-    moved = []
-    for home in homes:
-        if not home.is_installed:
-            moved += relocate(home) if apply else [path for _, path in home.strays()]
-    return moved
-
-
-def _row(outcome: library.Outcome) -> dict[str, object]:
+def _row(outcome: Outcome) -> dict[str, object]:
     return {
         "name": outcome.home.name,
         "path": outcome.home.folder,
@@ -84,7 +74,7 @@ def _row(outcome: library.Outcome) -> dict[str, object]:
     }
 
 
-def _print(done: library.Done, moved: list[Path], *, applied: bool) -> None:
+def _print(done: Run, moved: list[Path], *, applied: bool) -> None:
     actions: list[str] = []
     for home, action, reason, edits, seeded, _ in done.outcomes:
         if action == SKIP:
@@ -105,11 +95,11 @@ def _print(done: library.Done, moved: list[Path], *, applied: bool) -> None:
     for path in moved:
         output.say(f"{'moved' if applied else 'would move'} {output.path(path)} to the store")
     for step in done.steps:
-        output.say(f"{'git:' if applied else 'git: would'} {step}")
+        output.say(f"{'git:' if applied else 'git: would'} {visible(step)}")
     for path in done.left:
         output.say(f"{'left' if applied else 'would leave'} {output.path(path)}")
     for path in done.old_script:
-        output.say(f"still names {library.OLD_SCRIPT}: {output.path(path)}")
+        output.say(f"still names {invocation.OLD_SCRIPT}: {output.path(path)}")
     changed = sum(action in _DONE for action in actions)
     noun = "skill" if all(outcome.home.kind == SKILL for outcome in done.outcomes) else "home"
     has_work = changed or moved or done.steps or any(outcome.seeded for outcome in done.outcomes)

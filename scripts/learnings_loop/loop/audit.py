@@ -13,8 +13,8 @@ from ..base.records import NamedTuple
 from ..model import proposals
 from ..model.lesson import UNREVIEWED, UNSETTLED, Lessons
 from ..model.resolve import resolve
-from ..skills import addendum, installers, instructions, stores
-from ..skills.home import ARCHIVE, CONSOLIDATED, MANIFEST, PROJECT, RAW, SKILL, Home
+from ..skills import addendum, installers, instructions, phrases, stores
+from ..skills.home import ARCHIVE, CONSOLIDATED, MANIFEST, PROJECT, RAW, SKILL
 from ..storage.entry import MAX_LENGTH
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, RAW_WARNING, Memory
 from ..storage.wording import shown
@@ -27,6 +27,7 @@ _WORST_FIRST = (
     *(SECRET, HIDDEN, FORGOTTEN, "not-ignored", "unreadable", "conflict-markers", "bad-json"),
     *("bad-decision", "unclosed", "vanished", "cap", ORPHAN, "ignored", "unread"),
 )
+_FAIL_NOTHING = ("old-addendum", "no-addendum", "not-installed", *audit_git.NOTES)
 
 
 class Audit(NamedTuple):
@@ -100,44 +101,32 @@ def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
 
 
 def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None:
-    home, findings = memory.home, list(memory.problems)
-    findings += [finding for finding in from_git if finding.code not in audit_git.NOTES]
-    notes: list[Finding] = []
+    home, found = memory.home, [*memory.problems, *from_git]
     try:
-        state = _addendum_state(home)
+        file = instructions.wired_file(home.repository) if home.kind == PROJECT else home.manifest
+        text = files.read(file) if file else ""
     except UnreadableFile as error:
-        state = addendum.ABSENT
-        findings.append(error.finding)
+        is_wired = False
+        found.append(error.finding)
     else:
-        if state == addendum.ABSENT and not memory.paths and not findings:
-            return None
-        wiring = list(_wiring(memory, state))
-        findings += [finding for finding in wiring if finding.code == ORPHAN]
-        notes += [finding for finding in wiring if finding.code != ORPHAN]
+        is_wired = addendum.is_in(text)
+        if memory.paths and not is_wired:
+            found += _unwired(memory)
+        elif is_wired and not phrases.has_recall(text) and not home.is_installed:
+            message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
+            found.append(Finding(home.manifest, 1, "old-addendum", message))
+    findings = [finding for finding in found if finding.code not in _FAIL_NOTHING]
+    if not (is_wired or memory.paths or findings):
+        return None
     lessons = resolve(memory)
-    findings += [*_caps(memory), *audit_files.check(lessons, today)]
-    notes += _notes(lessons, today)
-    notes += [finding for finding in from_git if finding.code in audit_git.NOTES]
-    is_wired = state != addendum.ABSENT
-    return Audit(
-        lessons, is_wired, sorted(set(findings)), notes, proposals.relapses(lessons, today)
-    )
+    findings = sorted({*findings, *_caps(memory), *audit_files.check(lessons, today)})
+    notes = [*_notes(lessons, today), *(note for note in found if note.code in _FAIL_NOTHING)]
+    return Audit(lessons, is_wired, findings, notes, proposals.relapses(lessons, today))
 
 
-def _addendum_state(home: Home) -> str:
-    if home.kind == PROJECT:
-        return addendum.CURRENT if instructions.wired_file(home.repository) else addendum.ABSENT
-    return addendum.state(files.read(home.manifest))
-
-
-def _wiring(memory: Memory, state: str) -> Iterator[Finding]:
-    """What keeps agents from finding the home's lessons."""
+def _unwired(memory: Memory) -> Iterator[Finding]:
+    """What keeps agents from finding the lessons of a home that has no addendum."""
     home = memory.home
-    if state == addendum.OLD and not home.is_installed:
-        message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
-        yield Finding(home.manifest, 1, "old-addendum", message)
-    if state != addendum.ABSENT or not memory.paths:
-        return
     if home.kind == PROJECT:
         message = "only the hook delivers the project's lessons; run `learnings wire project`"
         yield Finding(home.repository / instructions.AGENTS, 1, "no-addendum", message)

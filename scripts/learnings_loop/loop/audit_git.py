@@ -16,7 +16,8 @@ from ..storage.memory import Memory
 GIT_SKIPPED, NO_DRIVER = "git-skipped", "no-driver"
 UNCOMMITTED, STRANDED = "uncommitted", "stranded"
 NOTES = (GIT_SKIPPED, NO_DRIVER, UNCOMMITTED, STRANDED)  # these fail nothing
-_OUR_FILES = ("--", ":(glob,icase)**/learnings.*", f":(glob,icase)**/{MARKS}/*")
+_OUR_FILES = (":(glob,icase)**/learnings.*", f":(glob,icase)**/{MARKS}/*")
+_EDITED = (" M", "M ", "MM", " D", "D ", "MD")  # in `git status`: neither new nor unmerged
 
 
 def driver_advice(root: Path) -> str:
@@ -50,11 +51,11 @@ def check(memories: Sequence[Memory]) -> dict[Home, list[Finding]]:
 
 
 def _in_repository(root: Path, members: list[Memory]) -> Iterator[tuple[Home, Finding]]:
-    tracked = {root / name for name in git.fields(root, "ls-files", "-z", *_OUR_FILES)}
-    status = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uno")
-    changed = {root / row[3:]: row[:2] for row in git.fields(root, *status, *_OUR_FILES)}
+    tracked = {root / name for name in git.fields(root, "ls-files", "-z", "--", *_OUR_FILES)}
+    changed = git.status(root, *_OUR_FILES)
     watched = [(memory.home, *file) for memory in members for file in _watched(root, memory)]
     ignored = git.ignored(root, [name for *_, names in watched for name in names])
+    personal = locations.home() / stores.FOLDER  # not for teammates, even if the home is in git
     for home, role, path, names in watched:
         if role == LOCAL:
             if tracked.intersection(names):
@@ -64,24 +65,16 @@ def _in_repository(root: Path, members: list[Memory]) -> Iterator[tuple[Home, Fi
                 message = "a local file that git does not ignore; run `learnings wire --apply`"
                 yield home, Finding(path, 1, "not-ignored", message)
         elif ignored.intersection(names):
-            if _is_for_teammates(home):
+            if not home.store.is_relative_to(personal):
                 message = "ignored by git, so other machines never get it; remove the ignore rule"
                 yield home, Finding(path, 1, "ignored", message)
         elif any(name in changed or name not in tracked for name in names):
             yield home, Finding(path, 1, UNCOMMITTED, f"{role} is not committed")
-    by_folder = {
-        paths.real(folder): memory
-        for memory in members
-        for folder in (memory.home.folder, memory.home.store)
-    }
-    for path, state in changed.items():  # `state` tells a changed file from a new or unmerged one
+    by_folder = {paths.real(memory.home.folder): memory for memory in members}
+    by_folder |= {paths.real(memory.home.store): memory for memory in members}
+    for path, state in changed.items():
         memory = by_folder.get(str(path.parent))
-        if (
-            memory
-            and set(state) <= set(" MD")
-            and state != "DD"
-            and (lost := _vanished(root, path, memory))
-        ):
+        if memory and state in _EDITED and (lost := _vanished(root, path, memory)):
             message = (
                 f"{lost} that git has committed vanished; run `git restore --source HEAD` on this "
                 "file. If a generator replaces the folder, then run `learnings wire SKILL --store`"
@@ -97,15 +90,8 @@ def _watched(root: Path, memory: Memory) -> Iterator[tuple[str, Path, list[Path]
     for role, path in memory.paths:
         if role != LOCAL_MARKS and path.parent == store:
             real = Path(paths.real(store), path.name)
-            if role == MARKS and not real.is_symlink():
-                yield role, path, list(real.glob("[0-9]*"))
-            else:
-                yield role, path, [real]
-
-
-def _is_for_teammates(home: Home) -> bool:
-    """False for what lies in `~/.agents/learnings`, even if the user keeps their home in git."""
-    return not home.store.is_relative_to(locations.home() / stores.FOLDER)
+            is_folder = role == MARKS and not real.is_symlink()
+            yield role, path, list(real.glob("[0-9]*")) if is_folder else [real]
 
 
 def _vanished(root: Path, path: Path, memory: Memory) -> str | None:
@@ -127,9 +113,8 @@ def _vanished(root: Path, path: Path, memory: Memory) -> str | None:
     lost = before - {key for entry in memory.entries() for key in entry.keys}
     if path.exists():  # a review may have emptied it
         lost -= {key for entry in memory.kept for key in entry.keys}
-        lost -= {
-            key for decision in memory.decisions for key in (*decision.entries, decision.lesson)
-        }
+        for decision in memory.decisions:
+            lost -= {*decision.entries, decision.lesson}
     return count(len(lost), "lesson") if lost else None
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +23,7 @@ _MOST_PATHSPECS = 32
 class Gone(NamedTuple):
     path: str  # from the repository's top
     commit: str  # the short id of the commit that removed or renamed it
-    renamed_to: str  # "" if it was deleted
+    renamed_to: str  # "" if it was deleted, or is a folder
 
 
 def gone(cited: Mapping[Path, Iterable[str]]) -> dict[tuple[Path, str], Gone]:
@@ -32,23 +31,20 @@ def gone(cited: Mapping[Path, Iterable[str]]) -> dict[tuple[Path, str], Gone]:
 
     A repository that git cannot or will not read shows nothing gone.
     """
-    asked: dict[Path, dict[tuple[Path, str], list[list[str]]]] = {}
+    missing: dict[Path, dict[tuple[Path, str], list[str]]] = {}  # by repository
     for folder, texts in cited.items():
         if root := root_of(folder):
             bases = (os.path.realpath(folder), str(root))
             for text in texts:
-                readings = (_missing(name, bases, root) for name in dict.fromkeys(_names(text)))
-                if citations := list(filter(None, readings)):
-                    asked.setdefault(root, {})[folder, text] = citations
+                if paths := [path for name in _names(text) for path in _missing(name, bases, root)]:
+                    missing.setdefault(root, {})[folder, text] = paths
     found = {}
-    for root, lessons in asked.items():
+    for root, lessons in missing.items():
         with suppress(git.GitError):
-            paths = {path for citations in lessons.values() for one in citations for path in one}
-            lost, present = _lost(root, paths)
-            for key, citations in lessons.items():
-                absent = (path for one in citations if present.isdisjoint(one) for path in one)
-                if path := next((path for path in absent if path in lost), None):
-                    found[key] = lost[path]
+            lost = _lost(root, set().union(*lessons.values()))
+            for lesson, paths in lessons.items():
+                if first := next(filter(None, map(lost.get, paths)), None):
+                    found[lesson] = first
     return found
 
 
@@ -82,21 +78,20 @@ def _missing(name: str, bases: Iterable[str], root: Path) -> list[str]:
     return [place[len(top) :].replace(os.sep, "/") for place in inside]
 
 
-def _lost(root: Path, paths: set[str]) -> tuple[dict[str, Gone], set[str]]:
-    """Those of `paths` that a commit removed, and those that HEAD has all the same."""
+def _lost(root: Path, paths: set[str]) -> dict[str, Gone]:
+    """Those of `paths` that a commit removed, and that HEAD does not have again."""
     removals = _removals(root, paths)
     if not removals:
-        return {}, set()
+        return {}
     # The work tree is no proof: a checkout may be sparse, or a deletion not yet committed.
-    present = paths.intersection(git.fields(root, "ls-tree", "-rtz", "--name-only", "HEAD"))
-    moves: dict[git.Step, dict[str, str]] = {step: {} for step in removals.values()}
-    for move in git.differences(root, moves, "-M", "--diff-filter=DR"):
-        moves[move.step][move.path] = move.renamed_to
-    lost = {
-        path: Gone(path, step.commit[: git.SHORT], _new_name(path, moves[step]))
+    present = set(git.fields(root, "ls-tree", "-rtz", "--name-only", "HEAD"))
+    renames = git.differences(root, set(removals.values()), "-M", "--diff-filter=R")
+    new_names = {(rename.step, rename.path): rename.renamed_to for rename in renames}
+    return {
+        path: Gone(path, step.commit[: git.SHORT], new_names.get((step, path), ""))
         for path, step in removals.items()
+        if path not in present
     }
-    return lost, present
 
 
 def _removals(root: Path, paths: Collection[str]) -> dict[str, git.Step]:
@@ -115,12 +110,3 @@ def _removals(root: Path, paths: Collection[str]) -> dict[str, git.Step]:
             if len(parents[step.commit]) == 1 and path in removals:
                 settled.add(path)
     return removals
-
-
-def _new_name(path: str, moves: Mapping[str, str]) -> str:
-    """Where a file went, or where most of a folder's files went under their own names."""
-    if path in moves:
-        return moves[path]
-    tails = {old[len(path) :]: new for old, new in moves.items() if old.startswith(path + "/")}
-    votes = Counter(new[: -len(tail)] if new.endswith(tail) else "" for tail, new in tails.items())
-    return max(votes, key=votes.__getitem__, default="")

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..base import files, paths
-from ..base.errors import LoopError
 from ..base.records import NamedTuple
 
 PRIVATE = "learnings"  # in the clone's git folder
@@ -80,10 +79,11 @@ def lasting(folder: Path) -> Path:
 def goes_with_worktree(folder: Path) -> bool:
     """Tell whether `git worktree remove` would delete a lesson here without a word.
 
-    Only a hidden folder, such as `.agents`, is worth starting git for.
+    Only a hidden folder, such as `.agents`, or one that the main worktree lacks is worth a call.
     """
-    place = place_of(folder) if twin_of(folder) else None
-    if place is None or not any(name.startswith(".") for name in place.inside.parts):
+    twin = twin_of(folder)
+    place = place_of(folder) if twin else None
+    if not (twin and place) or (twin.is_dir() and "/." not in f"/{place.inside.as_posix()}"):
         return False
     # The skills beside it are usually next, and one call answers for them all.
     library, names = place.inside.parent, {place.inside.name}
@@ -151,6 +151,4 @@ def _followed(folder: Path, path: str) -> Path:
 
 
 def _text(path: Path) -> str:
-    with suppress(LoopError):
-        return files.read(path).strip()
-    return ""
+    return files.read_if_possible(path).strip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ..base import locations, paths
@@ -67,11 +68,20 @@ def _homes_in(folder: Path, seen: set[str]) -> Iterator[Home]:
     if home.kind != SKILL:
         yield from _unseen([home], seen)
         return
-    if paths.root_of(folder) == real and (project := Home.project(folder)).stored():
+    if paths.root_of(folder) == real and _is_in_use(project := Home.project(folder)):
         yield from _unseen([project], seen)
     yield from search(folder, seen)
-    for top in filter(Path.is_dir, stores.near(real)):
+    for top in stores.near(real):
         yield from _unseen((found for found in search(top) if not found.takes_lessons), seen)
+
+
+def _is_in_use(project: Home) -> bool:
+    """A wired project counts even with no files, so that the audit sees if they have vanished."""
+    from . import instructions
+
+    with suppress(LoopError):
+        return bool(project.stored() or instructions.wired_file(project.repository))
+    return False
 
 
 def _unseen(homes: Iterable[Home], seen: set[str]) -> Iterator[Home]:

@@ -1,25 +1,23 @@
-"""The skills that a library's owners leave unwired, remembered in a file that they commit."""
+"""The skills that wiring a library leaves out. A file that its owners commit can name more."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatch
-from functools import partial
 from pathlib import Path
 
 from ..base import files, paths
 from ..base.errors import LoopError
+from . import wiring
 from .home import Home
-from .repository import with_lines
-from .wiring import Change
 
 FILE = ".learningsignore"
+ROUTERS = ("router-*", "*-router", "*-routing")
 
 
-def check(globs: Sequence[str]) -> None:
-    if not all(glob.isprintable() for glob in globs):
-        raise LoopError("--exclude takes globs of one line each, such as 'legacy-*'")
+def is_toolkit(skill: Home) -> bool:
+    return (skill.folder / "scripts" / "learnings_loop").is_dir()
 
 
 def given(skill: Home, root: Path, globs: Sequence[str]) -> str | None:
@@ -32,29 +30,30 @@ def given(skill: Home, root: Path, globs: Sequence[str]) -> str | None:
     return None
 
 
-def remembered(skill: Home, root: Path) -> str | None:
-    """Each file above the skill counts, so that it matters not which folder a teammate names."""
-    for folder in _above(skill, root):
-        lines = files.read(folder / FILE).removeprefix(files.BOM).splitlines()
-        globs = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
-        if reason := given(skill, folder, globs):
-            return f"{reason} in {os.path.relpath(folder / FILE, root)}"
+def standing(skill: Home, root: Path) -> str | None:
+    """The reason, if the skill stays unwired with no `--exclude`."""
+    # Each file above the skill counts, so that it matters not which folder a teammate names.
+    top = paths.root_of(root) or paths.real(root)
+    for folder in Path(os.path.abspath(skill.folder)).parents:
+        if Path(paths.real(folder)).is_relative_to(top):
+            lines = files.read(folder / FILE).removeprefix(files.BOM).splitlines()
+            globs = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
+            if reason := given(skill, folder, globs):
+                return f"{reason} in {os.path.relpath(folder / FILE, root)}"
+    if is_toolkit(skill):
+        return "this toolkit"
+    if any(fnmatch(skill.name.lower(), pattern) for pattern in ROUTERS):
+        return "a router"
+    if skill.is_installed:
+        place = "in a plugin cache" if skill.is_plugin else "in an installer's folder"
+        return f"{place}, which an update erases"
     return None
 
 
-def remember(root: Path, globs: Sequence[str]) -> Change:
-    """The change that adds these globs to the file, where a leading `#` would be a comment."""
+def remember(root: Path, globs: Sequence[str]) -> list[wiring.Edit]:
+    """The edit that adds these globs to the file, where a leading `#` would be a comment."""
+    if not all(glob.isprintable() for glob in globs):
+        raise LoopError("--exclude takes globs of one line each, such as 'legacy-*'")
     stripped = filter(None, map(str.strip, globs))
-    lines = dict.fromkeys("[#]" + glob[1:] if glob[0] == "#" else glob for glob in stripped)
-    return Change(root / FILE, partial(with_lines, list(lines)))
-
-
-def _above(skill: Home, root: Path) -> Iterator[Path]:
-    """Up to the top of the repository, or to `root` outside one."""
-    top, is_past_root = paths.root_of(root), False
-    for folder in Path(os.path.abspath(skill.folder)).parents:
-        yield folder
-        if folder == Path(os.path.abspath(root)):
-            is_past_root = True
-        if is_past_root and (top is None or top not in Path(os.path.realpath(folder)).parents):
-            return
+    lines = ["[#]" + glob[1:] if glob[0] == "#" else glob for glob in stripped]
+    return wiring.add_rules(root / FILE, lines)

@@ -8,11 +8,9 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from ..base import files, locations, paths
-from ..base.errors import LoopError
 
 _PROJECT_LOCK, _HOME_LOCK = "skills-lock.json", ".skill-lock.json"
 _GH_KEYS = (b"github-tree-sha", b"github-repo", b"local-path")
@@ -96,9 +94,7 @@ def _sources(lock: Path) -> dict[str, str]:
 
     The file is searched and not parsed, so that one with conflict markers still protects lessons.
     """
-    text = ""
-    with suppress(LoopError):
-        text = files.read(lock).replace('"skills"', "", 1)
+    text = files.read_if_possible(lock).replace('"skills"', "", 1)
     sources = {}
     for name, fields in re.findall(r'"([^"\n]{1,200})"\s*:\s*\{([^{}]*)', text):
         source = re.search(r'"source"\s*:\s*"([^"\0]*)"', fields)
@@ -119,12 +115,9 @@ def _is_linked(name: str) -> bool:
 
 def _is_from_gh(skill: Path) -> bool:
     manifest = f"{skill}/SKILL.md"
-    if not os.path.isfile(manifest):
+    if not (os.path.isfile(manifest) and os.access(manifest, os.R_OK)):
         return False
-    try:
-        with open(manifest, "rb", buffering=0) as file:
-            head = file.read(_FRONTMATTER_BYTES)
-    except OSError:
-        return False
+    with open(manifest, "rb", buffering=0) as file:
+        head = file.read(_FRONTMATTER_BYTES)
     metadata = head.partition(b"\n---")[0].partition(b"\nmetadata:")[2].translate(None, b"\"'")
     return b"---" in head[:8] and any(key + b":" in metadata for key in _GH_KEYS)

@@ -11,19 +11,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from ..base import files, markdown
 from ..base.errors import UnreadableFile
 from . import addendum, wiring
-from .wiring import Change
+from .wiring import Edit
 
 AGENTS, OVERRIDE, CLAUDE = "AGENTS.md", "AGENTS.override.md", "CLAUDE.md"
 CLAUDE_FILES = (CLAUDE, ".claude/CLAUDE.md")
 CODEX_BYTES = 32 * 1024
-_IMPORT_HOPS = 4
 # A run that starts in a subfolder expands the import only with the user's consent.
 _IMPORT = f"""@{AGENTS}
 
@@ -37,31 +34,27 @@ def wired_file(root: Path) -> Path | None:
     return next((path for path in candidates if addendum.is_in(files.read(path))), None)
 
 
-def wire(root: Path, block: str, *, refresh: bool) -> list[Change]:
-    """The changes after which each client loads the addendum, and loads it once."""
+def wire(root: Path, block: str, *, refresh: bool) -> list[Edit]:
+    """The edits after which each client loads the addendum, and loads it once."""
     agents, claude = _real(root, AGENTS), [_real(root, name) for name in CLAUDE_FILES]
     written = [path for path in claude if files.read(path).strip()]
-    holders = [agents]
-    if (root / OVERRIDE).exists():
-        holders.append(_real(root, OVERRIDE))
-    changes = []
-    if agents in _with_imports(written):  # so a copy in Claude Code's own files is one too many
-        changes = [Change(path, partial(_without_addendum, path)) for path in written]
-    elif claude[0] in _with_imports([agents]) or (not written and _has_own_text(agents)):
-        changes = [Change(claude[0], partial(_with_import, claude[0]))]
-    else:
+    holders = [agents, _real(root, OVERRIDE)] if (root / OVERRIDE).exists() else [agents]
+    others = {}
+    if any(_loads(path, agents) for path in written):  # so a copy in those is one too many
+        others = {path: _without_addendum(path) for path in written if path not in holders}
+    elif written and not _loads(agents, claude[0]):
         wired = [path for path in written if addendum.is_in(files.read(path))]
-        holders.append((wired or written or claude)[0])
-    adding = [
-        Change(path, partial(_with_addendum, path, block, refresh))
-        for path in dict.fromkeys(holders)
-    ]
-    return adding + [change for change in changes if change.path not in holders]
+        holders.append((wired or written)[0])
+    elif addendum.without(files.read(agents)).strip():
+        others = {claude[0]: _with_import(_without_addendum(claude[0]))}
+    else:
+        holders.append(claude[0])
+    return wiring.edits({path: _with_addendum(path, block, refresh) for path in holders} | others)
 
 
-def unwire(root: Path) -> list[Change]:
-    real = dict.fromkeys(_real(root, name) for name in (AGENTS, OVERRIDE, *CLAUDE_FILES))
-    return [Change(path, partial(_without_ours, path)) for path in real]
+def unwire(root: Path) -> list[Edit]:
+    real = (_real(root, name) for name in (AGENTS, OVERRIDE, *CLAUDE_FILES))
+    return wiring.edits({path: _without_import(_without_addendum(path)) for path in real})
 
 
 def _real(root: Path, name: str) -> Path:
@@ -76,67 +69,50 @@ def _real(root: Path, name: str) -> Path:
     return real
 
 
-def _with_imports(start: list[Path]) -> set[Path]:
-    """These files, and all that Claude Code would load through them."""
-    loaded = set(start)
-    for _ in range(_IMPORT_HOPS):
-        loaded |= {imported for path in loaded for imported in _imports(path)}
-    return loaded
-
-
-def _imports(path: Path) -> Iterator[Path]:
-    """The Markdown files named as `@path`, outside code and comments."""
+def _loads(path: Path, other: Path) -> bool:
+    """Tell whether `path` is `other`, or names it as `@other` outside code and comments."""
     document = markdown.scan(files.read(path))
+    loaded = {path}
     for line, kind in zip(document.lines, document.kinds):
         if kind in (markdown.TEXT, markdown.HEADING) and markdown.indent_of(line) < 4:
-            prose = re.sub(r"`[^`]*`", "code", line)
-            for name in re.findall(r"(?<![^\s*\[])@([\w./-]+\.md)\b", prose):
-                if (path.parent / name).parent.is_dir():
-                    yield Path(os.path.realpath(path.parent / name))
-
-
-def _has_own_text(path: Path) -> bool:
-    return bool(addendum.without(files.read(path)).strip())
+            names = re.findall(r"(?<![^\s*\[])@([\w./-]+\.md)\b", re.sub(r"`[^`]*`", "code", line))
+            loaded.update(Path(os.path.realpath(path.parent / name)) for name in names)
+    return other in loaded
 
 
 # A file that wiring creates starts with our first line. In one that was there, even empty, a blank
 # line comes first. That is how removal knows which files to delete.
 
 
-def _with_addendum(path: Path, block: str, refresh: bool, text: str | None) -> str:
-    if text is None:
+def _with_addendum(path: Path, block: str, refresh: bool) -> str:
+    if not path.exists():
         return block
-    document = markdown.scan(text)
-    if section := addendum.find(document):
-        is_kept = section.ours and not refresh
-        return text if is_kept else addendum.replace(document, section, block)
-    wired = wiring.with_addendum(path, block, text)
-    if len(wired.encode()) > CODEX_BYTES:
-        return addendum.add_at_top(document, block)
-    return wired
+    document = markdown.scan(files.read(path))
+    section = addendum.find(document)
+    if section and section.ours and not refresh:
+        return document.text
+    wired = addendum.put(path, document.text, block)
+    if section or len(wired.encode()) <= CODEX_BYTES:
+        return wired
+    frontmatter = markdown.frontmatter_span(document.lines)
+    top = frontmatter[1] + 1 if frontmatter else 0
+    return document.splice(top, top, [*block.splitlines(), ""])
 
 
-def _with_import(path: Path, text: str | None) -> str:
-    text = _without_addendum(path, text)
-    if text is None:
-        return _IMPORT
-    return addendum.add_at_end(markdown.scan(text), _IMPORT)
+def _without_addendum(path: Path) -> str | None:
+    rest = wiring.without_addendum(path)
+    is_only_ours = not rest and files.read(path).startswith("#")
+    return None if is_only_ours or not path.exists() else rest
 
 
-def _without_addendum(path: Path, text: str | None) -> str | None:
-    if text is None:
-        return None
-    rest = wiring.without_addendum(path, text)
-    return None if not rest and text.startswith("#") else rest
+def _with_import(text: str | None) -> str:
+    return _IMPORT if text is None else addendum.add_at_end(markdown.scan(text), _IMPORT)
 
 
-def _without_ours(path: Path, text: str | None) -> str | None:
-    text = _without_addendum(path, text)
-    if text is None or text.splitlines() == _IMPORT.splitlines():
-        return None
-    document, wanted = markdown.scan(text), _IMPORT.splitlines()
+def _without_import(text: str | None) -> str | None:
+    document, wanted = markdown.scan(text or ""), _IMPORT.splitlines()
     lines = [line.rstrip() for line in document.lines]
     for start in range(len(lines)):
         if lines[start : start + len(wanted)] == wanted:
-            return addendum.cut(document, start, start + len(wanted))
+            return None if lines == wanted else addendum.cut(document, start, start + len(wanted))
     return text

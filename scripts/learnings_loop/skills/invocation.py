@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,13 +14,12 @@ from ..base import files, locations
 from ..base.errors import LoopError
 from ..base.paths import root_of
 from . import addendum, phrases
-from .home import MANIFEST, PROJECT, SKILL, Home
+from .home import MANIFEST, PROJECT, SKILL
 
-INSTALLED = "learnings"
 # What stands before a relative path, so that the command needs no `cd`.
 _SKILL_FOLDER, _TOP_FOLDER = "SKILL_DIR/", '"$(git rev-parse --show-toplevel)"/'
 _ENTRY_SCRIPT = Path("scripts", "learnings.py")
-_APPEND_SCRIPT = r"append_learning\.py(?=['\"]?$)"
+OLD_SCRIPT = "append_learning.py"  # it only appends, so addenda run the script beside it
 _WORD = r"""(?:[^\s'"=]|'[^']*'|"[^"]*")+"""  # of a shell; the value after `=` is one too
 
 
@@ -35,14 +35,14 @@ def check(command: str) -> None:
         raise LoopError("--command holds an absolute path, which others lack; make it relative")
 
 
-def choose(home: Home, wired: Path | None, given: str | None, toolkits: Sequence[Path]) -> str:
+def choose(
+    folder: Path, kind: str, wired: Path | None, given: str | None, toolkits: Sequence[Path]
+) -> str:
     """The command given, else the one in the file `wired`, else the nearest toolkit.
 
     `toolkits` are the copies in the library that is being wired.
     """
-    folder, prefix = home.folder, _SKILL_FOLDER
-    if home.kind == PROJECT:
-        folder, prefix = home.repository, _TOP_FOLDER
+    prefix = _TOP_FOLDER if kind == PROJECT else _SKILL_FOLDER
     if given:
         return _anchored(given, folder, prefix)
     present = addendum.command_in(files.read(wired)) if wired else ""
@@ -53,16 +53,12 @@ def choose(home: Home, wired: Path | None, given: str | None, toolkits: Sequence
         if not is_default or resolves(present, folder):
             return present
     script = _nearest_script(Path(os.path.realpath(folder)), toolkits)
-    return f"python3 {prefix}{shlex.quote(script)}" if script else INSTALLED
+    return f"python3 {prefix}{shlex.quote(script)}" if script else "learnings"
 
 
 def addendum_with(command: str, kind: str = SKILL) -> str:
-    """`append_learning.py` only appends, so the other verbs run the script beside it."""
-    toolkit = re.sub(_APPEND_SCRIPT, _ENTRY_SCRIPT.name, command)
-    append = f"{command} append" if toolkit == command else command
     template = locations.asset(phrases.FOR_PROJECT if kind == PROJECT else phrases.FOR_SKILL)
-    parts = template.split(f"{phrases.COMMAND} append")
-    return append.join(part.replace(phrases.COMMAND, toolkit) for part in parts)
+    return template.replace("{learnings}", command.replace(OLD_SCRIPT, _ENTRY_SCRIPT.name))
 
 
 def resolves(command: str, folder: Path) -> bool:
@@ -70,13 +66,8 @@ def resolves(command: str, folder: Path) -> bool:
     program, *rest = _words(command.replace(_SKILL_FOLDER, "").replace(_TOP_FOLDER, "")) or [""]
     paths = [word for word in (program, *rest) if "/" in word or word.endswith(".py")]
     expanded = (os.path.expandvars(os.path.expanduser(path)) for path in paths)
-    if not all(os.path.exists(folder / path) for path in expanded):
-        return False
-    if program in paths:
-        return True
-    from shutil import which
-
-    return which(program) is not None
+    is_runnable = program in paths or shutil.which(program) is not None
+    return is_runnable and all(os.path.exists(folder / path) for path in expanded)
 
 
 def _words(command: str) -> list[str]:

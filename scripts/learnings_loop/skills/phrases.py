@@ -11,10 +11,12 @@ from functools import cache
 from ..base import locations
 
 FOR_SKILL, FOR_PROJECT = "addendum.md", "addendum.project.md"
-COMMAND = "{learnings}"
 SENTENCE = r"(?s)\S.*?(?:\.(?=\s)|:(?=[\r\n])|\Z)\s*"
 
-_EARLIER_COMMAND = " . --section mistakes --text 'Your lesson.'"
+_ARGUMENTS = (
+    r" (?:recall (?:SKILL_DIR|project|personal)"
+    r"|(?:append )?(?:SKILL_DIR|project|\.) --section mistakes --text 'Your lesson\.')$"
+)
 _EARLIER_SENTENCES = (
     "When past pitfalls may matter, read `learnings.consolidated.md` if it exists.",
     "Open `learnings.md` only for history.",
@@ -47,20 +49,14 @@ def squeezed(text: str) -> str:
 
 
 @cache
-def current(*templates: str) -> tuple[str, ...]:
-    """The sentences of these templates, and what follows the command on each of their lines."""
-    found: list[str] = []
-    for line in "".join(map(locations.asset, templates)).splitlines():
-        if line.startswith(COMMAND):
-            found.append(line.removeprefix(COMMAND))
-        elif not line.startswith(("#", "```")):
-            found += map(squeezed, re.findall(SENTENCE, line))
-    return tuple(found)
+def _known_sentences() -> set[str]:
+    templates = locations.asset(FOR_SKILL) + locations.asset(FOR_PROJECT)
+    prose = re.sub(r"(?s)```.*?```|## [^\n]*", "", templates)
+    return {*_EARLIER_SENTENCES, *map(squeezed, re.findall(SENTENCE, prose))}
 
 
 def is_ours(sentence: str) -> bool:
-    sentence = squeezed(sentence)
-    if sentence in _EARLIER_SENTENCES or sentence in current(FOR_SKILL, FOR_PROJECT):
+    if squeezed(sentence) in _known_sentences():
         return True
     if len(sentence) > 1000:
         return False
@@ -69,11 +65,12 @@ def is_ours(sentence: str) -> bool:
     return bool(named and words & _LOOP_VERBS) and words <= _LOOP_WORDS
 
 
-def command_in(line: str) -> str | None:
-    """How one of our lines of code runs the toolkit. For an append, the verb is part of it."""
-    line = line.strip()
-    endings = [phrase for phrase in current(FOR_SKILL, FOR_PROJECT) if phrase.startswith(" ")]
-    for ending in (_EARLIER_COMMAND, *endings):
-        if line.endswith(arguments := ending.removeprefix(" append")):
-            return line.removesuffix(arguments)
-    return None
+def has_recall(text: str) -> bool:
+    """Tell today's addenda from the older ones, which sent agents to the files."""
+    return " recall SKILL_DIR" in text or " recall project" in text
+
+
+def command_in(line: str) -> str:
+    """How one of our lines of code runs the toolkit, or "" for any other line."""
+    arguments = re.search(_ARGUMENTS, line.rstrip())
+    return line[: arguments.start()].strip() if arguments else ""

@@ -13,12 +13,9 @@ Every function takes real paths.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from ..base import files, locations, paths
-from ..base.errors import LoopError
 from . import clones, installers
 
 FOLDER = Path(".agents", "learnings")
@@ -53,8 +50,12 @@ def store_of(skill: Path, *, is_wanted: bool = False) -> Path | None:
 def by_path(skill: Path) -> list[Path]:
     """The places for a store of this folder's own: in its repository, then in the user's home."""
     root = paths.root_of(skill.parent)
-    inside = within(root, BY_PATH, *skill.parts[len(root.parts) :]) if root else None
+    inside = _in_repository(root, skill) if root else None
     return [inside, in_home(skill)] if inside else [in_home(skill)]
+
+
+def _in_repository(root: Path, folder: Path) -> Path | None:
+    return within(root, BY_PATH, *folder.parts[len(root.parts) :])
 
 
 def in_home(folder: Path) -> Path:
@@ -98,20 +99,19 @@ def served_by(store: Path) -> list[Path]:
     return []
 
 
-def near(folder: Path) -> Iterator[Path]:
-    """The folders of stores that go with a project's folder, or with a client's library."""
-    yield from (folder / FOLDER / BY_NAME, folder / FOLDER / BY_PATH)
-    if installers.is_personal(folder) or _is_clients(folder):
-        yield _base(folder) / FOLDER / BY_NAME
+def near(folder: Path) -> list[Path]:
+    """The folders that hold the stores of the skills below `folder`, or of a client's library."""
+    base = _base(folder) if installers.is_personal(folder) or _is_clients(folder) else folder
+    tops = (base / FOLDER / BY_NAME, _in_repository(paths.root_of(folder) or folder, folder))
+    return [top for top in tops if top and top.is_dir()]
 
 
 @paths.remembered
 def _has_stores(library: Path) -> bool:
     """Tell whether any skill of this library could have a store already. Most libraries cannot."""
-    tops = [*by_path(library), _base(library) / FOLDER / BY_NAME]
-    if paths.root_of(library) == library:
-        tops.append(library / FOLDER / BY_PATH)
-    return any(map(clones.exists_in_clone, tops))
+    inside = _in_repository(paths.root_of(library) or library, library)
+    tops = (inside, in_home(library), _base(library) / FOLDER / BY_NAME)
+    return any(map(clones.exists_in_clone, filter(None, tops)))
 
 
 def _is_clients(library: Path) -> bool:
@@ -148,10 +148,8 @@ def _client_libraries(base: Path) -> list[Path]:
 
 
 def _claimed(base: Path, store: Path) -> list[Path]:
-    with suppress(LoopError):
-        if library := files.read(clones.lasting(store) / _OWNER).strip():
-            return [Path(paths.real(base / library))]
-    return []
+    library = files.read_if_possible(clones.lasting(store) / _OWNER).strip()
+    return [Path(paths.real(base / library))] if library else []
 
 
 def _is_copy_of_owner(skill: Path, libraries: list[Path], store: Path) -> bool:
@@ -166,9 +164,8 @@ def _is_copy_of_owner(skill: Path, libraries: list[Path], store: Path) -> bool:
 
 def _is_untouched_personal(skill: Path) -> bool:
     """We cannot know every installer, so a skill that the user has not taken up may be one's."""
-    if not installers.is_below_personal(skill.parent) or not os.path.isfile(skill / "SKILL.md"):
-        return False
-    return not _has_lessons(skill) and not _is_wired(skill)
+    is_personal = installers.is_below_personal(skill.parent) and os.path.isfile(skill / "SKILL.md")
+    return is_personal and not _has_lessons(skill) and not _is_wired(skill)
 
 
 def _has_lessons(skill: Path) -> bool:
@@ -178,17 +175,11 @@ def _has_lessons(skill: Path) -> bool:
 def _is_wired(skill: Path) -> bool:
     from . import addendum
 
-    return addendum.is_in(_manifest(skill))
+    return addendum.is_in(files.read_if_possible(skill / "SKILL.md"))
 
 
 def _own_words(skill: Path) -> list[str]:
     """The words of SKILL.md, without the addendum that only some copies may have."""
     from . import addendum
 
-    return addendum.without(_manifest(skill)).split()
-
-
-def _manifest(skill: Path) -> str:
-    with suppress(LoopError):
-        return files.read(skill / "SKILL.md").removeprefix(files.BOM)
-    return ""
+    return addendum.without(files.read_if_possible(skill / "SKILL.md")).split()
