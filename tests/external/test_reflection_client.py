@@ -6,6 +6,7 @@ holds `claude`.
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -99,7 +100,7 @@ def test_nothing_of_the_user_s_leaves_with_the_prompt(script, home, tmp_path, mo
         assert f"PLANTED-{marker}" in read(tmp_path / "log"), "a plain call does send it"
     write(tmp_path / "log", "")
 
-    assert model.ask(model.reserve(), locations.asset("reflection.md"), prompt) == "OK"
+    assert model.ask(shutil.which("claude"), prompt) == "OK"
     [request] = [json.loads(line)["body"] for line in read(tmp_path / "log").splitlines()]
     assert ("PLANTED" in json.dumps(request), request["tools"]) == (False, [])
     said = [message["content"] for message in request["messages"]] + [request["system"]]

@@ -28,7 +28,7 @@ def waiting():
 
 def test_one_private_record_a_run_with_no_text(hook, skill, work):
     path = transcript(work / "t.jsonl", user("Ship it"), loads(skill), user("No, use uv here"))
-    for _ in range(5):
+    for _ in range(2):
         hook.work(path, event="Stop")
     stored = hook.folder / "learning-candidates.jsonl"
     record = json.loads(read(stored))

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from learnings_loop.base.errors import Refusal
-from learnings_loop.clients import registration, settings
+from learnings_loop.clients import registration
 from learnings_loop.clients.hook_event import CLAUDE, CLIENTS, CODEX
 from learnings_loop.hook import installer
 from tests.support import ROOT, SAMPLES, eventually, read, report, run, snapshot, token, write
@@ -92,7 +92,7 @@ def test_powershell_is_told_to_run_a_quoted_python(monkeypatch):
     ):
         groups = registration.groups(CODEX, python, launcher, delivers=False)
         assert groups["Stop"]["hooks"][0]["command"].startswith(opening)
-        assert registration.ours(registration.registered({}, groups))["Stop"][0] == python
+        assert registration.ours(registration.registered({}, groups))["Stop"] == python
 
 
 def test_codex_entries_stay_stable_so_that_trust_holds(work, monkeypatch):
@@ -173,7 +173,7 @@ def test_an_upgrade_turns_recall_on_and_leaves_one_hook_an_event(hook, home):
     )
     assert "reflect: on; recall: on" in run("hook").stdout
     for client, events in report("hook", "--status")["installed"].items():
-        assert events == list(registration.matchers(client, delivers=True))
+        assert events == list(registration.events(client, delivers=True))
     assert "exit 0" not in read(hook.settings) + read(home / ".codex/hooks.json")
     run("hook", "--uninstall")
     assert read(hook.settings) == '{"model": "x"}\n'
@@ -181,10 +181,11 @@ def test_an_upgrade_turns_recall_on_and_leaves_one_hook_an_event(hook, home):
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_the_plugin_registers_what_the_installer_does(client):
-    file = settings.plugin_hooks(client)
+    file = ".claude-plugin/hooks.json" if client == CLAUDE else ".codex-plugin/hooks.json"
     launcher = "${CLAUDE_PLUGIN_ROOT}/assets/learnings_capture.py"
     groups = registration.groups(client, "python3", launcher, delivers=True)
-    assert json.loads(read(ROOT / file)) == registration.registered({}, groups)
+    expanded = json.dumps(groups).replace(f"'{launcher}'", f'\\"{launcher}\\"')
+    assert json.loads(read(ROOT / file)) == registration.registered({}, json.loads(expanded))
     manifest = json.loads(read((ROOT / file).with_name("plugin.json")))
     shared = json.loads(read(ROOT / ".claude-plugin/plugin.json"))
     assert manifest == {**shared, "hooks": f"./{file}"}

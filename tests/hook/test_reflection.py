@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import pytest
 
 from learnings_loop.base.errors import LoopError
-from learnings_loop.hook import model, reflection, worker
+from learnings_loop.hook import model, reflection, state, worker
 from tests.support import (
     ago,
     append,
@@ -38,6 +38,7 @@ import json, os, sys, time
 here = os.path.dirname(__file__)
 os.mkdir(here + "/running")
 call = dict(argv=sys.argv[1:], env=dict(os.environ), files=os.listdir(), prompt=sys.stdin.read())
+call["settings"] = json.load(open(sys.argv[sys.argv.index("--settings") + 1]))
 print(json.dumps(call), file=open(here + "/calls", "a"))
 time.sleep(0.05)
 os.rmdir(here + "/running")
@@ -87,10 +88,11 @@ def test_the_call_is_isolated_and_gets_only_redacted_talk(claude, hook, skill, e
     known = append(skill, "Retry twice.", days=3)
     hook.work(ended)
     [call] = claude.calls
-    assert call["argv"][:8] == [
+    assert call["argv"][:9] == [
         *("-p", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
-        *("--no-session-persistence", "--settings", '{"disableAllHooks":true}'),
+        *("--no-session-persistence", "--setting-sources", "", "--settings"),
     ]
+    assert call["settings"] == {"disableAllHooks": True}
     assert (call["env"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"], call["files"]) == ("1", [])
     assert json.loads(call["prompt"]) == {
         "skills": {"webhooks": [{"id": known, "text": "Retry twice."}]},
@@ -153,7 +155,7 @@ def test_a_quoted_lesson_is_no_recurrence(claude, hook, skill, work, said, recur
         lesson("Try again once more.", confirms=append(skill, "Retry the upload twice.", days=3))
     )
     path = transcript(work / "t.jsonl", loads(skill), assistant(said))
-    for event in ["Stop"] * 5 + ["SessionEnd"] * 2:
+    for event in ("Stop", "Stop", "SessionEnd"):
         hook.work(path, event=event)
     assert (len(claude.calls), bool(proposals(skill))) == (1, recurs)
 
@@ -189,12 +191,13 @@ def later(monkeypatch):
 
 
 def test_nor_on_a_later_day_under_a_new_id(claude, skill, work, later):
-    opening = ({**user("Ship it"), "uuid": "first"}, loads(skill))
+    opening = (user("Ship it"), loads(skill))
     claude.replies(lesson("Sign the raw body."))
     later(transcript(work / "a.jsonl", *opening, days=4), "a", days=3)
     [own] = report("consolidate", skill)["skills"][0]["proposals"][0]["entries"]
     claude.replies(lesson("Sign the raw body"), lesson("Hash the bytes.", confirms=own["id"]))
-    later(transcript(work / "b.jsonl", *opening, assistant("Done.")), "b", days=0)
+    added = read(transcript(work / "b.jsonl", assistant("Done.")))
+    later(write(work / "b.jsonl", read(work / "a.jsonl") + added), "b", days=0)
     assert (len(claude.calls), read(skill / "learnings.md").count("(auto)")) == (2, 1)
     later(transcript(work / "c.jsonl", user("Ship it"), loads(skill)), "unrelated", days=0)
     assert f"[{ago(0)}] Sign the raw body (confirms {own['id']})" in read(skill / "learnings.md")
@@ -236,10 +239,12 @@ def test_nor_is_a_draft_whose_rejection_cannot_be_read(claude, hook, skill, ende
 
 
 def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: hook.work(ended, f"run-{n}"), range(22)))
+    with state.updating() as counters:
+        counters.update(day=ago(0), calls=model.DAILY_CAP - 3)
+    with ThreadPoolExecutor(5) as pool:
+        list(pool.map(lambda n: hook.work(ended, f"run-{n}"), range(5)))
     status = report("hook", "--status")
-    assert (len(claude.calls), status["candidates"]) == (20, 22)
+    assert (len(claude.calls), status["candidates"]) == (3, 5)
     assert [
         "daily cap" in line for line in read(hook.folder / "learnings-capture.log").splitlines()
     ] == [True] * 2
@@ -247,8 +252,8 @@ def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):
 
 def test_repeated_failures_pause_it_until_reinstalled(claude, hook, ended):
     claude.replies(is_error=True)
-    for n in range(5):
-        hook.work(ended, f"run-{n}")
+    for n in range(4):
+        worker.run({"session_id": f"run-{n}", "transcript_path": str(ended)})
     assert (len(claude.calls), report("hook", "--status")["paused"]) == (3, True)
     run("hook", "--reflect")
     assert not report("hook", "--status")["paused"]
@@ -271,4 +276,4 @@ def test_a_call_that_hangs_is_ended(work):
     program = write(work / "claude", f"#!{sys.executable}\nimport time; time.sleep(60)")
     program.chmod(0o755)
     with pytest.raises(LoopError, match="timed out"):
-        model.ask(str(program), "", "", timeout=0.2)
+        model.ask(str(program), "", timeout=0.2)

@@ -1,7 +1,5 @@
 """The samples were written by the real clients, against a scripted model."""
 
-from datetime import date
-
 import pytest
 
 from learnings_loop.clients.transcripts.runs import open_run, recent
@@ -44,8 +42,9 @@ def test_each_sample(pattern, skills, outcomes, failures):
     assert {event.skill for event in events(pattern, "skill")} == skills
     assert all(event.folder for event in events(pattern, "skill"))
     assert [(event.skill, event.succeeded) for event in events(pattern, "outcome")] == outcomes
-    failed = [(event.text, event.error.strip()) for event in events(pattern) if event.error]
-    assert failed == [("cat missing.csv", "cat: missing.csv: No such file or directory")] * failures
+    assert [event.text for event in events(pattern, "command")].count("cat missing.csv") == failures
+    failed = [event.text.strip() for event in events(pattern, "failure")]
+    assert failed == ["cat: missing.csv: No such file or directory"] * failures
 
 
 def test_all_that_was_typed_counts_and_each_once():
@@ -125,11 +124,11 @@ def test_a_command_is_a_skill_unless_it_is_the_client_s_own(work, records, uses)
 def test_a_slow_command_of_codex_fails_once_in_either_format(work):
     started = codex_call({"cmd": "make"}, "Process running with session ID 7\nOutput:\n")
     polled = codex_call({"session_id": 7}, "Process exited with code 2\nOutput:\nno", "write_stdin")
-    item = {"process_id": "7", "command": ["sh", "-lc", "make"], "aggregated_output": "no"}
+    item = {"id": "c", "command": ["sh", "-lc", "make"], "aggregated_output": "no"}
     ended = codex_item(type="CommandExecution", exit_code=2, **item)
     for records in ([*started, *polled], [*started, ended, *polled]):
         run = open_run(rollout(work, "a", *records))
-        assert [(event.text, event.error) for event in run.events()] == [("make", "no")]
+        assert [event[:2] for event in run.events()] == [("command", "make"), ("failure", "no")]
 
 
 def test_folders_are_absolute_and_a_read_counts_once():
@@ -159,5 +158,5 @@ def test_archived_runs_are_read_and_compressed_ones_reported(home):
     paths = [rollout(home / ".codex/sessions/2026", "a"), rollout(archive, "b", days=1)]
     write(archive / f"{paths[1].name}.zst", b"has been unpacked")
     compressed, problems = write(archive / "rollout-c.jsonl.zst", b"\x28\xb5\x2f\xfd"), []
-    assert [run.path for run in recent([], date.today(), 30, problems=problems)] == paths
+    assert [run.path for run in recent([], problems=problems)] == paths
     assert [(problem.file, problem.code) for problem in problems] == [(compressed, "compressed")]

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from ..base import locations, paths
-from ..base.jsonl import field, string
 from ..skills import plugins
 from ..skills.home import MANIFEST, Home
 from .hook_event import HookEvent
@@ -66,28 +64,26 @@ def _libraries(start: Path) -> list[Path]:
 
 def printed(event: HookEvent) -> list[Home]:
     """The skills whose SKILL.md a shell command printed. Codex has no tool for loading one."""
-    script = event.text("tool_input", "command")[:_LONGEST_SCRIPT].replace(os.sep, "/")
-    folder, files = event.cwd, []
-    for command in re.split(r"[;&|()\n]", script):
-        program, *words = [word.strip("'\"") for word in re.findall(_WORD, command)] or [""]
-        named = [Path(os.path.normpath(folder / _with_home(word))) for word in words]
+    folders = folders_printed(event.text("tool_input", "command"), event.cwd)
+    return [skill for skill in map(Home.at, folders) if skill.manifest.is_file()]
+
+
+def folders_printed(script: str, cwd: Path) -> list[Path]:
+    """The folder of each SKILL.md that a script gives to `cat`, `sed` or the like."""
+    if MANIFEST.lower() not in script.lower() or "\0" in script:
+        return []
+    files = []
+    for command in re.split(r"[;&|()\n]", script[:_LONGEST_SCRIPT].replace(os.sep, "/")):
+        before_redirection = re.findall(_WORD, command.partition(">")[0])
+        program, *words = [word.strip("'\"") for word in before_redirection] or [""]
+        named = [Path(os.path.normpath(cwd / _with_home(word))) for word in words]
         edits = any(word.startswith(("-i", "--in-place")) for word in words)
         if program == "cd" and named:
-            folder = named[0]
+            cwd = named[0]
         elif os.path.basename(program).lower() in _READERS and not edits:
-            files += [file for file in named if file.name.lower() == MANIFEST.lower()]
-    return [Home.at(file.parent) for file in files if os.path.isfile(file)]
+            files += named
+    return [file.parent for file in files if file.name.lower() == MANIFEST.lower()]
 
 
 def _with_home(word: str) -> str:
     return re.sub(r"^(?:~|\$HOME)(?=/|$)", lambda _: str(locations.home()), word)
-
-
-def is_forked(event: HookEvent) -> bool:
-    """Tell whether a sub-agent starts with its parent's history, and so with its lessons."""
-    from .transcripts.events import records
-
-    with suppress(OSError):
-        first = next(records(event.transcript), {})
-        return bool(string(field(first, "payload"), "forked_from_id"))
-    return False

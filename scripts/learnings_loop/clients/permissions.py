@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
-from pathlib import Path
 
-from ..base import locations
 from ..base.errors import Refusal
 from ..base.jsonl import Record, field
 from . import settings as client_settings
@@ -14,6 +11,7 @@ from .hook_event import CLAUDE
 
 RULES = [f"Bash(learnings {verb} *)" for verb in ("append", "mark", "recall")]
 _OLD_EXCLUSIONS = ["learnings append *", "learnings mark *"]
+OLD_CODEX_FILE = "rules/learnings-loop.rules"
 _OLD_CODEX_RULES = (
     r"(?m)^(?:# Written by `learnings hook --allow`.*"
     r'|prefix_rule\(pattern=\["learnings", "(?:append|mark)"\], decision="allow"\))\r?$\n?'
@@ -37,33 +35,27 @@ def with_rules(settings: Record) -> Record:
     return {**settings, "permissions": {**section, "allow": allowed + missing}}
 
 
-def without_rules(settings: Record, users_own: Collection[str]) -> Record:
-    ours = [rule for rule in RULES if rule not in users_own]
-    return _without(settings, "permissions", "allow", ours)
+def without_rules(settings: Record, users_own: list[str]) -> Record:
+    return _without(settings, "permissions", "allow", {*RULES} - {*users_own})
 
 
-def without_old_exclusions(settings: Record, users_own: Collection[str]) -> Record:
-    ours = [rule for rule in _OLD_EXCLUSIONS if rule not in users_own]
-    return _without(settings, "sandbox", "excludedCommands", ours)
+def without_old_exclusions(settings: Record, users_own: list[str]) -> Record:
+    return _without(settings, "sandbox", "excludedCommands", {*_OLD_EXCLUSIONS} - {*users_own})
 
 
-def _without(settings: Record, name: str, key: str, rules: list[str]) -> Record:
+def _without(settings: Record, name: str, key: str, rules: set[str]) -> Record:
     """`settings` without `rules` in one list. A list or a section that is left empty goes too."""
     section = dict(field(settings, name))
     listed = section.get(key)
-    if not isinstance(listed, list) or not any(rule in listed for rule in rules):
+    if not isinstance(listed, list) or rules.isdisjoint(map(str, listed)):
         return settings
-    section[key] = [rule for rule in listed if rule not in rules]
+    section[key] = [rule for rule in listed if str(rule) not in rules]
     if not section[key]:
         del section[key]
     changed = {**settings, name: section}
     if not section:
         del changed[name]
     return changed
-
-
-def old_codex_file() -> Path:
-    return locations.codex() / "rules/learnings-loop.rules"
 
 
 def without_old_codex_rules(text: str) -> str:

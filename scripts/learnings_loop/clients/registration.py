@@ -5,33 +5,21 @@ from __future__ import annotations
 import re
 import shlex
 import sys
+from contextlib import suppress
 from typing import Any
 
-from ..base.jsonl import Record, field, string
+from ..base.jsonl import Record, field, objects, string
 from ..base.text import quoted
-from . import hook_event as events
+from . import hook_event as on
 from .hook_event import CLAUDE, CODEX
 
-# Each event with its matcher. Claude Code removes a sub-agent's work tree before the turn ends.
-ENDINGS = {
-    CLAUDE: {events.END: "", events.STOP: "", events.SUBAGENT_STOP: ""},
-    CODEX: {events.STOP: "", events.END: ""},
+# Claude Code removes a sub-agent's work tree before the turn ends.
+_ENDINGS = {CLAUDE: (on.END, on.STOP, on.SUBAGENT_STOP), CODEX: (on.STOP, on.END)}
+_DELIVERY = {
+    CLAUDE: (on.START, on.SUBAGENT_START, on.EXPANSION, on.BEFORE_TOOL, on.AFTER_TOOL),
+    CODEX: (on.START, on.SUBAGENT_START, on.PROMPT, on.AFTER_TOOL),
 }
-DELIVERY = {
-    CLAUDE: {
-        events.START: "",
-        events.SUBAGENT_START: "",
-        events.EXPANSION: "",
-        events.BEFORE_TOOL: "Skill",
-        events.AFTER_TOOL: "Skill",
-    },
-    CODEX: {
-        events.START: "",
-        events.SUBAGENT_START: "",
-        events.PROMPT: "",
-        events.AFTER_TOOL: "Bash",
-    },
-}
+_LOADING_TOOL = {CLAUDE: "Skill", CODEX: "Bash"}
 # What most often keeps a client from running hooks that are registered.
 LIKELY_FIXES = {
     CLAUDE: "start `claude`, in version 2.1.139 or later, and trust the folder. If that does not "
@@ -50,9 +38,9 @@ _FLAGS = ("-I", "-S", "-c")  # -I keeps the project's own files from standing in
 _SECONDS, _CODEX_ENDING_SECONDS = 5, 3  # the most that its SessionEnd allows
 
 
-def matchers(client: str, *, delivers: bool) -> dict[str, str]:
-    """The events to register, each with its matcher."""
-    return {**ENDINGS[client], **DELIVERY[client]} if delivers else ENDINGS[client]
+def events(client: str, *, delivers: bool) -> tuple[str, ...]:
+    """The events to register."""
+    return _ENDINGS[client] + _DELIVERY[client] if delivers else _ENDINGS[client]
 
 
 def groups(client: str, python: str, launcher: str, *, delivers: bool) -> dict[str, Record]:
@@ -61,11 +49,12 @@ def groups(client: str, python: str, launcher: str, *, delivers: bool) -> dict[s
     if client == CODEX:
         run = {"command": _shell_command(python, launcher)}
     wanted = {}
-    for event, matcher in matchers(client, delivers=delivers).items():
-        is_short = client == CODEX and event in ENDINGS[CODEX]
+    for event in events(client, delivers=delivers):
+        is_short = client == CODEX and event in _ENDINGS[CODEX]
         seconds = _CODEX_ENDING_SECONDS if is_short else _SECONDS
-        hooks = [{"type": "command", **run, "timeout": seconds}]
-        wanted[event] = {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
+        is_for_tool = event in (on.BEFORE_TOOL, on.AFTER_TOOL)
+        matcher = {"matcher": _LOADING_TOOL[client]} if is_for_tool else {}
+        wanted[event] = {**matcher, "hooks": [{"type": "command", **run, "timeout": seconds}]}
     return wanted
 
 
@@ -76,39 +65,31 @@ def _shell_command(python: str, launcher: str) -> str:
 
 
 def _word(path: str) -> str:
-    needs_double = sys.platform == "win32" or path.startswith("${")
-    return f'"{path}"' if needs_double and quoted(path) != path else quoted(path)
+    return f'"{path}"' if sys.platform == "win32" and quoted(path) != path else quoted(path)
 
 
-def ours(settings: Record) -> dict[str, list[str]]:
-    """The events that run our launcher, each with the words of its command."""
+def ours(settings: Record) -> dict[str, str]:
+    """The events that run our launcher, each with the Python that runs it."""
     return {
-        event: _words(handler)
+        event: _program(handler)
         for event, present in field(settings, "hooks").items()
-        for group in present
-        for handler in _handlers(group)
+        for group in objects(present)
+        for handler in objects(group.get("hooks"))
         if _is_ours(handler)
     }
 
 
-def _words(handler: Record) -> list[str]:
-    command, arguments = string(handler, "command"), handler.get("args")
-    if isinstance(arguments, list):
-        return [command, *map(str, arguments)]
-    try:
-        return shlex.split(command.removeprefix("& "))
-    except ValueError:
-        return [command]
+def _program(handler: Record) -> str:
+    command = string(handler, "command")
+    if "args" not in handler:  # it is for a shell
+        with suppress(ValueError):
+            return shlex.split(command.removeprefix("& "))[0]
+    return command
 
 
-def _is_ours(handler: Any) -> bool:
-    run = (handler.get("command"), handler.get("args")) if isinstance(handler, dict) else ()
+def _is_ours(handler: Record) -> bool:
+    run = (handler.get("command"), handler.get("args"))
     return re.search(r"[/\\]learnings_capture\.py\b", str(run)) is not None
-
-
-def _handlers(group: Any) -> list[Any]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
-    return handlers if isinstance(handlers, list) else []
 
 
 def registered(settings: Record, wanted: dict[str, Record]) -> Record:
@@ -128,9 +109,11 @@ def _with_ours(present: list[Any], our_group: Record | None) -> list[Any]:
     """Ours stays in its place, or goes last: Codex ties its trust to each hook's position."""
     result = []
     for group in present:
-        if not any(map(_is_ours, _handlers(group))):
+        handlers = objects(group.get("hooks")) if isinstance(group, dict) else []
+        others = [handler for handler in handlers if not _is_ours(handler)]
+        if others == handlers:
             result.append(group)
-        elif others := [handler for handler in _handlers(group) if not _is_ours(handler)]:
+        elif others:
             result.append({**group, "hooks": others})
         elif our_group:
             result.append(our_group)

@@ -15,17 +15,10 @@ from .hook_event import CLAUDE
 _EDITED_SECTIONS = ("hooks", "permissions", "sandbox")
 
 
-def folder(client: str) -> Path:
-    return locations.claude() if client == CLAUDE else locations.codex()
-
-
 def path(client: str) -> Path:
-    return folder(client) / ("settings.json" if client == CLAUDE else "hooks.json")
-
-
-def plugin_hooks(client: str) -> str:
-    """Where our plugin keeps its hooks for this client."""
-    return ".claude-plugin/hooks.json" if client == CLAUDE else ".codex-plugin/hooks.json"
+    if client == CLAUDE:
+        return locations.claude() / "settings.json"
+    return locations.codex() / "hooks.json"
 
 
 def backup(file: Path) -> Path:

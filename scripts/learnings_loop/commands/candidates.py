@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from datetime import date
 from pathlib import Path
 
 from ..base import lookup, paths
@@ -60,15 +59,14 @@ def _run_line(record: Record) -> str:
 
 def _known() -> dict[str, filing.Waiting | Record]:
     """The waiting saves and the runs that the hook noted, by id."""
-    noted = {string(record, "session_id"): record for record in candidates.stored()}
-    return {**noted, **{save.id: save for save in filing.waiting(Path.cwd())}}
+    return {**candidates.stored(), **{save.id: save for save in filing.waiting(Path.cwd())}}
 
 
 def _show(args: Namespace) -> None:
     """Any run of this project can be shown, whether or not the hook noted it."""
     known = _known()
     if not any(args.id.lower() in name.lower() for name in known):
-        past = runs.in_project(runs.recent([], date.today(), 36_500), paths.project_root())
+        past = runs.in_project(runs.recent([]), paths.project_root())
         known = {run.id: {"session_id": run.id, "transcript_path": str(run.path)} for run in past}
     record = known[lookup.find(args.id, known, str, noun="candidates", hint=_HINT)]
     if isinstance(record, filing.Waiting):
@@ -91,5 +89,5 @@ def _dismiss(args: Namespace) -> None:
         filing.dismiss(record)
         text = saves.line(record)  # this is the last that anyone sees of it
     else:
-        candidates.dismiss(record)
+        candidates.update(chosen, {"dismissed": True, "refusals": 0})
     output.report(args.json, {"dismissed": chosen}, f"dismissed {text}")

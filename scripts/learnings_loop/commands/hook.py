@@ -11,6 +11,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from ..base import locations
+from ..base.jsonl import Record
 from ..clients import permissions, registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..extraction import outcomes, recorder
@@ -25,6 +26,7 @@ _SWITCHES = {
     "allow": "let the hook file the saves that wait, and Claude Code run `learnings append`, "
     "`mark` and `recall` unasked (at first: off)",
 }
+_CONSENT = "The hook files the saves that a sandbox held, as unreviewed lessons. Its rules:"
 _NOT_ON_PATH = "`learnings` is not on the PATH, so Claude Code asks before each save; install it"
 
 
@@ -45,49 +47,33 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.status:
         return _status(args.json)
-    rules = []
     if args.uninstall:
         edits = installer.plan_uninstall()
     else:
         named = {name: value for name in _SWITCHES if (value := getattr(args, name)) is not None}
         edits = installer.plan_install(installer.choose(named), adds_rules=bool(args.allow))
-        if args.allow:
-            rules = [f"Claude Code, permissions.allow: {rule}" for rule in permissions.RULES]
-    if rules and not args.json:
-        output.say(
-            "The hook files the saves that a sandbox held, as unreviewed lessons. Its rules:"
-        )
-        output.say("\n".join(f"  {rule}" for rule in rules))
-    lines = _preview(edits, args.json) if args.dry_run else _apply(edits)
+    added = permissions.RULES if args.allow and not args.uninstall else []
+    rules = [f"Claude Code, permissions.allow: {rule}" for rule in added]
+    lines = [_CONSENT, *(f"  {rule}" for rule in rules)] if rules else []
+    backups = {} if args.dry_run else installer.apply(edits)
+    for edit in edits:
+        verb = "remove" if edit.after is None else "write"
+        note = f" (backup: {backups[edit.path].name})" if edit.path in backups else ""
+        lines.append(f"{'would ' if args.dry_run else ''}{verb}: {output.path(edit.path)}{note}")
     if not edits:
         lines.append("Nothing to change.")
-    if not args.dry_run:
-        installer.finish(is_installed=not args.uninstall)
-        if not args.uninstall:
-            lines += _next_steps(edits)
+    if args.dry_run:
+        for edit in edits:
+            if edit.after and edit.path.name != state.LAUNCHER and not args.json:
+                output.diff(edit.path, edit.before, edit.after)
+    elif args.uninstall:
+        installer.forget_runs()
+    else:
+        model.resume()
+        lines += _next_steps(edits)
     report = {"applied": not args.dry_run, "files": [edit.path for edit in edits], "rules": rules}
     output.report(args.json, report, "\n".join(lines))
     return 0
-
-
-def _describe(edit: installer.Edit, separator: str) -> str:
-    return f"{'remove' if edit.after is None else 'write'}{separator}{output.path(edit.path)}"
-
-
-def _preview(edits: list[installer.Edit], as_json: bool) -> list[str]:
-    """Print a diff for each file of settings, and return a line for each other file."""
-    lines = []
-    for edit in edits:
-        if edit.after is None or edit.path.name == state.LAUNCHER or as_json:
-            lines.append(f"would {_describe(edit, ' ')}")
-        else:
-            output.diff(edit.path, edit.before, edit.after)
-    return lines
-
-
-def _apply(edits: list[installer.Edit]) -> list[str]:
-    notes = {path: f" (backup: {copy.name})" for path, copy in installer.apply(edits).items()}
-    return [_describe(edit, ": ") + notes.get(edit.path, "") for edit in edits]
 
 
 def _next_steps(edits: list[installer.Edit]) -> list[str]:
@@ -120,7 +106,7 @@ def _status(as_json: bool) -> int:
         "plugin": with_plugin,
         "resolves": is_present and not problems,
         "problems": problems,
-        "checks": [{**check._asdict(), "ok": not check.fix} for check in checks],
+        "checks": checks,
         "last_seen": {client: state.last_seen(client) for client in CLIENTS},
         "command": shutil.which("learnings"),
         "reflect": chosen.reflect,
@@ -157,9 +143,9 @@ def _status(as_json: bool) -> int:
     return int(bool(problems))
 
 
-def _answer(check: status.Check) -> str:
-    if check.question == status.RAN:
-        answer = state.last_seen(check.client) or f"never: {check.fix}"
+def _answer(check: Record) -> str:
+    if check["question"] == "ran":
+        answer = state.last_seen(check["client"]) or f"never: {check['fix']}"
     else:
-        answer = f"no: {check.fix}" if check.fix else "yes"
-    return f"{check.client}: {check.question}: {answer}"
+        answer = "yes" if check["ok"] else f"no: {check['fix']}"
+    return f"{check['client']}: {check['question']}: {answer}"

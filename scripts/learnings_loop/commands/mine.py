@@ -5,7 +5,7 @@ Finding nothing is a success. references/extraction.md has the decision path.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from ..base import paths
@@ -104,11 +104,9 @@ Result = tuple[dict[str, object], str]
 
 def _history(args: Namespace, problems: list[Finding]) -> Result:
     """This project's last month, or every run in the folders that were named."""
-    today = date.today()
     days = args.days or (None if args.transcripts else HISTORY_DAYS)
-    since = date.fromordinal(max(1, today.toordinal() - days)) if days else date.min
-    # A transcript's times are in UTC, so its last day may be one behind this machine's.
-    found = runs.recent(args.transcripts or [], today, (today - since).days + 1, problems=problems)
+    since = date.fromordinal(max(1, date.today().toordinal() - days)) if days else date.min
+    found = runs.recent(args.transcripts or [], since, problems)
     period = f", in the last {output.count(days, 'day')}" if days else ""
     if not args.transcripts:
         found = runs.in_project(found, paths.project_root())
@@ -117,9 +115,7 @@ def _history(args: Namespace, problems: list[Finding]) -> Result:
 
 
 def _outcomes(args: Namespace, problems: list[Finding]) -> Result:
-    past = None
-    if args.transcripts is not None:
-        past = runs.recent(args.transcripts, date.today(), 36_500, problems=problems)
+    past = None if args.transcripts is None else runs.recent(args.transcripts, problems=problems)
     total = 0
 
     def counted() -> Iterator[recorder.Outcome]:
@@ -174,9 +170,8 @@ def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
 def _triggers(args: Namespace, problems: list[Finding]) -> Result:
     every = catalog.require(catalog.load(args.skills, problems), args.skills)
     cards = list(catalog.by_name(every).values())[::-1]
-    recent = runs.recent(
-        args.transcripts or [], date.today(), triggers.DAYS, triggers.MOST_RUNS, problems
-    )
+    since = date.today() - timedelta(triggers.DAYS)
+    recent = runs.recent(args.transcripts or [], since, problems)[: triggers.MOST_RUNS]
     said = triggers.prompts(recent)
     found = triggers.propose(cards, said)
     missed = sum(len(triggers.gaps(card, said)) for card in cards)

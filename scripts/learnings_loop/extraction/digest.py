@@ -58,7 +58,9 @@ def build(runs: Iterable[Run], since: date = date.min) -> Digest:
             if event.kind == events.ASSISTANT:
                 said = event.text
             elif event.kind == events.COMMAND:
-                tally.add(run.id, event)
+                tally.add_command(run.id, event)
+            elif event.kind == events.FAILURE:
+                tally.add_failure(run.id, event)
             elif event.kind == events.SKILL:
                 steps.append(event)
             elif event.kind == events.PROMPT:

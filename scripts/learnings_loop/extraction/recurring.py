@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..base.text import shorten
@@ -38,42 +39,40 @@ class Tally:
     def __init__(self) -> None:
         self.runs: dict[str, set[str]] = defaultdict(set)
         self.messages: dict[str, str] = {}  # redacted, for the errors that recur
-        self.sequels: dict[str, list[tuple[str, str]]] = defaultdict(list)  # a run and its command
-        self.latest: dict[tuple[str, str], str] = {}  # the last shape of each run and sub-agent
+        self.sequels: dict[str, dict[str, str]] = defaultdict(dict)  # each run's next command
+        self.latest: dict[tuple[str, str], str] = {}  # the shape that each agent has just met
 
-    def add(self, run: str, command: Event) -> None:
-        """Count a command. A retry that meets the same error is not what came next."""
-        lines = _COLOUR.sub("", command.error).splitlines()
-        cause = _cause(lines)
-        shape = "" if cause is None else _shape(lines[cause])
-        before = self.latest.get((run, command.agent))
-        self.latest[run, command.agent] = shape
-        if before and before != shape:
-            self.sequels[before].append((run, command.text))
-        if cause is not None:
-            self.runs[shape].add(run)
-            if len(self.runs[shape]) >= LEAST_RUNS and shape not in self.messages:
-                # Only the lines around it may show that a line holds a secret.
-                self.messages[shape] = shown_lines("\n".join(lines)).split("\n")[cause]
+    def add_failure(self, run: str, failure: Event) -> None:
+        lines = _COLOUR.sub("", failure.text).splitlines()
+        if (cause := _cause(lines)) is None:
+            return
+        shape = self.latest[run, failure.agent] = _shape(lines[cause])
+        self.runs[shape].add(run)
+        self.sequels[shape].pop(run, None)  # what was tried last time did not get past it
+        if len(self.runs[shape]) >= LEAST_RUNS and shape not in self.messages:
+            # Only the lines around it may show that a line holds a secret.
+            self.messages[shape] = shown_lines("\n".join(lines)).split("\n")[cause]
+
+    def add_command(self, run: str, command: Event) -> None:
+        if shape := self.latest.pop((run, command.agent), None):
+            self.sequels[shape][run] = command.text
 
     def recurring(self) -> list[Error]:
         """The errors of three runs or more, the most widespread first."""
         found = [
-            Error(_short(message), len(self.runs[shape]), _usual(self.sequels[shape]))
+            Error(_short(message), len(self.runs[shape]), _usual(self.sequels[shape].values()))
             for shape, message in self.messages.items()
         ]
         return sorted(found, key=lambda error: (-error.runs, error.message))
 
 
-def _usual(sequels: list[tuple[str, str]]) -> str | None:
-    """One example of the command that the most runs have, whatever its paths and numbers."""
-    examples = {}
-    for run, command in sequels:
+def _usual(commands: Iterable[str]) -> str | None:
+    """One example of the most frequent command, whatever its paths and numbers."""
+    alike = defaultdict(list)
+    for command in commands:
         program, _, arguments = command.partition(" ")  # the program may itself be a path
-        examples[run, program, _shape(arguments)] = command
-    votes = Counter(key[1:] for key in examples)
-    best = max(examples, key=lambda key: votes[key[1:]], default=None)
-    return _short(shown_lines(examples[best])) if best else None
+        alike[program, _shape(arguments)].append(command)
+    return _short(shown_lines(max(alike.values(), key=len)[-1])) if alike else None
 
 
 def _cause(lines: list[str]) -> int | None:

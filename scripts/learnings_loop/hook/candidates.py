@@ -5,17 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ..base import files, jsonl, markdown
+from ..base import files, jsonl
 from ..base.jsonl import Record, string
+from ..base.locks import locked
 from ..clients.transcripts import events, runs
 from ..storage.wording import shown_lines
 from . import state
 
 SCHEMA_VERSION = 2
-
-
-def transcript(record: Record) -> Path | None:
-    return runs.locate(Path(string(record, "transcript_path")))
 
 
 def _translated(record: Record) -> Record:
@@ -26,43 +23,37 @@ def _translated(record: Record) -> Record:
     return record
 
 
-def stored() -> list[Record]:
+def stored() -> dict[str, Record]:
+    """The record of each run whose transcript is still there, by the run's id."""
     path = state.path(state.CANDIDATES)
     numbered, _ = jsonl.parse(path, files.read(path))
-    latest = {string(record, "session_id"): _translated(record) for _, record in numbered}
-    return list(latest.values())
+    latest = {string(record, "session_id"): record for _, record in numbered}
+    return {
+        session: _translated(record)
+        for session, record in latest.items()
+        if runs.locate(Path(string(record, "transcript_path")))
+    }
 
 
 def update(session: str, changes: Record) -> None:
-    """Change a run's record, and let records with no transcript expire."""
-
-    def rewrite(text: str) -> str:
-        current: Record = {}
-        kept = []
-        for line in markdown.split_lines(text):
-            record = jsonl.loads(line)
-            if record and record.get("session_id") == session:
-                current = _translated(record)
-            elif record is None or transcript(record):
-                kept.append(line)
+    """Change a run's record. Those that have expired leave the file."""
+    path = state.path(state.CANDIDATES)
+    with locked(path):
+        records = stored()
+        current = records.pop(session, {})
         if "turns" in changes and changes["turns"] != current.get("turns"):
             current.pop("dismissed", None)  # the person has typed more since
         current.update(changes, schema_version=SCHEMA_VERSION, session_id=session)
-        return markdown.add_lines("".join(kept), [jsonl.dumps(current)])
-
-    files.edit(state.path(state.CANDIDATES), rewrite, state.PRIVATE)
-    state.path(state.CANDIDATES).chmod(state.PRIVATE)
+        lines = (f"{jsonl.dumps(record)}\n" for record in (*records.values(), current))
+        files.write(path, "".join(lines), state.PRIVATE)
+        path.chmod(state.PRIVATE)
 
 
 def unreviewed() -> list[Record]:
     """The runs that nobody has dismissed: those with refused saves first, then the newest."""
-    found = [record for record in stored() if not record.get("dismissed") and transcript(record)]
+    found = [record for record in stored().values() if not record.get("dismissed")]
     found.sort(key=lambda record: (bool(record.get("refusals")), string(record, "ts")))
     return found[::-1]
-
-
-def dismiss(record: Record) -> None:
-    update(string(record, "session_id"), {"dismissed": True, "refusals": 0})
 
 
 def attempted_saves(run: runs.Run) -> list[str]:

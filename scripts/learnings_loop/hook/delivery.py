@@ -43,10 +43,10 @@ def _opening_homes(event: HookEvent) -> list[Home]:
     if event.kind not in (START, SUBAGENT_START):
         return []
     if event.kind == SUBAGENT_START and event.client == CODEX:
-        from ..clients import codex_skills
+        from ..clients.transcripts.codex import forked_from
 
-        if codex_skills.is_forked(event):
-            return []
+        if event.transcript.is_file() and forked_from(event.transcript):
+            return []  # it has its parent's history, with the lessons in it
     if paths.root_of(event.workspace):
         return [Home.project(event.workspace), Home.personal()]
     return [Home.personal()]

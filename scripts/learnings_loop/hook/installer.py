@@ -89,7 +89,7 @@ def _configure(
 
 def _configure_codex(wanted: dict[str, Record]) -> list[Edit]:
     edits = _configure(CODEX, wanted)
-    path = permissions.old_codex_file()
+    path = locations.codex() / permissions.OLD_CODEX_FILE
     before = files.read(path)
     after = permissions.without_old_codex_rules(before)
     if after != before:
@@ -129,11 +129,7 @@ def _needs_backup(edit: Edit) -> bool:
     return is_clients and is_untouched and not settings.backup(edit.path).exists()
 
 
-def finish(*, is_installed: bool) -> None:
-    """An install ends a pause of reflection. An uninstall drops what was noted of past runs."""
-    if not is_installed:
-        for name in (state.RUNS, state.SEEN):
-            shutil.rmtree(state.path(name), ignore_errors=True)
-    elif state.load(state.STATE).get("failures"):
-        with state.updating() as counters:
-            counters.update(failures=0, paused_until=0)
+def forget_runs() -> None:
+    """Drop what the hook noted of past runs. Candidates stay, since they may hold lessons."""
+    for name in (state.RUNS, state.SEEN):
+        shutil.rmtree(state.path(name), ignore_errors=True)

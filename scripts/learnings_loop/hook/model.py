@@ -9,8 +9,10 @@ import time
 from datetime import date
 from pathlib import Path
 
-from ..base import files, jsonl, locations
+from ..base import jsonl, locations
 from ..base.errors import LoopError
+from ..clients import settings
+from ..clients.hook_event import CLAUDE
 from . import state
 
 GUARD = "LEARNINGS_LOOP_REFLECTING"  # the launcher does nothing while this is set
@@ -22,7 +24,7 @@ TIMEOUT_SECONDS = 120
 # `--tools ""` alone leaves MCP tools and hooks on, and lets `@/path` in the prompt attach a file.
 _ISOLATION = (
     *("--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
-    *("--settings", '{"disableAllHooks":true}', "--setting-sources", ""),
+    *("--setting-sources", ""),
 )
 _WITHHELD = ("ATTACHMENTS", "CLAUDE_MDS", "AUTO_MEMORY", "ENVIRONMENT_INFO")
 _ENVIRONMENT = {GUARD: "1", **{f"CLAUDE_CODE_DISABLE_{name}": "1" for name in _WITHHELD}}
@@ -38,37 +40,49 @@ def is_paused(counters: jsonl.Record) -> bool:
     return bool(counters.get("paused_until", 0) > time.time())
 
 
-def reserve() -> str:
-    """Count one call against today's cap, and return the program to run."""
+def drafts(prompt: str) -> list[jsonl.Record]:
+    """The lessons that a model draws from `prompt`, or a LoopError that says why there are none."""
     program = shutil.which("claude")
     if program is None:
         raise LoopError("no `claude` on the PATH, and Codex has no tool-free mode")
     with state.updating() as counters:
         calls = counters.get("calls", 0) if counters.get("day") == str(date.today()) else 0
         if is_paused(counters):
-            raise LoopError(
-                f"paused for a day after {FAILURES_TO_PAUSE} failures; `learnings hook "
-                "--reflect` resumes"
-            )
+            raise LoopError("paused for a day after failures; `learnings hook --reflect` resumes")
         if calls >= DAILY_CAP:
             raise LoopError(f"the daily cap of {DAILY_CAP} calls is used up")
-        counters.update(day=str(date.today()), calls=calls + 1)
-    return program
+        # A call counts as a failure until it has worked, so one that is killed counts too.
+        failures = counters.get("failures", 0) + 1
+        counters.update(day=str(date.today()), calls=calls + 1, failures=failures)
+        if failures >= FAILURES_TO_PAUSE:
+            counters["paused_until"] = time.time() + PAUSE_SECONDS
+    reply = ask(program, prompt)
+    answer = jsonl.loads(reply[reply.find("{") : reply.rfind("}") + 1]) or {}
+    if not isinstance(answer.get("lessons"), list):
+        raise LoopError("the reply was not the JSON that was asked for")
+    resume()
+    return jsonl.objects(answer["lessons"])[:20]
 
 
-def ask(program: str, instructions: str, prompt: str, timeout: float = TIMEOUT_SECONDS) -> str:
-    """The model's reply to `prompt`, or a LoopError that says why there is none."""
-    command = [program, "-p", *_ISOLATION, "--model", "haiku", "--output-format", "json"]
-    command += ["--system-prompt", instructions]
-    settings = _settings()
-    theirs = {name: str(value) for name, value in jsonl.field(settings, "env").items()}
+def resume() -> None:
+    """Forget the failures so far, and end any pause."""
+    if state.load(state.STATE).get("failures"):
+        with state.updating() as counters:
+            counters.update(failures=0, paused_until=0)
+
+
+def ask(program: str, prompt: str, timeout: float = TIMEOUT_SECONDS) -> str:
+    """The model's reply to `prompt`."""
+    users = settings.read(settings.path(CLAUDE))  # they choose the provider, so damage stops this
+    sign_in = {key: users[key] for key in _SIGN_IN if key in users}
+    theirs = {name: str(value) for name, value in jsonl.field(users, "env").items()}
     environment = {**os.environ, **theirs, **_ENVIRONMENT}
     environment.pop("CLAUDECODE", None)  # it marks a nested session, which may refuse to start
     with tempfile.TemporaryDirectory() as private, tempfile.TemporaryDirectory() as empty:
-        if sign_in := {key: settings[key] for key in _SIGN_IN if key in settings}:
-            file = Path(private, "settings.json")  # other users can see a command's arguments
-            file.write_text(json.dumps({**sign_in, "disableAllHooks": True}), "utf-8")
-            command[command.index("--settings") + 1] = str(file)
+        file = Path(private, "settings.json")  # other users can see a command's arguments
+        file.write_text(json.dumps({**sign_in, "disableAllHooks": True}), "utf-8")
+        command = [program, "-p", *_ISOLATION, "--settings", str(file), "--model", "haiku"]
+        command += ["--output-format", "json", "--system-prompt", locations.asset("reflection.md")]
         try:
             done = subprocess.run(
                 command,
@@ -86,19 +100,3 @@ def ask(program: str, instructions: str, prompt: str, timeout: float = TIMEOUT_S
         detail = reply.get("result") or done.stderr.decode(errors="replace")
         raise LoopError(f"`claude` failed with exit {done.returncode}: {detail}")
     return str(reply["result"])
-
-
-def _settings() -> jsonl.Record:
-    """The user's settings. They choose the provider, so damaged ones stop the call."""
-    path = locations.claude() / "settings.json"
-    settings = jsonl.loads(files.read(path).removeprefix(files.BOM).strip() or "{}")
-    if settings is None:
-        raise LoopError(f"{path}: not a JSON object; mend it")
-    return settings
-
-
-def count_outcome(*, worked: bool) -> None:
-    with state.updating() as counters:
-        counters["failures"] = 0 if worked else counters.get("failures", 0) + 1
-        if counters["failures"] >= FAILURES_TO_PAUSE:
-            counters["paused_until"] = time.time() + PAUSE_SECONDS

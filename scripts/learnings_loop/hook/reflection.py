@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections import deque
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from ..base import jsonl, locations
 from ..base.errors import LoopError
-from ..base.jsonl import Record, field, objects, string
+from ..base.jsonl import Record, field, string
 from ..base.locks import locked
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import Run
@@ -56,47 +54,40 @@ def reflect(run: Run, session: str, folders: list[str], *, ended: bool) -> None:
 
 
 def _reflect(run: Run, session: str, skills: list[Home], ended: bool) -> None:
-    progress = {
-        record.get("session_id"): field(record, "reflected") for record in candidates.stored()
-    }
-    done, origin = progress.get(session, {}), run.origin()
-    related = [done, *(other for other in progress.values() if other.get("origin") == origin)]
-    saved = sorted({entry_id for other in related for entry_id in other.get("lessons", [])})
-    turns, length = _unread_turns(run, done.get("turns", 0))
-    is_too_soon = done and not ended and length - done.get("turns", 0) < TURNS_BETWEEN_CALLS
-    if not turns or is_too_soon or len(saved) >= MOST_LESSONS:
+    done = field(candidates.stored().get(session, {}), "reflected")
+    saved: list[str] = done.get("lessons", [])
+    talk = [event for event in run.events() if event.kind in _SPEAKERS]
+    unread = talk[done.get("turns", 0) :]
+    is_too_soon = done and not ended and len(unread) < TURNS_BETWEEN_CALLS
+    if not unread or is_too_soon or len(saved) >= MOST_LESSONS:
         return
+    turns = _latest(unread)
     homes = {skill.name: resolve(read(skill)) for skill in skills}
-    drafts = _ask(_prompt(homes, turns))
-    days = {event.day for part in run.lineage() for event in part.events()}
+    drafts, period = model.drafts(_prompt(homes, turns)), run.period()
     for draft in drafts:
         lessons = homes.get(string(draft, "skill"))
         if lessons is None or len(saved) >= MOST_LESSONS:
             continue
-        own = [lesson for lesson in lessons if _is_own(lesson, lessons, days, saved)]
+        own = [lesson for lesson in lessons if _is_own(lesson, lessons, period)]
         repeated = _repeated(draft, own + _known(lessons))
         # Neither its own lesson nor one that it was shown is a new sighting.
         if not (repeated and (repeated in own or _is_quoted(repeated, turns))):
             saved += _save(lessons.memory.home, draft, repeated)
-    candidates.update(session, {"reflected": {"turns": length, "origin": origin, "lessons": saved}})
+    candidates.update(session, {"reflected": {"turns": len(talk), "lessons": saved}})
 
 
-def _unread_turns(run: Run, already_read: int) -> tuple[Turns, int]:
-    """As many of the latest new turns as fit, redacted; and how many turns the run has in all."""
-    latest: deque[tuple[str, str]] = deque(maxlen=200)
-    length = 0
-    for length, event in enumerate((step for step in run.events() if step.kind in _SPEAKERS), 1):
-        if length > already_read:
-            latest.append((_SPEAKERS[event.kind], event.text[: 8 * TURN_CHARACTERS]))
+def _latest(unread: list[events.Event]) -> Turns:
+    """As many of the latest turns as fit, redacted."""
     turns: Turns = []
     room = TOTAL_CHARACTERS
-    for speaker, said in reversed(latest):
-        turn = {"speaker": speaker, "text": shown_lines(said)[:TURN_CHARACTERS]}
+    for event in reversed(unread):
+        text = shown_lines(event.text[: 8 * TURN_CHARACTERS])[:TURN_CHARACTERS]
+        turn = {"speaker": _SPEAKERS[event.kind], "text": text}
         room -= len(json.dumps(turn, ensure_ascii=False))
         if room < 0:
             break
         turns.insert(0, turn)
-    return turns, length
+    return turns
 
 
 def _known(lessons: Lessons) -> list[Lesson]:
@@ -131,25 +122,11 @@ def _prompt(homes: dict[str, Lessons], turns: Turns) -> str:
     return json.dumps({"skills": listing, "conversation": turns}, ensure_ascii=False)
 
 
-def _ask(prompt: str) -> list[Record]:
-    program = model.reserve()
-    try:
-        reply = model.ask(program, locations.asset("reflection.md"), prompt)
-        answer = jsonl.loads(reply[reply.find("{") : reply.rfind("}") + 1])
-        if answer is None or not isinstance(answer.get("lessons"), list):
-            raise LoopError("the reply was not the JSON that was asked for")
-    except LoopError:
-        model.count_outcome(worked=False)
-        raise
-    model.count_outcome(worked=True)
-    return objects(answer["lessons"])[:20]
-
-
-def _is_own(lesson: Lesson, lessons: Lessons, days: set[date | None], saved: list[str]) -> bool:
-    """An entry does not name its run, so one from a day on which this run worked may be its own."""
+def _is_own(lesson: Lesson, lessons: Lessons, period: tuple[date, date]) -> bool:
+    """An entry does not name its run, so any that was seen while the run lasted may be its own."""
+    first, last = period
     alike = [lesson, *(lessons.by_key[key] for key in lesson.same_as)]
-    ids = {known for other in alike for known in lessons.ids_of(other)}
-    return not (days.isdisjoint(lesson.days) and ids.isdisjoint(saved))
+    return any(first <= day <= last for other in alike for day in other.days)
 
 
 def _says(text: str, lesson: Lesson) -> bool:

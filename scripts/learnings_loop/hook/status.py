@@ -2,76 +2,63 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import files, locations
-from ..base.jsonl import string
+from ..base.jsonl import Record, string
 from ..clients import registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..skills import plugins
 from . import installer, state
 
-REGISTERED, RAN = "registered", "ran"
 _PLUGIN = "learnings-loop"
 
 
-class Check(NamedTuple):
-    client: str
-    question: str  # REGISTERED or RAN
-    fix: str  # empty for a yes
-
-
-def installed(client: str) -> dict[str, list[str]]:
-    """The events for which the client's settings run our launcher, each with its command."""
+def installed(client: str) -> dict[str, str]:
+    """The events for which the client's settings run our launcher, each with its Python."""
     return registration.ours(settings.read(settings.path(client)))
 
 
-def in_plugin(client: str) -> dict[str, list[str]]:
+def in_plugin(client: str) -> dict[str, str]:
     """The same for our plugin, if the client has it."""
-    for plugin in plugins.installed(settings.folder(client)):
+    hooks = ".codex-plugin/hooks.json" if client == CODEX else ".claude-plugin/hooks.json"
+    for plugin in plugins.installed(settings.path(client).parent):
         is_clone = plugin.copies[0].parent.name == "skills"  # whose hooks Codex does not load
         if plugin.name == _PLUGIN and not (is_clone and client == CODEX):
-            return registration.ours(
-                settings.read(plugin.copies[0] / settings.plugin_hooks(client))
-            )
+            return registration.ours(settings.read(plugin.copies[0] / hooks))
     return {}
 
 
 def unresolved() -> list[str]:
     """What the registered commands need and do not find."""
-    commands = [
-        words
-        for client in CLIENTS
-        for words in (*installed(client).values(), *in_plugin(client).values())
-    ]
-    paths = {word for words in commands for word in words if os.path.isabs(word)}
-    programs = {words[0] for words in commands} - paths
-    problems = [f"{path} is missing" for path in sorted(paths) if not os.path.exists(path)]
-    problems += [
-        f"{name} is not on the PATH" for name in sorted(programs) if not shutil.which(name)
-    ]
+    sources = [*map(installed, CLIENTS), *map(in_plugin, CLIENTS)]
+    pythons = sorted({python for events in sources for python in events.values()})
+    problems = [f"{python} is missing" for python in pythons if not shutil.which(python)]
     if any(map(installed, CLIENTS)):
         toolkit = Path(string(state.load(state.SETTINGS), "toolkit"))
         if not (toolkit / "learnings_loop").is_dir():
             problems.append(f"the toolkit is no longer at {toolkit}")
-        if files.read(state.path(state.LAUNCHER)) not in ("", locations.asset(state.LAUNCHER)):
-            problems.append("the launcher is from another release")
+        if files.read(state.path(state.LAUNCHER)) != locations.asset(state.LAUNCHER):
+            problems.append("the launcher is missing, or from another release")
     if state.options().has_exclusions:
         problems.append("the rules that 0.2.0 added still take commands out of the sandbox")
     return problems
 
 
-def checks() -> list[Check]:
+def checks() -> list[Record]:
+    """Whether each client has the hook for every event, and whether it has ever run it."""
     found, chosen = [], state.options()
     for client in CLIENTS:
         present = {*installed(client), *in_plugin(client)}
         if present or client in installer.clients(chosen):
-            is_complete = present.issuperset(registration.matchers(client, delivers=chosen.recall))
-            found.append(Check(client, REGISTERED, "" if is_complete else "run `learnings hook`"))
+            is_complete = present.issuperset(registration.events(client, delivers=chosen.recall))
+            found.append(_check(client, "registered", is_complete, "run `learnings hook`"))
         if present:
-            fix = "" if state.last_seen(client) else registration.LIKELY_FIXES[client]
-            found.append(Check(client, RAN, fix))
+            has_run = state.last_seen(client) is not None
+            found.append(_check(client, "ran", has_run, registration.LIKELY_FIXES[client]))
     return found
+
+
+def _check(client: str, question: str, ok: bool, fix: str) -> Record:
+    return {"client": client, "question": question, "ok": ok, "fix": "" if ok else fix}

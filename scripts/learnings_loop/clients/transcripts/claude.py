@@ -7,18 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...base.jsonl import Record, field, objects, string
-from .events import (
-    ASSISTANT,
-    COMMAND,
-    DELEGATED,
-    OUTCOME,
-    PROMPT,
-    SKILL,
-    Event,
-    records,
-    skill_use,
-    text_of,
-)
+from . import events
+from .events import Event, records, skill_use, text_of
 
 _NEEDLES = (b'"user"', b'"assistant"', b"queue")
 _SKILL_LOADED = "Base directory for this skill: "
@@ -26,6 +16,7 @@ _SKILL_LOADED = "Base directory for this skill: "
 _NOT_TYPED_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "planContent")
 _NOT_TYPED = ("<local-command-", "<bash-", "<teammate-", "[Request interrupted", '{"task_id"')
 _ADDED_CONTEXT = re.compile(r"<(system-reminder|ide_\w+)>.*?(?:</\1>|\Z)", re.S)
+_FAILURE = re.compile(r"(?:Error: )?Exit code \d+\n(.*)", re.S)  # a denied command has no code
 _REFUSAL = re.compile(r"The user doesn't want to .*? the user said:\n(.*?)(?:\n\nNote: |\Z)", re.S)
 
 
@@ -34,38 +25,28 @@ def read(path: Path) -> Iterator[Event]:
     first_skills: dict[str, Event] = {}
     for file in sorted((path.with_suffix("") / "subagents").rglob("agent-*.jsonl")):
         agent = file.stem.removeprefix("agent-")
-        for event in _Reader({}).events(file):
-            if event.kind == SKILL:
+        for event in _Reader({}).read(file):
+            if event.kind == events.SKILL:
                 first_skills.setdefault(agent, event)
-            if event.kind in DELEGATED:
+            if event.kind in events.DELEGATED:
                 yield event._replace(agent=agent)
-    yield from _Reader(first_skills).events(path)
-
-
-def origin(path: Path) -> str:
-    """The id of the first message. A run that goes on under a new id starts with a copy of it."""
-    said = (record for record in records(path) if record.get("type") in ("user", "assistant"))
-    return string(next(said, {}), "uuid")
+    yield from _Reader(first_skills).read(path)
 
 
 class _Reader:
     def __init__(self, first_skills: dict[str, Event]) -> None:
         self.first_skills = first_skills  # by sub-agent
-        self.calls: dict[str, Event] = {}  # what each call that has not ended will mean, by its id
+        self.calls: dict[str, Event] = {}  # what each call will mean if it works, by its id
         self.named: list[str] = []  # skills just called by name; a folder may yet follow
         self.slash = ""  # the last slash command, until it proves to be a skill or the client's own
         self.queue: list[str] = []  # what came in while the agent worked
         self.taken = ""  # the last of those that the agent was given
 
-    def events(self, path: Path) -> Iterator[Event]:
-        time = ""
+    def read(self, path: Path) -> Iterator[Event]:
         for record in records(path, _NEEDLES):
-            time = string(record, "timestamp") or time
             for event in self._record(record):
-                yield event._replace(time=time, id=string(record, "uuid"))
-        unanswered = [call for call in self.calls.values() if call.kind == COMMAND]
-        for event in unanswered + self._named_skills():
-            yield event._replace(time=time)
+                yield event._replace(time=string(record, "timestamp"), id=string(record, "uuid"))
+        yield from (Event(events.SKILL, skill=name) for name in self.named)
 
     def _record(self, record: Record) -> Iterator[Event]:
         kind, attachment = record.get("type"), field(record, "attachment")
@@ -86,42 +67,37 @@ class _Reader:
                 yield from self._user(attachment, text)
 
     def _assistant(self, record: Record, content: object) -> Iterator[Event]:
-        if self.slash:  # the agent never answers a command of the client's own, such as /clear
-            self.named.append(self.slash)
-        yield from self._named_skills()
+        # No folder follows a file in `.claude/commands`. A command such as /clear gets no answer.
+        for name in filter(None, [*self.named, self.slash]):
+            yield Event(events.SKILL, skill=name)
+        self.named, self.slash = [], ""
         if not record.get("isSidechain") and (text := text_of(content)):
-            yield Event(ASSISTANT, text)
+            yield Event(events.ASSISTANT, text)
         for block in objects(content):
-            if meaning := _meaning(string(block, "name"), field(block, "input")):
+            tool, given = string(block, "name"), field(block, "input")
+            if tool in ("Bash", "PowerShell"):
+                yield Event(events.COMMAND, string(given, "command"))
+            elif meaning := _meaning(tool, given):
                 self.calls[string(block, "id")] = meaning
-
-    def _named_skills(self) -> list[Event]:
-        """The uses that no folder followed, as with a file in `.claude/commands`."""
-        names, self.named, self.slash = self.named, [], ""
-        return [Event(SKILL, skill=name) for name in names]
 
     def _user(self, record: Record, text: str) -> Iterator[Event]:
         text = _ADDED_CONTEXT.sub("", text).strip()
         if record.get("isMeta") and text.startswith(_SKILL_LOADED):
-            use = skill_use(text.removeprefix(_SKILL_LOADED).partition("\n")[0].strip())
-            others = [name for name in self.named if name.rpartition(":")[2] != use.skill]
-            # A skill may declare another name than its folder's: it is then the last one called.
-            self.named, self.slash = others[:-1] if others == self.named else others, ""
-            yield use
+            self.named, self.slash = self.named[:-1], ""  # this stands for the last one called
+            yield skill_use(text.removeprefix(_SKILL_LOADED).partition("\n")[0].strip())
         elif text.startswith("<task-notification>"):
             call, agent = _tag("tool-use-id", text), _tag("task-id", text)
-            yield from self._outcome(call, agent, _tag("status", text))
+            if task := self.calls.pop(call, None):
+                yield self._ended(task, agent, _tag("status", text))
         elif not any(map(record.get, _NOT_TYPED_FLAGS)):
             self.slash = ""
             if text.startswith("<command-"):
-                self.slash, typed = (
-                    _tag("command-name", text).lstrip("/"),
-                    _tag("command-args", text),
-                )
+                self.slash = _tag("command-name", text).lstrip("/")
+                typed = _tag("command-args", text)
                 text = f"/{self.slash} {typed}" if typed else ""
             is_human = field(record, "origin").get("kind", "human") == "human"
             if text and is_human and not text.startswith(_NOT_TYPED):
-                yield Event(PROMPT, text)
+                yield Event(events.PROMPT, text)
 
     def _queued(self, record: Record) -> Iterator[Event]:
         """Older versions keep no other record of what is typed while the agent works.
@@ -142,42 +118,36 @@ class _Reader:
 
     def _result(self, record: Record, block: Record) -> Iterator[Event]:
         call, result = string(block, "tool_use_id"), field(record, "toolUseResult")
-        error = text_of(block.get("content")) if block.get("is_error") else ""
-        refusal = _REFUSAL.match(error)
-        meaning = self.calls.get(call, Event(""))
-        if meaning.kind == COMMAND:  # without an exit code it was denied, and never ran
-            first, _, printed = error.partition("\n")
-            yield meaning._replace(error=printed if "Exit code " in first else "")
-        elif meaning.kind == SKILL and not block.get("is_error"):
+        meaning, has_failed = self.calls.pop(call, Event("")), block.get("is_error")
+        if meaning.kind == events.OUTCOME and result.get("status") == "async_launched":
+            self.calls[call] = meaning  # a notification will end it
+        elif meaning.kind == events.OUTCOME and not record.get("toolDenialKind"):
+            status = "failed" if has_failed else result.get("status", "completed")
+            yield self._ended(meaning, string(result, "agentId"), status)
+        elif meaning.kind == events.SKILL and not has_failed:
             if meaning.folder:
                 yield meaning
             else:
                 self.named.append(meaning.skill)
-        elif meaning.kind == OUTCOME and not record.get("toolDenialKind"):
-            status = "failed" if block.get("is_error") else result.get("status", "completed")
-            if status == "async_launched":  # a notification will end it
-                return
-            yield from self._outcome(call, string(result, "agentId"), status)
-        self.calls.pop(call, None)
+        error = text_of(block.get("content")) if has_failed else ""
+        if failure := _FAILURE.match(error):
+            yield Event(events.FAILURE, failure[1])
+        refusal = _REFUSAL.match(error)
         if typed := string(record, "userFeedback") or (refusal[1] if refusal else ""):
-            yield Event(PROMPT, typed)
+            yield Event(events.PROMPT, typed)
 
-    def _outcome(self, call: str, agent: str, status: object) -> Iterator[Event]:
-        task = self.calls.pop(call, None)
-        if task and task.kind == OUTCOME:
-            use = self.first_skills.get(agent, Event(SKILL))
-            yield task._replace(skill=use.skill, folder=use.folder, succeeded=status == "completed")
+    def _ended(self, task: Event, agent: str, status: object) -> Event:
+        use = self.first_skills.get(agent, Event(events.SKILL))
+        return task._replace(skill=use.skill, succeeded=status == "completed")
 
 
 def _meaning(tool: str, given: Record) -> Event | None:
     """The event that a call of this tool becomes when it ends."""
     if tool in ("Agent", "Task"):
         agent = string(given, "subagent_type") or "general-purpose"
-        return Event(OUTCOME, string(given, "description"), agent=agent)
-    if tool in ("Bash", "PowerShell"):
-        return Event(COMMAND, string(given, "command"))
+        return Event(events.OUTCOME, string(given, "description"), agent=agent)
     if tool == "Skill" and (name := string(given, "skill").lstrip("/")):
-        return Event(SKILL, skill=name)
+        return Event(events.SKILL, skill=name)
     file = string(given, "file_path")
     if tool == "Read" and file.endswith(("/SKILL.md", "\\SKILL.md")):
         return skill_use(file[: -len("/SKILL.md")])
@@ -192,8 +162,8 @@ def _answers(result: Record) -> Iterator[Event]:
         labels = [string(option, "label") for option in objects(asked.get("options"))]
         chosen = {part for label in labels for part in label.split(", ")}
         if answer and not chosen.issuperset(answer.split(", ")):
-            yield Event(ASSISTANT, question)
-            yield Event(PROMPT, answer)
+            yield Event(events.ASSISTANT, question)
+            yield Event(events.PROMPT, answer)
 
 
 def _tag(name: str, text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -10,20 +9,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ...base import jsonl
-from ...base.jsonl import Record, field, objects, string
-from .events import (
-    ASSISTANT,
-    COMMAND,
-    DELEGATED,
-    OUTCOME,
-    PROMPT,
-    SCRIPT,
-    SKILL,
-    Event,
-    records,
-    skill_use,
-    text_of,
-)
+from ...base.jsonl import Record, field, string
+from ..codex_skills import folders_printed
+from . import events
+from .events import Event, records, skill_use, text_of
 
 FOLDERS = ("sessions", "archived_sessions")
 _MOST_FORKS = 20
@@ -32,28 +21,23 @@ _NEEDLES = (
     *(b'"session_meta"', b'"turn_context"', b"</skill>", b"subagent_notification"),
 )
 _MENTIONED_SKILL = re.compile(r"<skill>\s*<name>[^<]*</name>\s*<path>([^<]*)[/\\]SKILL\.md</path>")
-# There is no skill tool: the model reads SKILL.md through the shell.
-_READS_SKILL = re.compile(
-    r"\b(?:cat|sed -n|head|tail|nl|less|bat|Get-Content)\b[^|;&>\n]{0,300}?"
-    r"""\s(?:'([^'\n]{0,300})[/\\]SKILL\.md'|"([^"\n]{0,300})[/\\]SKILL\.md\"|"""
-    r"""([^\s'"]{0,300})[/\\]SKILL\.md)"""
-)
 _FAILED = re.compile(r"(?:exited with code|Exit code:) -?[1-9]")
 
 
 def read(path: Path) -> Iterator[Event]:
-    return _Reader(path, set()).events()
+    return _Reader(path, set()).read()
 
 
-def forked_from(path: Path) -> list[Path]:
-    """The rollouts that this one goes on from, nearest first. It does not repeat them."""
-    line = [path]
-    while len(line) <= _MOST_FORKS:
-        thread = string(field(next(records(line[-1]), {}), "payload"), "forked_from_id")
-        if (earlier := _rollout(thread, path)) is None:
-            break
-        line.append(earlier)
-    return line[1:]
+def forked_from(path: Path) -> str:
+    """The thread whose history this rollout goes on from, or "" if it is no fork."""
+    return string(field(next(records(path), {}), "payload"), "forked_from_id")
+
+
+def first_ancestor(path: Path) -> Path:
+    """The rollout in which this one's history began."""
+    for _ in range(_MOST_FORKS):
+        path = _rollout(forked_from(path), path) or path
+    return path
 
 
 def _rollout(thread: str, near: Path) -> Path | None:
@@ -67,20 +51,19 @@ def _rollout(thread: str, near: Path) -> Path | None:
 
 
 class _Reader:
-    def __init__(self, path: Path, followed: set[str]) -> None:
-        self.path, self.followed = path, followed  # the sub-agents' threads that were read
+    def __init__(self, path: Path, followed: set[Path]) -> None:
+        self.path, self.followed = path, followed  # the sub-agents' rollouts that were read
         self.cwd = ""
         self.is_subagent = False
-        self.reads: dict[str, list[str]] = {}  # skills' folders by call id, until the call works
-        self.commands: dict[str, str] = {}  # by call id, or the id of a process that outlives it
+        self.reads: dict[str, list[Event]] = {}  # by each shell call's id: the skills it prints
         self.tasks: dict[str, Event] = {}  # by call id, then by the sub-agent's id or path
         self.threads: dict[str, str] = {}  # by the sub-agent's path
 
-    def events(self) -> Iterator[Event]:
-        time, replayed = "", 0  # a forked sub-agent repeats this much of its parent's history
+    def read(self) -> Iterator[Event]:
+        replayed = 0  # a forked sub-agent repeats this much of its parent's history
         for position, record in enumerate(records(self.path, _NEEDLES)):
             kind, payload = record.get("type"), field(record, "payload")
-            ordinal, time = record.get("ordinal"), string(record, "timestamp")
+            ordinal = record.get("ordinal")
             if kind == "session_meta" and position == 0:
                 self.is_subagent = payload.get("thread_source") == "subagent"
                 start = payload.get("subagent_history_start_ordinal")
@@ -91,106 +74,79 @@ class _Reader:
                 continue
             elif kind in ("event_msg", "response_item"):
                 for event in self._event(payload) if kind == "event_msg" else self._item(payload):
-                    yield event._replace(time=event.time or time)
-        for command in self.commands.values():  # these never ended
-            yield Event(COMMAND, command, time=time)
-        for agent in self.tasks:  # nobody waited for these
-            yield from self._delegated(agent)
+                    yield event._replace(time=event.time or string(record, "timestamp"))
 
     def _event(self, payload: Record) -> Iterator[Event]:
         item = field(payload, "item") if payload.get("type") == "item_completed" else payload
         kind, text = item.get("type"), string(item, "message") or text_of(item.get("content"))
         if kind in ("UserMessage", "user_message") and text.strip() and not self.is_subagent:
-            yield Event(PROMPT, text.strip())
+            yield Event(events.PROMPT, text.strip())
         elif kind in ("AgentMessage", "agent_message") and text:
-            yield Event(ASSISTANT, text)
-        elif kind == "CommandExecution":
-            yield from self._executed(item)
+            yield Event(events.ASSISTANT, text)
         elif kind == "SubAgentActivity":
             self.threads[string(item, "agent_path")] = string(item, "agent_thread_id")
-
-    def _executed(self, item: Record) -> Iterator[Event]:
-        """Newer versions write this beside a call and its output, and it says more than they do."""
-        self.reads.clear()
-        self.commands.pop(string(item, "id"), None)
-        self.commands.pop(string(item, "process_id"), None)
-        failed = item.get("exit_code") or item.get("status") == "failed"
-        error = string(item, "aggregated_output") if failed else ""
-        yield Event(COMMAND, _command(item.get("command")), error=error)
-        cwd = string(item, "cwd")
-        cwd = unquote(cwd.removeprefix("file://")) if cwd.startswith("file://") else cwd
-        for part in objects(item.get("parsed_cmd")):
-            folder, name = os.path.split(string(part, "path"))
-            if part.get("type") == "read" and name == "SKILL.md" and not failed:
-                yield skill_use(self._folder(folder, cwd))
+        elif kind == "CommandExecution" and string(item, "id") not in self.reads:
+            # The JavaScript tool ran it, so it has no call and no output of its own.
+            command = _command(item.get("command"))
+            yield Event(events.COMMAND, command)
+            if item.get("exit_code") or item.get("status") == "failed":
+                yield Event(events.FAILURE, string(item, "aggregated_output"))
+            else:
+                yield from self._uses(command, unquote(string(item, "cwd").removeprefix("file://")))
 
     def _item(self, item: Record) -> Iterator[Event]:
         kind, call, text = item.get("type"), string(item, "call_id"), text_of(item.get("content"))
         if kind in ("function_call", "custom_tool_call"):
             yield from self._call(item, call)
-        elif kind in ("function_call_output", "custom_tool_call_output"):
+        elif kind == "function_call_output":
             yield from self._output(call, text_of(item.get("output")))
         elif kind == "agent_message" and text.startswith("Message Type: FINAL_ANSWER"):
-            yield from self._outcome(string(item, "author"), succeeded=True)
+            if task := self.tasks.pop(string(item, "author"), None):
+                yield task
         elif kind == "message" and item.get("role") == "user":
             if found := _MENTIONED_SKILL.match(text):
                 yield skill_use(found[1])
             elif text.startswith("<subagent_notification>"):
                 note = jsonl.loads(text.partition(">")[2].rpartition("<")[0]) or {}
                 agent = string(note, "agent_path") or string(note, "agent_id")
-                yield from self._outcome(agent, succeeded="completed" in field(note, "status"))
+                if task := self.tasks.pop(agent, None):
+                    yield task._replace(succeeded="completed" in field(note, "status"))
 
     def _call(self, item: Record, call: str) -> Iterator[Event]:
         tool, given = item.get("name"), jsonl.loads(string(item, "arguments")) or {}
-        code = _command(given.get("cmd") or given.get("command"))
-        if code:
-            self.commands[call] = code
+        if command := _command(given.get("cmd") or given.get("command")):
+            self.reads[call] = self._uses(command, string(given, "workdir"))
+            yield Event(events.COMMAND, command)
         elif tool == "exec":
-            code = string(item, "input")
-            yield Event(SCRIPT, code)
-        elif tool == "write_stdin" and str(given.get("session_id")) in self.commands:
-            self.commands[call] = self.commands.pop(str(given["session_id"]))
+            yield Event(events.SCRIPT, string(item, "input"))
         elif tool == "spawn_agent":
             agent = string(given, "agent_type") or "default"
-            self.tasks[call] = Event(OUTCOME, string(given, "message"), agent=agent)
-        if "SKILL.md" in code:
-            folders = map("".join, _READS_SKILL.findall(code[:10_000]))
-            self.reads[call] = [self._folder(path, string(given, "workdir")) for path in folders]
+            self.tasks[call] = Event(events.OUTCOME, string(given, "message"), agent=agent)
 
     def _output(self, call: str, output: str) -> Iterator[Event]:
+        """A slow command's failure comes as the output of a later call, which polls it."""
         head, _, printed = output.partition("Output:\n")
-        failed = _FAILED.search(head)
-        if command := self.commands.pop(call, None):
-            if running := re.search(r"Process running with session ID (\d+)", head):
-                self.commands[running[1]] = command
-            else:
-                yield Event(COMMAND, command, error=printed if failed else "")
-        folders = self.reads.pop(call, [])
-        if not failed and "No such file" not in output[:400]:
-            yield from map(skill_use, folders)
         if task := self.tasks.pop(call, None):
-            started = jsonl.loads(output) or {}
-            self.tasks[string(started, "agent_id") or string(started, "task_name")] = task
+            yield from self._spawned(task, jsonl.loads(output) or {})
+        elif _FAILED.search(head):
+            yield Event(events.FAILURE, printed)
+        else:
+            yield from self.reads.get(call, [])
 
-    def _outcome(self, agent: str, *, succeeded: bool) -> Iterator[Event]:
-        if task := self.tasks.pop(agent, None):
-            for event in self._delegated(agent):
-                if event.kind == SKILL and not task.skill:
-                    task = task._replace(skill=event.skill, folder=event.folder)
-                yield event
-            yield task._replace(succeeded=succeeded)
-
-    def _delegated(self, agent: str) -> Iterator[Event]:
+    def _spawned(self, task: Event, answer: Record) -> Iterator[Event]:
+        """What a sub-agent did. Its task, with the first skill that it used, waits for its end."""
+        agent = string(answer, "agent_id") or string(answer, "task_name")
         thread = self.threads.get(agent, agent)
-        if thread not in self.followed and (path := _rollout(thread, self.path)):
-            self.followed.add(thread)
-            for event in _Reader(path, self.followed).events():
-                if event.kind in DELEGATED:
+        if (path := _rollout(thread, self.path)) and path not in self.followed:
+            self.followed.add(path)
+            for event in _Reader(path, self.followed).read():
+                if event.kind in events.DELEGATED:
+                    task = task._replace(skill=task.skill or event.skill)
                     yield event._replace(agent=event.agent or thread)
+        self.tasks[agent] = task
 
-    def _folder(self, folder: str, cwd: str) -> str:
-        folder = os.path.expanduser(folder.replace("\0", ""))
-        return os.path.normpath(os.path.join(self.cwd, cwd, folder))
+    def _uses(self, command: str, cwd: str) -> list[Event]:
+        return [skill_use(str(folder)) for folder in folders_printed(command, Path(self.cwd, cwd))]
 
 
 def _command(given: object) -> str:

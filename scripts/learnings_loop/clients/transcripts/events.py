@@ -15,9 +15,10 @@ PROMPT = "prompt"  # the person typed `text`
 ASSISTANT = "assistant"  # the agent said `text`
 SKILL = "skill"  # `skill` was loaded, from `folder` if the transcript names one
 OUTCOME = "outcome"  # a sub-agent of the type `agent` ended the task `text`
-COMMAND = "command"  # the shell was given `text`, and printed `error` if that failed
+COMMAND = "command"  # the shell was given `text`
+FAILURE = "failure"  # a command ran and failed, and printed `text`
 SCRIPT = "script"  # Codex's JavaScript tool was given `text`
-DELEGATED = (SKILL, COMMAND, SCRIPT)  # what a run takes over from its sub-agents
+DELEGATED = (SKILL, COMMAND, FAILURE, SCRIPT)  # what a run takes over from its sub-agents
 LONGEST_LINE = 8 * MEGABYTE  # only a tool's output or an image is longer
 
 
@@ -28,17 +29,21 @@ class Event(NamedTuple):
     folder: str = ""
     agent: str = ""  # empty unless this happened in a sub-agent
     succeeded: bool = True  # the sub-agent finished, which does not mean that it was right
-    error: str = ""
     time: str = ""  # as the client wrote it
     id: str = ""  # of Claude Code's record, which keeps it when a forked run copies it
 
     @property
     def day(self) -> date | None:
         """The day on this machine's calendar, which is the one that dates a lesson."""
-        try:
-            return datetime.fromisoformat(self.time.replace("Z", "+00:00")).astimezone().date()
-        except (ValueError, OverflowError, OSError):
-            return None
+        moment = local_time(self.time)
+        return moment.date() if moment else None
+
+
+def local_time(stamp: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
 
 
 def records(path: Path, needles: tuple[bytes, ...] = (b"{",)) -> Iterator[Record]:

@@ -6,16 +6,16 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import date
-from itertools import islice
+from datetime import date, datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base import dates, git, locations, paths
+from ...base import git, locations, paths
 from ...base.errors import Finding, LoopError
 from ...base.jsonl import field, string
 from . import claude, codex
-from .events import Event, records
+from .events import Event, local_time, records
 
 CLAUDE, CODEX = "claude", "codex"
 _COMPRESSED = ".zst"
@@ -36,16 +36,13 @@ class Run(NamedTuple):
     def events(self) -> Iterator[Event]:
         return codex.read(self.path) if self.runtime == CODEX else claude.read(self.path)
 
-    def lineage(self) -> list[Run]:
-        """This run, then those whose history it shares without holding a copy."""
-        earlier = codex.forked_from(self.path) if self.runtime == CODEX else []
-        return [self, *(self._replace(path=path) for path in earlier)]
-
-    def origin(self) -> str:
-        """What a run has in common with every continuation of it, whatever their ids."""
-        if self.runtime == CODEX:
-            return self.lineage()[-1].id
-        return claude.origin(self.path) or self.id
+    def period(self) -> tuple[date, date]:
+        """Its first and last day. A fork counts from the start of the history that it shares."""
+        steps = self.events()
+        if self.runtime == CODEX:  # whose forks, unlike Claude Code's, hold no copy of that
+            steps = chain(codex.read(codex.first_ancestor(self.path)), steps)
+        days = {event.day or date.today() for event in steps}
+        return min(days), max(days)
 
 
 def locate(path: Path) -> Path | None:
@@ -75,14 +72,11 @@ def open_run(path: Path) -> Run:
 
 
 def recent(
-    places: Sequence[Path],
-    today: date,
-    days: int,
-    most: int | None = None,
-    problems: list[Finding] | None = None,
+    places: Sequence[Path], since: date = date.min, problems: list[Finding] | None = None
 ) -> list[Run]:
-    """The latest runs that a person started, newest first. By default both clients' own.
+    """The runs that a person started and that ended `since`, newest first.
 
+    With no `places`, they are both clients' own.
     Each compressed run of those days is added to `problems`.
     """
     for place in places:
@@ -92,7 +86,7 @@ def recent(
     files = {path for place in places or own for path in _transcripts(place)}
     found: list[Run] = []
     for ended, path in sorted(((_ended(path), path) for path in files), reverse=True):
-        if len(found) == most or (today - date.fromisoformat(ended[:10])).days > days:
+        if ended.date() < since:
             break
         if path.suffix == _COMPRESSED and problems is not None:
             problems.append(Finding(path, 1, "compressed", _IS_COMPRESSED))
@@ -111,14 +105,14 @@ def _transcripts(place: Path) -> list[Path]:
     return unpacked + [path for path in packed if locate(path.with_suffix("")) == path]
 
 
-def _ended(path: Path) -> str:
+def _ended(path: Path) -> datetime:
     """The last timestamp in the file: copying it changes the time that the system keeps."""
     status = path.stat()
     with open(path, "rb") as file:
         file.seek(max(0, status.st_size - 256 * 1024))
         stamps = re.findall(rb'"timestamp": ?"(\d{4}-[\d:.TZ+-]+)"', file.read())
-    latest: str = max(stamps, default=b"").decode()
-    return latest if dates.iso(latest[:10]) else str(date.fromtimestamp(status.st_mtime))
+    latest = local_time(max(stamps, default=b"").decode())
+    return latest or datetime.fromtimestamp(status.st_mtime).astimezone()
 
 
 def in_project(runs: Sequence[Run], root: Path) -> list[Run]:
