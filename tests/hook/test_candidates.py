@@ -3,8 +3,7 @@ import subprocess
 
 import pytest
 
-from learnings_loop.loop import filing
-from tests.loop.test_outbox import hold, plant
+from tests.loop.test_outbox import hold, plant, sweep
 from tests.support import (
     eventually,
     read,
@@ -92,7 +91,7 @@ def test_show_prints_the_digest_of_one_run_with_or_without_the_hook(hook, home, 
 def test_a_save_that_waits_is_listed_until_it_is_dismissed(skill, work):
     hold(skill, "Embed fonts.")
     hold(skill, "Flatten forms.")
-    filing.sweep(work)
+    sweep()
     plant(work, version=9)
     ids = {row["text"]: row["id"] for row in report("candidates")["waiting"]}
     assert set(ids) == {"Embed fonts.", "Flatten forms.", None}

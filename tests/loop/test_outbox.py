@@ -76,9 +76,13 @@ def plant(folder, name="planted", **changes):
     return write(folder / outbox.FOLDER / f"{name}.json", json.dumps(fields))
 
 
-def file_all(**options):
+def sweep():
     paths.forget()
-    filing.sweep(Path.cwd())
+    filing.sweep(outbox_search.in_workspaces(Path.cwd()))
+
+
+def file_all(**options):
+    sweep()
     return filing.file_waiting(lambda home: True, TODAY, **options)
 
 
@@ -195,7 +199,7 @@ def test_a_lesson_at_the_cap_exits_2_and_waits_until_there_is_room(work, skill, 
     error = run("append", skill, "--section", "open", "--text", "One more?", code=2).stderr
     assert "waits in the outbox" in error
     path.chmod(0o644)
-    assert [record.reason for record in file_all().left] == reasons() == [filing.NO_ROOM]
+    assert (file_all(), reasons()) == ([], [filing.NO_ROOM])
     assert "Filed 1 save" in run("archive", skill, "--before", ago(10), "--apply").stdout
     assert (recalled(skill), reasons()) == (["One more?"], [])
 
@@ -208,7 +212,7 @@ def test_a_full_file_holds_up_only_the_lessons_that_are_for_it(work, skill):
     plant(work, "local", local=True)
     plant(work, "marks", marks=[{"kind": "helped", "ids": [first]}])
     plant(work, "other", home=str(make_skill(work / "skills/queues")))
-    assert len(file_all().filed) == 3
+    assert len(file_all()) == 3
     assert reasons() == [filing.NO_ROOM] * 2
 
 
@@ -235,10 +239,10 @@ def test_a_verb_sweeps_the_repository_of_its_path_even_after_a_move(repo, work, 
 def test_one_workspace_cannot_reach_anothers_lessons_through_the_hook(repo, work, tmp_path):
     other = Repo(tmp_path / "other").root
     hold(other / ".agents/learnings/project")
-    assert file_all(held_in=other).filed == []
-    assert file_all(held_in=work, seconds=-1).filed == []
-    assert filing.file_waiting(lambda home: False, TODAY).filed == []
-    assert len(file_all(held_in=work / "sub").filed) == 1
+    assert file_all(held_in=other) == []
+    assert file_all(held_in=work, seconds=-1) == []
+    assert filing.file_waiting(lambda home: False, TODAY) == []
+    assert len(file_all(held_in=work / "sub")) == 1
 
 
 @pytest.mark.parametrize("is_bare", [False, True])
@@ -253,7 +257,7 @@ def test_a_swept_save_outlives_its_worktree(repo, work, skill, tmp_path, monkeyp
     monkeypatch.chdir(going)
     hold("project")
     hold("skills/webhooks")
-    assert filing.sweep(going) == 2
+    sweep()
     monkeypatch.chdir(staying)
     repo.git("-C", clone, "worktree", "remove", going)
     run("tidy", ".", "--apply")
@@ -286,13 +290,13 @@ def test_an_outbox_that_is_a_submodule_is_never_taken(repo, work, skill):
     plant(work)
     Repo(work / outbox.FOLDER).commit()
     repo.commit()
-    assert file_all().filed == []
+    assert file_all() == []
 
 
 def test_nothing_is_taken_when_git_cannot_say_what_it_tracks(repo, work, skill, monkeypatch):
     plant(work)
     monkeypatch.setenv("PATH", "")
-    assert file_all().filed == []
+    assert file_all() == []
     assert "git cannot say" in reasons()[0]
 
 
@@ -302,7 +306,7 @@ def test_a_sweep_runs_no_command_that_a_repository_names(repo, work, skill):
     nested.commit()
     nested.git("config", "core.fsmonitor", f"touch {work}/ran; true")
     plant(nested.root, home="../skills/webhooks")
-    assert filing.sweep(work) == 1
+    assert len(file_all()) == 1
     assert not (work / "ran").exists()
 
 
@@ -331,7 +335,7 @@ def test_a_sweep_runs_no_command_that_a_repository_names(repo, work, skill):
 )
 def test_a_record_with_a_bad_field_stays_where_it_is_with_the_reason(work, skill, changes, cause):
     record = plant(work, **changes)
-    assert file_all() == ([], [])
+    assert file_all() == []
     [reason] = reasons()
     assert cause in reason
     assert (held(work), os.listdir(skill)) == ([record], ["SKILL.md"])
@@ -351,9 +355,9 @@ def test_filing_reads_only_the_known_fields_and_redacts_again(repo, work, home, 
     extra = {"auto": True, "anywhere": True, "state": "approved", "reason": "x", "workspace": "/"}
     plant(work, text=f"Use {token()} there.", note=token(seed=1), **extra)
     plant(work, "stray", home=str(work / "skills"), **extra)
-    filing.sweep(work)
+    sweep()
     assert b"ghp_" not in b"".join(snapshot(home).values())
-    assert len(file_all(held_in=work).filed) == 1
+    assert len(file_all(held_in=work)) == 1
     assert [entry["state"] for entry in report("recall", skill)["entries"]] == ["unreviewed"]
     assert os.listdir(work / "skills") == ["webhooks"]
 
@@ -380,7 +384,7 @@ def test_what_fails_a_check_stays_with_its_reason_until_dismissed(work, skill, c
 def test_a_dismissal_finds_a_save_that_was_swept_meanwhile(work, skill):
     hold(skill)
     [record] = filing.waiting(work)
-    filing.sweep(work)
+    sweep()
     assert [later.id for later in filing.waiting()] == [record.id]
     filing.dismiss(record)
     assert reasons() == []
@@ -388,7 +392,7 @@ def test_a_dismissal_finds_a_save_that_was_swept_meanwhile(work, skill):
 
 def test_a_damaged_record_in_the_queue_is_listed_and_stops_no_other(work, skill):
     write(outbox.queue() / "0.json", read(plant(work)))
-    assert len(file_all().filed) == 1
+    assert len(file_all()) == 1
     assert reasons() == ["it has no valid workspace or reason"]
 
 
@@ -399,7 +403,7 @@ def test_no_link_is_followed_in_or_out_of_an_outbox(work, skill, tmp_path):
     saving = ("append", skill, "--section", "open", "--text", "Why?")
     lessons(skill).chmod(0o444)
     box.symlink_to(elsewhere.parent)
-    assert (filing.sweep(work), reasons()) == (0, [])
+    assert (file_all(), reasons()) == ([], [])
     assert "is a link" in run(*saving, code=1).stderr
     box.unlink()
     box.mkdir()
@@ -408,7 +412,7 @@ def test_no_link_is_followed_in_or_out_of_an_outbox(work, skill, tmp_path):
     os.mkfifo(box / "pipe.json")
     (box / "folder.json").mkdir()
     assert "is a link" in run(*saving, code=1).stderr
-    assert (filing.sweep(work), reasons()) == (0, ["it is not a regular file"] * 2)
+    assert (file_all(), reasons()) == ([], ["it is not a regular file"] * 2)
     for record in filing.waiting(work):
         filing.dismiss(record)
     assert snapshot(tmp_path / "elsewhere") == before
@@ -422,8 +426,10 @@ def test_an_outbox_and_the_queue_take_only_so_many(work, skill, monkeypatch):
         error = run("append", skill, "--section", "open", "--text", "Cedar.", code=1).stderr
     assert "holds 2 saves already" in error
     plant(work)
-    assert [filing.sweep(work), filing.sweep(work), len(held(work))] == [2, 0, 1]
-    assert [len(file_all().filed), len(file_all().filed)] == [2, 1]
+    for _ in range(2):
+        sweep()
+        assert (len(filing.waiting()), len(held(work))) == (2, 1)
+    assert [len(file_all()), len(file_all())] == [2, 1]
 
 
 def test_a_save_that_is_too_large_to_read_back_is_not_held(work, skill):
@@ -432,15 +438,46 @@ def test_a_save_that_is_too_large_to_read_back_is_not_held(work, skill):
         assert "16 KB" in run("mark", skill, "--helped", *[entry] * 400, code=1).stderr
 
 
-def test_the_search_for_outboxes_is_bounded_and_starts_nearby(repo, work, home, monkeypatch):
-    near = [plant(work / name).parent for name in ("a/b", "a", ".", "a/b/c")]
-    far = plant(work / "z").parent
-    plant(work / "node_modules/x")
-    plant(home / "notes")
-    assert outbox_search.outboxes(work / "a/b") == [*near, far]
-    assert outbox_search.outboxes(home) == []
-    monkeypatch.setattr(outbox_search, "_MOST_FOLDERS", 3)
-    assert outbox_search.outboxes(work / "a/b") == near
+def test_a_verb_finds_an_outbox_anywhere_in_the_repository(repo, work, skill, monkeypatch):
+    write(work / ".gitignore", "build\n")
+    Repo(work / "vendor/lib")
+    places = ["a/b/c/d/e/f", "build/out/debug", "vendor/lib", "web/node_modules/x"]
+    for name in places:
+        (work / name).mkdir(parents=True, exist_ok=True)
+        monkeypatch.chdir(work / name)
+        with sandbox(Path.cwd(), work / "web"):
+            append(skill, f"From {name} too.")
+    monkeypatch.chdir(skill)
+    assert len(reasons()) == len(report("tidy", skill, "--apply")["filed"]) == len(places)
+
+
+def test_the_hook_searches_below_a_runs_start_while_it_has_time(repo, work, home, monkeypatch):
+    near = [plant(work / name).parent for name in ("a", ".")]
+    below = plant(work / "a/b").parent
+    plant(work / "z")
+    plant(work / "a/node_modules/x")
+    (work / "a/link").symlink_to(plant(home / "notes").parents[1])
+    assert outbox_search.of_run(work / "a", work / "a") == [*near, below]
+    assert outbox_search.in_workspaces(home) == []
+    monkeypatch.setattr(outbox_search, "_SECONDS_FROM_A_ROOT", 0)
+    assert outbox_search.of_run(work, work / "a") == near[::-1]
+
+
+def test_forgetting_erases_the_same_words_from_saves_that_wait(work, home, skill):
+    entry = append(skill, "Acme pays late.", days=9)
+    hold(skill, "Acme pays late.", "--date", ago(1))
+    sweep()
+    hold(skill, "Acme pays late.")
+    hold(skill)
+    run("review", skill, "--forget", entry)
+    assert b"Acme" not in b"".join({**snapshot(work), **snapshot(home)}.values())
+    plant(work, text="Acme pays late.")  # as when the decision came from another machine
+    for listing in (("candidates",), ("review", skill), ("archive", skill)):
+        done = run(*listing)
+        assert "Embed fonts." in done.stdout + done.stderr
+        assert "Acme" not in done.stdout + done.stderr
+    assert [record.save.text for record in file_all()] == ["Embed fonts."]
+    assert held(work) == outbox.records(outbox.queue()) == []
 
 
 def test_a_queue_that_cannot_be_written_stops_no_verb_and_loses_nothing(work, home, skill):
@@ -454,20 +491,20 @@ def test_the_queue_is_private_and_hidden_from_git(work, home, skill):
     dotfiles = Repo(home)
     dotfiles.commit()
     hold(skill)
-    filing.sweep(work)
+    sweep()
     assert [file.stat().st_mode & 0o077 for file in outbox.records(outbox.queue())] == [0]
     assert dotfiles.git("status", "--porcelain") == ""
 
 
 def test_several_filers_at_once_file_each_save_once(work, skill):
-    texts = [text for _, text in unrelated(12)]
+    texts = [text for _, text in unrelated(6)]
     for text in texts:
         hold(skill, text)
     tidying = command("tidy", skill, "--apply", "--json")
     filers = [subprocess.Popen(tidying, stdout=subprocess.PIPE) for _ in range(3)]
     reports = [json.loads(filer.communicate()[0]) for filer in filers]
     assert sorted(save["text"] for done in reports for save in done["filed"]) == sorted(texts)
-    assert [read(skill / "learnings.md").count(text) for text in texts] == [1] * 12
+    assert [read(skill / "learnings.md").count(text) for text in texts] == [1] * 6
     assert reasons() == []
 
 

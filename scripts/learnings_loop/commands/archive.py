@@ -10,7 +10,6 @@ from argparse import ArgumentParser, Namespace
 from datetime import date
 
 from ..base.errors import LoopError
-from ..base.records import NamedTuple
 from ..base.text import count, shorten
 from ..loop import archive, filing
 from ..model.lesson import REJECTED, Lessons
@@ -18,16 +17,9 @@ from ..model.resolve import resolve
 from ..skills.home import ARCHIVE, RAW, Home
 from ..storage import writing
 from ..storage.entry import Entry
-from ..storage.wording import shown
 from ..ui import options, output, saves
 
 _LONGEST = 300  # characters of an entry in the list of what moves
-
-
-class _Moving(NamedTuple):
-    id: str  # of the entry's lesson
-    entry: Entry  # without its words, if they were rejected or forgotten
-    reason: str
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -41,9 +33,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     today = date.today()
-    moving: dict[Home, list[_Moving]] = {}
+    moving: dict[Home, list[dict[str, object]]] = {}
     has_failed = False
-    for home in saves.homes(args.paths, filing.waiting_for(args.paths)):
+    for home in saves.homes(args.paths):
         try:
             moving[home] = _archive(home, args, today)
         except LoopError as error:
@@ -53,7 +45,7 @@ def run(args: Namespace) -> int:
     waiting = filing.waiting_for(args.paths)
     if args.json:
         skills = [
-            {"name": home.name, "path": home.folder, "entries": list(map(_as_json, entries))}
+            {"name": home.name, "path": home.folder, "entries": entries}
             for home, entries in moving.items()
         ]
         output.as_json({"applied": args.apply, "skills": skills, **saves.report(filed, waiting)})
@@ -72,7 +64,8 @@ def run(args: Namespace) -> int:
     return int(has_failed)
 
 
-def _archive(home: Home, args: Namespace, today: date) -> list[_Moving]:
+def _archive(home: Home, args: Namespace, today: date) -> list[dict[str, object]]:
+    """The entries that moved, or that would."""
     with writing.opened(home, write=args.apply) as memory:
         lessons = resolve(memory)
         changes, moving = archive.plan(lessons, today, args.before)
@@ -80,23 +73,21 @@ def _archive(home: Home, args: Namespace, today: date) -> list[_Moving]:
             writing.write(changes)
         else:
             changes.render()  # so that the preview refuses what --apply would
-    return [_as_shown(lessons, entry, reason) for entry, reason in moving]
+    return [_as_json(lessons, entry, reason) for entry, reason in moving]
 
 
-def _as_shown(lessons: Lessons, entry: Entry, reason: str) -> _Moving:
+def _as_json(lessons: Lessons, entry: Entry, reason: str) -> dict[str, object]:
+    """An entry under its lesson's id, without its words if they were rejected or forgotten."""
     lesson = lessons.by_key.get(entry.key)
     if lesson is None or lesson.state == REJECTED:
         entry = entry._replace(heading="", text="")
-    return _Moving(lesson.id if lesson else entry.id, entry, reason)
+    return {**output.entry_json(entry), "id": (lesson or entry).id, "reason": reason}
 
 
-def _as_json(moving: _Moving) -> dict[str, object]:
-    return {**output.entry_json(moving.entry), "id": moving.id, "reason": moving.reason}
-
-
-def _show(home: Home, entries: list[_Moving]) -> None:
+def _show(home: Home, entries: list[dict[str, object]]) -> None:
     if entries:
         output.say(f"{output.path(home.file(RAW))} -> {ARCHIVE}", "bold")
-    for name, entry, reason in entries:
-        line = f"{name} [{entry.date or 'undated'}] {shorten(shown(entry.words), _LONGEST)}"
-        output.say(f"- {line.rstrip()}  ({reason})")
+    for entry in entries:
+        words = shorten(str(entry["text"]), _LONGEST)
+        line = f"{entry['id']} [{entry['date'] or 'undated'}] {words}"
+        output.say(f"- {line.rstrip()}  ({entry['reason']})")

@@ -78,7 +78,10 @@ def run(args: Namespace) -> int:
         output.warn(f"note: {driver_advice(clone)}")
     if requests:
         to = review.destination(root, args.to) if args.move else None
-        return _tell(review.apply(homes, requests, today, to, output.invocation()), args)
+        _tell(review.apply(homes, requests, today, to, output.invocation()), args)
+        if args.forget:
+            filing.drop_forgotten([args.path])
+        return 0
     if args.undo is not None:
         return _tell(review.undo(homes, args.undo.lower() or None, today), args)
     if args.source:
@@ -112,7 +115,7 @@ def _is_terminal() -> bool:
 
 def _homes(args: Namespace) -> list[Home]:
     if args.changed is None:  # a repository's first lesson may still wait in the outbox
-        return saves.homes([args.path], filing.waiting_for([args.path]))
+        return saves.homes([args.path])
     return options.chosen_homes([args.path], args.changed)
 
 

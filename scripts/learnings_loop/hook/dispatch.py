@@ -31,9 +31,10 @@ def run(payload: dict[str, object], copy: str = "hook") -> bool:
 
 def _collect_saves(event: HookEvent) -> None:
     """Most turns leave nothing waiting, and can do without the code that files."""
-    from ..storage.outbox_search import outboxes, queue
+    from ..storage.outbox_search import of_run, queue
 
-    if any(map(outboxes, {event.start, event.cwd})) or any(queue().glob("*.json")):
+    outboxes = of_run(event.start, event.cwd)
+    if outboxes or any(queue().glob("*.json")):
         from . import filing
 
-        filing.collect(event)
+        filing.collect(event, outboxes)

@@ -19,11 +19,11 @@ from ..skills.home import PERSONAL, PROJECT, Home
 from . import state
 from .run_record import LOADED, RunRecord
 
-_SECONDS = 2  # of the 3 that Codex waits; what is left is filed at the next turn's end
+_SECONDS = 1.5  # of the 3 that Codex waits; what is left is filed at the next turn's end
 
 
-def collect(event: HookEvent) -> None:
-    filing.sweep(*dict.fromkeys((event.start, event.cwd)))
+def collect(event: HookEvent, outboxes: list[Path]) -> None:
+    filing.sweep(outboxes)
     # A sub-agent's work tree may be about to go. Its saves then belong to the main one.
     if event.kind != SUBAGENT_STOP and state.options().allow:
         first = paths.root_of(event.start) or event.workspace

@@ -23,11 +23,10 @@ from ..skills import clones, discovery
 from ..skills.home import Home
 from ..storage import outbox
 from ..storage.outbox import Queued, Save
-from ..storage.outbox_search import outboxes
+from ..storage.outbox_search import in_workspaces
 
 NO_ROOM = "its home is full; it is filed once `review` and `archive --apply` have made room"
 _NO_HOME = "its home is gone, or is not a skill"
-_TRACKED = "git tracks it, so it came from someone else"
 _LONGEST_REASON = 500
 
 
@@ -37,22 +36,17 @@ class Waiting(NamedTuple):
     id: str
     file: Path
     workspace: Path  # where it was held
+    clone: Path | None = None  # the git folder of that workspace
     save: Save | None = None  # None if the record is not to be read
     home: Home | None = None  # None for such a record, or if its home is gone
     reason: str = ""  # why it was not filed; empty if it only waits for its turn
 
 
-class Filed(NamedTuple):
-    filed: list[Waiting]
-    left: list[Waiting]  # those that were tried and stay, each with its reason
-
-
 def waiting(*starts: Path) -> list[Waiting]:
-    """All that is in the queue, and in the outboxes around `starts`. Nothing is written."""
-    held = [record for folder in _outboxes(starts) for record in _held_in(folder)]
-    found = {record.id: record for record in (*held, *map(_queued, _queue_files()))}
-    # With no lock held, a hook may have filed one since it was listed.
-    return _oldest_first(record for record in found.values() if os.path.lexists(record.file))
+    """All that is in the queue, and in the workspaces of `starts`. Nothing is written."""
+    records = _records(starts)
+    forgotten = _forgotten(records)
+    return [record for record in records if record not in forgotten]
 
 
 def waiting_for(arguments: Sequence[str]) -> list[Waiting]:
@@ -69,30 +63,26 @@ def waiting_for(arguments: Sequence[str]) -> list[Waiting]:
     ]
 
 
-def sweep(*starts: Path) -> int:
-    """Move the saves in the outboxes around `starts` to the queue, and return how many.
+def sweep(outboxes: Iterable[Path]) -> None:
+    """Move the saves in these outboxes to the queue.
 
     A record that is not to be read stays where it is, as does one past the queue's limit.
     """
     folders = [
         folder
-        for folder in _outboxes(starts)
+        for folder in outboxes
         if outbox.records(folder) and os.access(folder, os.W_OK)  # or each would be taken again
     ]
     if not folders:
-        return 0
-    moved = 0
+        return
     with _queue_lock():
-        queued = Counter(_queued(file).workspace for file in _queue_files())
+        queued = Counter(record.workspace for record in _in_queue())
         for folder in folders:
-            place = clones.place_of(folder.parent)
             for record in _held_in(folder):
                 if record.save and queued[record.workspace] < outbox.MOST_RECORDS:
-                    outbox.enqueue(Queued(record.save, record.workspace, place and place.common))
+                    outbox.enqueue(Queued(record.save, record.workspace, record.clone))
                     outbox.remove(record.file)
                     queued[record.workspace] += 1
-                    moved += 1
-    return moved
 
 
 def file_waiting(
@@ -101,20 +91,20 @@ def file_waiting(
     *,
     held_in: Path | None = None,
     seconds: float = float("inf"),
-) -> Filed:
-    """File the queue's saves for the wanted homes. One that is refused stays, with the reason.
+) -> list[Waiting]:
+    """File the queue's saves for the wanted homes, and return those that were filed.
 
-    With `held_in`, only the saves of that workspace are filed: a run in one repository must not
-    reach another's lessons through the hook. After `seconds`, the rest are left for next time.
+    One that is refused stays, with the reason, unless its words were forgotten. With `held_in`,
+    only the saves of that workspace are filed: a run in one repository must not reach another's
+    lessons through the hook. After `seconds`, the rest are left for next time.
     """
-    result = Filed([], [])
-    if not _queue_files():
-        return result
+    if not outbox.records(outbox.queue()):
+        return []
     deadline = time.monotonic() + seconds
+    filed, refused = [], []
     full = set()  # files at their cap, which the hook would otherwise read again for each save
     with _queue_lock():
-        records = _oldest_first(map(_queued, _queue_files()))
-        for record in sorted(records, key=lambda record: bool(record.reason)):
+        for record in sorted(_in_queue(), key=lambda record: (bool(record.reason), _age(record))):
             if not (record.save and record.home and is_wanted(record.home)):
                 continue
             if (held_in and not _is_from(record, [held_in])) or time.monotonic() > deadline:
@@ -125,17 +115,19 @@ def file_waiting(
                 full.add(target)
             if reason:
                 outbox.enqueue(outbox.read_queued(record.file)._replace(reason=reason))
-                result.left.append(record._replace(reason=reason))
+                refused.append(record)
             else:
                 outbox.remove(record.file)
-                result.filed.append(record._replace(reason=""))
-    return result
+                filed.append(record._replace(reason=""))
+        for record in _forgotten(refused):
+            dismiss(record)
+    return filed
 
 
 def file_for(arguments: Sequence[str], today: date) -> list[Waiting]:
     """Sweep, and file for the homes that a person named as PATHs. Return what was filed."""
-    sweep(*_starts(arguments))
-    return file_waiting(_is_given(arguments), today).filed if _queue_files() else []
+    sweep(in_workspaces(*_starts(arguments)))
+    return file_waiting(_is_given(arguments), today) if outbox.records(outbox.queue()) else []
 
 
 def dismiss(record: Waiting) -> None:
@@ -143,6 +135,28 @@ def dismiss(record: Waiting) -> None:
     with _queue_lock():
         outbox.remove(record.file)
         outbox.remove(outbox.queue() / f"{record.id}.json")  # a sweep may have moved it since
+
+
+def drop_forgotten(arguments: Sequence[str]) -> None:
+    """Delete the saves whose words `review --forget` has erased from their home."""
+    for record in _forgotten(_records(_starts(arguments))):
+        dismiss(record)
+
+
+def _forgotten(records: Sequence[Waiting]) -> list[Waiting]:
+    if not records:
+        return []
+    from ..model.resolve import resolve
+    from ..storage.memory import read
+
+    homes = {record.home for record in records if record.home}
+    lessons = {home: resolve(read(home)) for home in homes}
+    return [
+        record
+        for record in records
+        if record.home and record.save and record.save.text
+        if lessons[record.home].is_forgotten(record.save.text)
+    ]
 
 
 def _try_to_file(save: Save, home: Home, today: date) -> str:
@@ -168,49 +182,48 @@ def _as_reason(error: Exception) -> str:
     return shown(str(error))[:_LONGEST_REASON]
 
 
+def _records(starts: Sequence[Path]) -> list[Waiting]:
+    held = [record for folder in in_workspaces(*starts) for record in _held_in(folder)]
+    found = {record.id: record for record in (*held, *_in_queue())}
+    # With no lock held, a hook may have filed one since it was listed.
+    return sorted((record for record in found.values() if os.path.lexists(record.file)), key=_age)
+
+
+def _in_queue() -> list[Waiting]:
+    return [_read(file, outbox.read_queued) for file in outbox.records(outbox.queue())]
+
+
 def _held_in(folder: Path) -> list[Waiting]:
-    """The records of one outbox. One that may not be taken has a reason, and no save."""
     files = outbox.records(folder)
-    workspace = paths.root_of(folder.parent) or folder.parent
     try:
-        tracked = outbox.tracked(folder) if files else set()
+        own = outbox.untracked(folder) if files else set()
+        reason = "git tracks it, so it came from someone else"
     except LoopError as error:
-        reason = f"git cannot say whether it tracks this: {_as_reason(error)}"
-        return [_unread(file, workspace, reason) for file in files]
-    found = []
-    for file in files:
-        if file in tracked:
-            found.append(_unread(file, workspace, _TRACKED))
-            continue
-        try:
-            found.append(_with_home(file, Queued(outbox.read_held(file), workspace, None)))
-        except (LoopError, OSError, ValueError) as error:
-            found.append(_unread(file, workspace, _as_reason(error)))
-    return found
+        own, reason = set(), f"git cannot say whether it tracks this: {_as_reason(error)}"
+    return [
+        _read(file, outbox.read_held) if file in own else _unread(file, reason) for file in files
+    ]
 
 
-def _queued(file: Path) -> Waiting:
+def _unread(file: Path, reason: str) -> Waiting:
+    return Waiting(outbox.digest(str(file)), file, file.parent, reason=reason)
+
+
+def _read(file: Path, reader: Callable[[Path], Queued]) -> Waiting:
+    """A record, with its home as it is now: the worktree in which it was held may be gone."""
     try:
-        return _with_home(file, outbox.read_queued(file))
+        save, held_in, clone, reason = reader(file)
+        workspace, folder = held_in, save.home
+        if clone and paths.root_of(held_in) != held_in:
+            workspace = _other_work_tree(clone) or held_in
+        if folder.is_relative_to(held_in):
+            folder = workspace / folder.relative_to(held_in)
+        home = Home.at(folder)
+        if not home.takes_lessons:
+            return Waiting(save.id, file, workspace, clone, save, None, _NO_HOME)
+        return Waiting(save.id, file, workspace, clone, save, home, reason)
     except (LoopError, OSError, ValueError) as error:
-        return _unread(file, outbox.queue(), _as_reason(error))
-
-
-def _unread(file: Path, workspace: Path, reason: str) -> Waiting:
-    return Waiting(outbox.digest(str(file)), file, workspace, reason=reason)
-
-
-def _with_home(file: Path, queued: Queued) -> Waiting:
-    save, workspace = queued.save, queued.workspace
-    if queued.clone and paths.root_of(workspace) != workspace:
-        workspace = _other_work_tree(queued.clone) or workspace
-    folder = save.home
-    if folder.is_relative_to(queued.workspace):
-        folder = workspace / folder.relative_to(queued.workspace)
-    home = Home.at(folder)
-    if not home.takes_lessons:
-        return Waiting(save.id, file, workspace, save, None, _NO_HOME)
-    return Waiting(save.id, file, workspace, save, home, queued.reason)
+        return _unread(file, _as_reason(error))
 
 
 def _other_work_tree(clone: Path) -> Path | None:
@@ -227,12 +240,7 @@ def _is_from(record: Waiting, starts: Iterable[Path]) -> bool:
 
 
 def _starts(arguments: Sequence[str]) -> list[Path]:
-    """The working folder, and each PATH that lies in another workspace."""
-    starts = {paths.root_of(Path.cwd()) or Path.cwd(): Path.cwd()}
-    for argument in arguments:
-        folder = Path(paths.real(discovery.resolve(argument)))
-        starts.setdefault(paths.root_of(folder) or folder, folder)
-    return list(starts.values())
+    return [Path.cwd(), *map(discovery.resolve, arguments)]
 
 
 def _is_given(arguments: Sequence[str]) -> Callable[[Home], bool]:
@@ -248,20 +256,9 @@ def _is_given(arguments: Sequence[str]) -> Callable[[Home], bool]:
     return lambda home: paths.real(home.store) in stores
 
 
-def _outboxes(starts: Iterable[Path]) -> list[Path]:
-    return list(dict.fromkeys(folder for start in starts for folder in outboxes(start)))
-
-
-def _queue_files() -> list[Path]:
-    return outbox.records(outbox.queue())
-
-
 def _queue_lock() -> AbstractContextManager[None]:
     return locked(outbox.queue() / ".gitignore")
 
 
-def _oldest_first(records: Iterable[Waiting]) -> list[Waiting]:
-    def age(record: Waiting) -> tuple[date, str]:
-        return record.save.date if record.save else date.max, record.id
-
-    return sorted(records, key=age)
+def _age(record: Waiting) -> tuple[date, str]:
+    return record.save.date if record.save else date.max, record.id

@@ -13,16 +13,18 @@ import json
 import os
 from contextlib import suppress
 from datetime import date
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from ..base import dates, files, git, paths
 from ..base.errors import LoopError, Refusal
 from ..base.locks import locked
 from ..base.records import NamedTuple
+from ..skills import clones
 from . import marks, sections
 from .entry import CONFIRMS, CONFLICTS, SUPERSEDES, Link, is_id
 from .outbox_search import FOLDER as FOLDER
+from .outbox_search import UNSEARCHED
 from .outbox_search import queue as queue
 
 MOST_RECORDS = 200  # in one outbox, and from one workspace in the queue
@@ -72,24 +74,25 @@ def digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
-def hold(save: Save, start: Path) -> Path:
-    """Put a save in the outbox at the repository's root, or else in `start`. Return its file."""
+def hold(save: Save, start: Path) -> None:
+    """Put a save in the outbox at the repository's root, or else in `start`."""
     if root := paths.root_of(start):
         with suppress(Refusal):
             return _hold_in(root, save)
-    return _hold_in(start, save)
+    return _hold_in(Path(*takewhile(lambda name: name not in UNSEARCHED, start.parts)), save)
 
 
-def _hold_in(folder: Path, save: Save) -> Path:
-    home = Path(paths.real(save.home))
-    file = folder / FOLDER / f"{save._replace(home=home).id}.json"
+def _hold_in(folder: Path, save: Save) -> None:
+    outbox, home = folder / FOLDER, Path(paths.real(save.home))
+    file = outbox / f"{save._replace(home=home).id}.json"
     if home.is_relative_to(paths.root_of(folder) or folder):  # so that the workspace can move
         home = Path(os.path.relpath(home, folder))
-    with locked(folder / FOLDER):  # a sweep removes an outbox that it has emptied
-        if len(records(file.parent)) >= MOST_RECORDS and not file.exists():
-            raise Refusal(f"{file.parent} holds {MOST_RECORDS} saves already, which is its limit")
-        _write(file, _fields(save._replace(home=home)))
-    return file
+    for path in filter(Path.is_symlink, (outbox, outbox / ".gitignore", file)):
+        raise Refusal(f"{path} is a link; remove it")
+    with locked(outbox):  # a sweep removes an outbox that it has emptied
+        if len(records(outbox)) >= MOST_RECORDS and not file.exists():
+            raise Refusal(f"{outbox} holds {MOST_RECORDS} saves already, which is its limit")
+        _write(file, _fields(save._replace(home=home)), MOST_BYTES)
 
 
 def enqueue(queued: Queued) -> None:
@@ -98,16 +101,12 @@ def enqueue(queued: Queued) -> None:
     _write(queue() / f"{queued.save.id}.json", {**_fields(queued.save), **origin}, 2 * MOST_BYTES)
 
 
-def _write(file: Path, fields: dict[str, object], limit: int = MOST_BYTES) -> None:
+def _write(file: Path, fields: dict[str, object], limit: int) -> None:
     text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
     data = text.encode(errors="backslashreplace")  # a path that is not UTF-8 becomes JSON escapes
     if len(data) > limit:
         raise Refusal(f"the save is over the limit of {limit // 1024} KB; make it in parts")
-    if file.parent.is_symlink() and file.parent.name == FOLDER:
-        raise Refusal(f"{file.parent} is a link; remove it")
     for path, content in ((file.with_name(".gitignore"), b"*\n"), (file, data)):
-        if path.is_symlink():
-            raise Refusal(f"{path} is a link; remove it")
         if files.read_bytes(path) != content:
             files.write_bytes(path, content, _PRIVATE)
 
@@ -131,14 +130,16 @@ def records(folder: Path) -> list[Path]:
     return sorted(Path(child) for child in named if not child.is_dir(follow_symlinks=False))
 
 
-def read_held(file: Path) -> Save:
-    """The save in an outbox's record, with its text checked and redacted; or a refusal."""
-    save = _save(_load(file, MOST_BYTES), file.parent.parent)
-    if save.text is None:
-        return save
+def read_held(file: Path) -> Queued:
+    """An outbox's record, with its text checked and redacted; or a refusal."""
     from .wording import as_lesson
 
-    return save._replace(text=as_lesson(save.text).text)
+    folder = file.parent.parent
+    save = _save(_load(file, MOST_BYTES), folder)
+    if save.text is not None:
+        save = save._replace(text=as_lesson(save.text).text)
+    place = clones.place_of(folder)
+    return Queued(save, place.root, place.common) if place else Queued(save, folder, None)
 
 
 def read_queued(file: Path) -> Queued:
@@ -212,17 +213,13 @@ def _malformed(field: str) -> Refusal:
     return Refusal(f"it has no valid {field}")
 
 
-def tracked(outbox: Path) -> set[Path]:
-    """The records that git tracks, which came from someone else. A LoopError if git cannot say."""
+def untracked(outbox: Path) -> set[Path]:
+    """The files that were made here. One that git tracks came from someone else."""
     if not paths.root_of(outbox.parent):
-        return set()
+        return set(records(outbox))
     settings = [word for setting in _RUN_NOTHING for word in ("-c", setting)]
-    listed = git.fields(outbox.parent, *settings, "ls-files", "-z", "--", f":(icase){FOLDER}")
-    names = {name.lower() for name in listed}
-    is_submodule = FOLDER in names
-    return {
-        file for file in records(outbox) if is_submodule or f"{FOLDER}/{file.name.lower()}" in names
-    }
+    listed = git.fields(outbox.parent, *settings, "ls-files", "--others", "-z", "--", FOLDER)
+    return {outbox.parent / name for name in listed}
 
 
 def remove(file: Path) -> None:

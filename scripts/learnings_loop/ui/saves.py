@@ -53,12 +53,12 @@ def report(filed: Sequence[Waiting], left: Sequence[Waiting]) -> dict[str, objec
     return {"filed": list(map(as_json, filed)), "waiting": list(map(as_json, left))}
 
 
-def homes(arguments: Sequence[str], waiting: Sequence[Waiting]) -> list[Home]:
+def homes(arguments: Sequence[str]) -> list[Home]:
     """The homes that PATHs name. Finding none is no error while a first lesson waits there."""
     try:
         return discovery.find(arguments)
     except LoopError:
-        if not waiting:
+        if not filing.waiting_for(arguments):
             raise
         return []
 
@@ -85,8 +85,3 @@ def tell(filed: Sequence[Waiting], left: Sequence[Waiting]) -> None:
         )
     for record in left:
         output.say(f"  {line(record)}")
-
-
-def file_and_tell(arguments: Sequence[str], today: date) -> None:
-    """For a verb that a person runs at a terminal: file what waits for its PATHs, and say so."""
-    tell(file_for(arguments, today), filing.waiting_for(arguments))
