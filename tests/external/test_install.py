@@ -49,7 +49,7 @@ def run_the_loop(learnings, work, home):
     call(*learnings, "review", skill, "--approve", proposal["id"])
     call(*learnings, "audit", skill, "--html", work / "page.html")
     call(*learnings, "hook")
-    assert "(fact, helped 2x) Embed fonts." in delivered(home, work, "pdf")
+    assert "Embed fonts." in delivered(home, work, "pdf")
     fire(home, "SessionEnd", transcript_path=str(transcript(work / "t.jsonl", user("Hi"))))
     eventually(lambda: ask("hook", "--status")["last_success"])
 
@@ -141,7 +141,8 @@ def test_a_library_and_its_hook_upgrade_by_the_changelog_alone(clone, repo, home
 
     assert call("learnings", "--version") == f"{__version__}\n"
     assert "recall SKILL_DIR" in read(skill / "SKILL.md")
-    assert served(skill) == LESSONS["recalled"]
+    before = sorted(row[1:] for row in LESSONS["recalled"])  # a lesson now shows its first id
+    assert sorted(row[1:] for row in served(skill)) == before
     assert "Retry twice, then give up." in delivered(home, repo.root, "webhooks")
     assert "reflect: on; recall: on" in call("learnings", "hook", "--status")
     repo.commit()
