@@ -63,16 +63,17 @@ class Cutter:
         if is_title or sections.of_heading(heading.text):
             return is_sentence and prose == body and not below and not any(names[:1])
         if below:  # a lesson's subheadings are its fields, so they come again or are short
-            fields = [t for t in below if self.titles[t] > 1 or (is_sentence and not is_long(t))]
-            return 2 * len(fields) > len(below) and 4 * len(prose) > len(body)
+            fields = [self.titles[sub] > 1 or (is_sentence and not is_long(sub)) for sub in below]
+            return 2 * sum(fields) > len(below) and 4 * len(prose) > len(body)
         if sum(map(is_long, names)) > 1 and is_long(names[0]):
             return False  # each paragraph or item has a title or a date of its own
         if len(self.fields.intersection(names)) > 1:  # fields that start again are many lessons
             return is_sentence or names[0] not in self.fields.intersection(names[1:])
         if not is_sentence:
             return 2 * len(prose) > len(body) or (is_usual and bool(prose))
-        is_told = 3 * sum(len(b.whole) for b in prose) >= sum(len(b.whole) for b in body)
-        return is_told or is_usual or (len(body) < 5 and all(names))
+        told, whole = (sum(len(block.whole) for block in some) for some in (prose, body))
+        is_record = len(body) < 5 and all(names)  # a few fields that occur only here
+        return 3 * told >= whole or is_usual or is_record
 
     def _loose(self, blocks: Blocks, above: Blocks, units: Sequence[str], opens: bool) -> list[Cut]:
         """Items, rows and paragraphs. A plain one that `opens` sections or a list is no lesson."""

@@ -71,7 +71,8 @@ def plan(
         changes.contents[own.path] = changes.results.get(RAW, after).document.text.encode()
     stored = {entry.identity: entry for file in changes.results.values() for entry in file.entries}
     arrivals = [arrival._replace(entry=stored[arrival.entry.identity]) for arrival in arrivals]
-    return Intake(changes, arrivals, [f for f in found if f.reason] + skipped, is_converted)
+    skipped += (place for place in found if place.reason)
+    return Intake(changes, arrivals, skipped, is_converted)
 
 
 def _dated(found: list[Found], section: str, today: date) -> Iterator[Arrival]:

@@ -90,7 +90,8 @@ class Reader:
         head = markdown.split_lines(text)[: front.body_line - 1]
         title, more = wording.from_frontmatter(front, head, blocks) if len(cuts) == 1 else ("", [])
         tops = [b for b in blocks if b.level == 1 and not dating.leading(b.text)][:1]
-        used = {a.line for a, b in zip(blocks, blocks[1:]) if (a.kind, b.kind) == (HEADER, ROW)}
+        pairs = zip(blocks, blocks[1:])  # a table's header goes into each of its rows
+        used = {head.line for head, row in pairs if head.kind == HEADER and row.kind == ROW}
         for lesson, above in cuts:
             above = [b for b in above if not (b in tops and names_file(b.text, file.name))]
             used |= {block.line for block in lesson + above}

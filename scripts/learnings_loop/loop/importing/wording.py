@@ -52,7 +52,8 @@ def draft(blocks: Blocks, above: Blocks, name: str, title: str, more: list[str])
     if pieces and kind not in (HEADING, ROW) and (found := dating.set_off(pieces[0].text)):
         if not _ABOUT_A_DATE.match(found.string, found.end()):
             pieces[0] = pieces[0]._replace(text=dates.take(found.string, found))
-    pieces = [p for p in (*pieces, *map(Piece, more)) if _says_more(p, dates, in_row=kind == ROW)]
+    pieces += map(Piece, more)
+    pieces = [piece for piece in pieces if _says_more(piece, dates, in_row=kind == ROW)]
     section, openings, topics = _context(above, dates)
     for text in (title, name):
         dates.take(text, dating.DATE.search(text) or dating.IN_AN_ID.search(text))
