@@ -202,6 +202,7 @@ def test_a_draft_that_fails_a_gate_need_not_be_complete():
         ("Read `{home}/.aws/config`.", "Read `~/.aws/config`."),
         ("Read /Users/casey/.netrc or C:\\Users\\casey\\x.ini.", "Read ~/.netrc or ~\\x.ini."),
         ("Load {work}-old/rows.csv first.", "Load rows.csv first."),
+        ("Run /mnt/nas/acme/a.sh, D:\\acme\\b.ps1 or /root/c.sh.", "Run a.sh, b.ps1 or ~/c.sh."),
         ("Use /usr/bin/env, /api/v1/users and https://example.org/usr/lib.", None),
     ],
 )

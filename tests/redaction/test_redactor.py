@@ -60,6 +60,8 @@ def test_each_set_meets_the_targets(name):
         (f"Use {token('', 3)}8Q~{'ab.cd_ef-gh~' * 3}x.", "Use §."),
         ("Give it the token: Qx_Lantern each time", "Give it the token: § each time"),
         ("The staging pass: Qx_Lantern works", "The staging pass: § works"),
+        ("Use the credential: Qx_Lantern there", "Use the credential: § there"),
+        ("API_TOKEN= Qx_Lantern", "API_TOKEN= §"),
         ("Send secret: blue_fern with it", "Send secret: § with it"),
         ("Enter token: lantern when asked", "Enter token: § when asked"),
         ("Send secret: BlueFern with it", "Send secret: § with it"),

@@ -40,6 +40,7 @@ def test_a_cue_reaches_over_a_wrapped_line(text, ending):
         'API_TOKEN=\\\n  "§" make',
         "API_TOKEN=§\\\n§ make",
         "API_TOKEN=\n  §",
+        "# API_TOKEN=\\\n#   §",
         "set API_TOKEN=^\n§",
         "mysql -p\\\n§ db",
         "secret: >-\n  §",

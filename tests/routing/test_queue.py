@@ -84,6 +84,7 @@ def test_an_invalid_date_is_named_with_its_line(work, line):
             "\u200b- 2026-03-02 STALL",
         ),
         *("- 2026-03-02 10:30 PST STALL x", "- not-a-date `STALL` x"),
+        *("- soon — STALL x", "- 2026-03-02 — csv-import STALL"),
         *(f"- 2026-03-02 {word} x — y" for word in ("STALLED", "stal", "MIS-ROUTE", "MISROTUE")),
     ],
 )

@@ -86,7 +86,12 @@ def _needs(card: Card) -> set[str]:
     """The names that `card` says it cannot do without. Some may be no skill's."""
     found = {name for key in (*_NEED_KEYS, "dependencies") for name in strings(card.head.get(key))}
     for _, line, heading in card.prose:
-        named = re.findall(r"[\w-]+" if heading in _NEED_SECTIONS else _NEEDS, line)
+        if heading in _NEED_SECTIONS:
+            named = re.findall(r"[\w-]+", line)
+        elif re.search("requi|depends on|must first", line.lower()):  # quicker than `_NEEDS`
+            named = re.findall(_NEEDS, line)
+        else:
+            continue
         found.update(name for name in named if "-" in name or f"`{name}`" in line)
     return found - {card.name}
 

@@ -10,8 +10,12 @@ from ..redaction import clean
 _PATH_START = r"(?<![\w./\\~})])"
 # The group is the path's first two names.
 _ABSOLUTE = r"((?:[A-Za-z]:\\|/)[\w.-]+[/\\][\w.-]+)[^\s\"'`()<>,;]*"
-_ANY_HOME = r"(?:[A-Za-z]:)?[\w/\\]*[/\\](?i:home|users)[/\\]+\[REDACTED-USER\]"
+_ANY_HOME = r"(?:(?:[A-Za-z]:)?[\w/\\]*[/\\](?i:home|users)[/\\]+\[REDACTED-USER\]|/root(?=/))"
 _SYSTEM_FOLDER = r"/(?:bin|dev|etc|lib|lib64|opt|proc|run|sbin|sys|usr|var(?!/folders))/"
+_WORK_FOLDER = (  # where people keep their own files, on whichever machine the text was written
+    r"[A-Za-z]:\\(?!(?i:windows|program))|/(?:mnt|Volumes|private|var/folders|srv|workspaces?)/"
+    r"|/tmp/[^/]+/"
+)
 # `mine` ends a piece of evidence with the file that it came from, in brackets.
 _CITATION = (
     r" \((?:(?:[/~]|[A-Za-z]:\\)(?:[^()]|\([^()]*\))*|[^()]*(?:\.md|\.jsonl|[^\s\d]:\d+))\)$"
@@ -22,7 +26,7 @@ def portable(text: str, root: Path) -> str:
     """`text` redacted, with its paths spelled so that they hold on another machine.
 
     A path in the project at `root` becomes relative, and one in a home folder starts with `~`.
-    Any other path of this machine keeps only its last name, unless every system has it.
+    Any other local path keeps only its last name, unless every system has it.
     """
     home = locations.home()
     if root not in (home, *home.parents):
@@ -43,7 +47,8 @@ def _replace_folder(text: str, folder: str, replacement: str) -> str:
 
 
 def _last_name(path: re.Match[str]) -> str:
-    """A path's last name, if its first two exist here. `/api/v1/users` is no path, and stays."""
-    if re.match(_SYSTEM_FOLDER, path[0]) or not os.path.exists(path[1]):
-        return path[0]
-    return re.split(r"[/\\]", path[0].rstrip("/\\"))[-1]
+    """A local path's last name. `/api/v1/users` is in no work folder and not here, so it stays."""
+    is_here = os.path.exists(path[1]) and not re.match(_SYSTEM_FOLDER, path[0])
+    if is_here or re.match(_WORK_FOLDER, path[0]):
+        return re.split(r"[/\\]", path[0].rstrip("/\\"))[-1]
+    return path[0]

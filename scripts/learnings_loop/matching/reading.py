@@ -17,11 +17,12 @@ _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "not", "dont"
 _SUFFIXES = {"n't": " not", "'re": "", "'ve": "", "'ll": ""}
 _CONNECTIVES = frozenset("because since as so or otherwise but if when unless not".split())
 # A remark on the sighting, as in "Confirmed again:" or "(hit this in the importer too)".
+_LABELS = ("note", "reminder", "tip", "lesson", "important", "gotcha", "confirmed", "still true")
 _MET = r"(?:seen|saw|hit|bit|bitten|happened|(?:re)?confirmed|worked)(?: this| it| us)?"
 _WHERE = r"(?:in|on|for|with)(?: (?!only|but|not|except|unless|until)[\w-]+){1,6}"
 _REMARK = (
-    rf"(?i)^(?:{_MET}(?: again)?(?: today)?|again|still true|note|reminder|tip|important|gotcha): "
-    rf"|(?: \(|; ){_MET}(?: again(?: {_WHERE})?| {_WHERE} (?:too|as well))?\)?\.?$"
+    rf"(?i)^(?:{_MET} )?again(?: today| {_WHERE})?: "
+    rf"|(?: \(|; ){_MET} (?:again(?: {_WHERE})?|{_WHERE} too)\)?\.?$"
 )
 _STRESSED = NEGATIONS | {"always", "must", "only", "do", "don't"}
 _SENSES: dict[str, set[int]] = {}  # for each word, the positions of its sets in SYNONYMS
@@ -41,7 +42,10 @@ class Reading(NamedTuple):
 @lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
     text = unicodedata.normalize("NFC", text).replace("’", "'")
-    if ": " in text or "; " in text or " (" in text:  # most appends need not compile the pattern
+    label, colon, rest = text.partition(": ")
+    if colon and label.lower() in _LABELS:
+        text = rest
+    elif "again" in text.lower() or " too" in text:  # most appends need not compile the pattern
         text = re.sub(_REMARK, "", text)
     if not text.isascii():
         text = "".join(f" {c} " if is_cjk(c) or c in "，。、；：—" else c for c in text)

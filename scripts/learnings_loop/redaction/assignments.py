@@ -43,8 +43,8 @@ _BEFORE_A_LOGIN = (  # an account, another field, or one of those words
     rf"|\w[:=] ?\S+ $|\b(?:{'|'.join(_GIVING_WORDS)}) $"
 )
 _BEFORE_A_RUN = (  # after one of these, "pass" is a verb or one run of a job
-    r"(?i)\b(?:(?:test|check|spec|case|suite|build)s|all|to|we|now|still|should|must|will|same"
-    r"|one|each|first|second|later|next|last|final|single) $"
+    r"(?i)\b(?:(?:test|check|spec|case|suite|build)s|all|both|that|which|they|we|to|now|still"
+    r"|should|must|will|same|one|each|first|second|later|next|last|final|single) $"
 )
 _MENU = r"[A-Z][a-z]+(?: [A-Za-z]+){0,3} (?:-?>|[→›»]) "  # the way to a setting, not its value
 
@@ -126,7 +126,8 @@ def _certainty(name: str) -> int:
 def _assigns_nothing(sign: str, rest: str) -> bool:
     """True of `PASSWORD= make`, of `"PASSWORD=" is`, of a URL's `://` and of `${NAME:?text}`."""
     if sign.startswith("= "):
-        return not shapes.is_password_like(value_at(rest, 0).text)
+        word = value_at(rest, 0).text
+        return not (shapes.is_password_like(word) or shapes.is_made_up(word))
     closes_quote = rest[:1] in ("`", '"', "'") and rest[1:2] in " ,.;)"
     return closes_quote or (sign == ":" and rest[:1] in (":", "/", "?"))
 
@@ -168,6 +169,8 @@ def _points_elsewhere(found: _Assignment) -> bool:
 def _is_doubtful_secret(found: _Assignment) -> bool:
     """After a name such as `key` or `code`, the value has to look like a secret."""
     name, sign, word = found.name, found.sign, found.value.text
+    if sign and name.lower().startswith("cred") and shapes.is_made_up(word):
+        return True
     if name == "key" and sign and found.before.lower().endswith(("api ", "secret ")):
         return shapes.is_made_up(word) or shapes.is_random(word)
     if _words(name)[-1] in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):

@@ -47,7 +47,8 @@ def redact_lines(lines: Iterable[str | None], keep: tuple[str, ...] = ()) -> Ite
     for line in lines:
         if line is not None:
             is_alone = wrapping.stands_alone(line)
-            if paragraph and (was_alone or is_alone or wrapping.opens_item(line)):
+            is_new_block = was_alone or is_alone or wrapping.opens_item(line)
+            if paragraph and is_new_block and not wrapping.continues(paragraph[-1].text, line):
                 yield from _mask(paragraph, keep)[sent:]
                 paragraph, sent, unsent_size = [], 0, 0
             if not line.strip():

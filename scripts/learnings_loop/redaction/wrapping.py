@@ -30,9 +30,14 @@ def opens_item(line: str) -> bool:
     return bool(rest) and (marker in ("-", "*", "+") or is_number)
 
 
+def continues(previous: str, line: str) -> bool:
+    """Tell whether a command goes on over two `#` comments, which otherwise read as headings."""
+    return previous.rstrip().endswith("\\") and line.lstrip().startswith("#")
+
+
 def across(lines: list[str], find: Callable[[str], list[Span]]) -> Iterator[tuple[int, Span]]:
     """What `find` sees in the joined lines, as pairs of a line's index and a span in that line."""
-    margins = [len(line) - len(line.lstrip(_MARGIN)) for line in lines]
+    margins = [len(line) - len(line.lstrip(_MARGIN).removeprefix("# ").lstrip()) for line in lines]
     pieces = [
         _piece(line[margin:].rstrip(), is_next_indented=next_margin > margin)
         for line, margin, next_margin in zip(lines, margins, [*margins[1:], 0])

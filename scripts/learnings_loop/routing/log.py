@@ -138,13 +138,19 @@ def parse_line(line: str, number: int, today: date) -> Incident | None:
 
 def _is_mistyped(line: str) -> bool:
     """Tell whether `line`, which holds no incident, has a class where an incident's would be."""
-    without_examples = re.sub(r"`[^` ]* [^`]*`", "", line[:200])
-    head = _DASH.split(re.sub(r"^\W+", "", without_examples))[0]
-    has_class = not set(CLASSES).isdisjoint(re.findall(r"[^\W_][\w-]*", head)[:6])
     if dated := _AFTER_DATE.match(line):
-        return bool(_MISSPELT_CLASS.fullmatch(dated[1])) or (has_class and dated[1] != "WIN")
+        word, subject = dated[1], _DASH.split(line[dated.end() :])[0]
+        is_misplaced = word.upper() != "WIN" and _opens_with_class(subject)
+        return is_misplaced or _MISSPELT_CLASS.fullmatch(word) is not None
     is_sentence = line.lstrip()[:1].isalpha() and line.rstrip().endswith((".", ":"))
-    return has_class and not _ABOUT_CLASSES.search(line) and not (is_sentence and "—" not in line)
+    is_note = _ABOUT_CLASSES.search(line) or (is_sentence and not _DASH.search(line))
+    return not is_note and _opens_with_class(line)
+
+
+def _opens_with_class(text: str) -> bool:
+    """Tell whether a class is among the first five words, outside any example in backticks."""
+    words = re.findall(r"[^\W_][\w-]*", re.sub(r"`[^` ]* [^`]*`", "", text[:200]))
+    return not set(CLASSES).isdisjoint(words[:5])
 
 
 def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
