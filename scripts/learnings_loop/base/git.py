@@ -11,6 +11,7 @@ from pathlib import Path
 from .errors import LoopError
 from .paths import root_of
 from .records import NamedTuple
+from .text import quoted
 
 SHORT = 9  # digits of a commit's id, as people are shown it
 EXACTLY = ("--literal-pathspecs", "--no-replace-objects")  # a path or an id means only itself
@@ -20,10 +21,6 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_C
 
 class GitError(LoopError):
     """Git gave no answer."""
-
-
-class GitUnavailable(GitError):
-    """Git is missing, or it refuses the folder, so no other question will fare better."""
 
 
 class Step(NamedTuple):
@@ -58,22 +55,17 @@ def output(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...
             check=False,
         )
     except FileNotFoundError as error:
-        raise GitUnavailable("git is not on the PATH; install it") from error
-    if done.returncode not in ok:
-        raise _failure(folder, os.fsdecode(done.stderr).strip())
-    return done.stdout
-
-
-def _failure(folder: Path, complaint: str) -> GitError:
-    if "safe.directory" not in complaint:  # the setting's name is the same in every language
-        return GitError(f"git failed in {folder}: {complaint}")
-    import shlex
-
-    root = root_of(folder) or folder
-    return GitUnavailable(
-        f"git refuses {root}, which another user owns; if you trust it, run "
-        f"`git config --global --add safe.directory {shlex.quote(str(root))}`"
-    )
+        raise GitError("git is not on the PATH; install it") from error
+    if done.returncode in ok:
+        return done.stdout
+    complaint = os.fsdecode(done.stderr).strip()
+    if "safe.directory" in complaint:  # the setting's name is the same in every language
+        root = quoted(str(root_of(folder) or folder))
+        raise GitError(
+            f"git refuses {root}, which another user owns; if you trust it, run "
+            f"`git config --global --add safe.directory {root}`"
+        )
+    raise GitError(f"git failed in {folder}: {complaint}")
 
 
 def ask(folder: Path, *arguments: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> str:
@@ -123,9 +115,8 @@ def differences(root: Path, steps: Collection[Step], *options: str) -> Iterator[
             continue
         _, mode, _, name, status = field.split()
         path = next(answer)
-        yield Difference(
-            step, status[0], mode, name, path, next(answer) if status[0] == "R" else ""
-        )
+        new_name = next(answer) if status[0] == "R" else ""
+        yield Difference(step, status[0], mode, name, path, new_name)
 
 
 def line_dates(file: Path) -> dict[int, date]:

@@ -9,7 +9,7 @@ from ..base import git, locations, paths
 from ..base.errors import Finding
 from ..base.text import count, quoted
 from ..skills import clones, repository, stores
-from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, LOCAL_MARKS, MARKS, RAW, REVIEWS, Home
+from ..skills.home import LOCAL, LOCAL_MARKS, MARKS, REVIEWS, SHARED_FILES, Home
 from ..storage.lesson_file import parse
 from ..storage.memory import Memory
 
@@ -100,7 +100,7 @@ def _vanished(root: Path, path: Path, memory: Memory) -> str | None:
     A file that keeps some of its lessons, or as many as it had, was edited and not replaced.
     """
     role = path.name.lower()
-    if role not in (RAW, CONSOLIDATED, ARCHIVE, REVIEWS):
+    if role not in SHARED_FILES:
         return None
     committed = git.output(root, "cat-file", "blob", f"HEAD:{path.relative_to(root).as_posix()}")
     if role == REVIEWS:

@@ -48,17 +48,16 @@ class Place(NamedTuple):
         return bool(_ignored(self.root, (self.inside / name,)))
 
 
+@paths.remembered
 def place_of(folder: Path) -> Place | None:
     root = paths.root_of(folder)
     if root is None:
         return None
-    return Place(root, Path(paths.real(folder)).relative_to(root), *_git_folders(root))
+    inside = paths.real(folder)[len(str(root)) :].lstrip(os.sep)
+    return Place(root, Path(inside), *_git_folders(root))
 
 
 def twin_of(folder: Path) -> Path | None:
-    root = paths.root_of(folder)
-    if root is None or len(set(_git_folders(root))) == 1:
-        return None
     place = place_of(folder)
     return place.twin if place else None
 
@@ -81,9 +80,10 @@ def goes_with_worktree(folder: Path) -> bool:
 
     Only a hidden folder, such as `.agents`, or one that the main worktree lacks is worth a call.
     """
-    twin = twin_of(folder)
-    place = place_of(folder) if twin else None
-    if not (twin and place) or (twin.is_dir() and "/." not in f"/{place.inside.as_posix()}"):
+    place = place_of(folder)
+    if not (place and place.twin):
+        return False
+    if place.twin.is_dir() and not any(name.startswith(".") for name in place.inside.parts):
         return False
     # The skills beside it are usually next, and one call answers for them all.
     library, names = place.inside.parent, {place.inside.name}

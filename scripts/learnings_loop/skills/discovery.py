@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..base import locations, paths
+from ..base import paths
 from ..base.errors import LoopError
-from . import stores
-from .home import LESSON_FILES, MANIFEST, MARKS, PERSONAL, PROJECT, RAW, REVIEWS, SKILL, Home, held
+from . import installers, stores
+from .home import LESSON_FILES, MANIFEST, PERSONAL, PROJECT, RAW, ROLES, SKILL, Home, held
 
 _SKIPPED = frozenset({".git", "node_modules", "__pycache__", ".venv", "site-packages"})
 
@@ -50,9 +51,8 @@ def _owner(folder: Path) -> Path:
 
 def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
     """Every home that the arguments name or hold, each once. None at all is an error."""
-    seen: set[str] = set()
     folders = [resolve(argument) for argument in arguments]
-    homes = [home for folder in folders for home in _homes_in(folder, seen)]
+    homes = _each_once(home for folder in folders for home in _homes_in(folder))
     if not homes:
         places = ", ".join(map(str, folders))
         raise LoopError(
@@ -62,17 +62,15 @@ def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
     return homes if copies else _without_copies(homes)
 
 
-def _homes_in(folder: Path, seen: set[str]) -> Iterator[Home]:
+def _homes_in(folder: Path) -> list[Home]:
     """A repository's root holds the project's lessons, and the stores that lost their skill."""
     home, real = Home.at(folder), Path(paths.real(folder))
     if home.kind != SKILL:
-        yield from _unseen([home], seen)
-        return
-    if paths.root_of(folder) == real and _is_in_use(project := Home.project(folder)):
-        yield from _unseen([project], seen)
-    yield from search(folder, seen)
-    for top in stores.near(real):
-        yield from _unseen((found for found in search(top) if not found.takes_lessons), seen)
+        return [home]
+    project = Home.project(folder) if paths.root_of(folder) == real else None
+    skills = list(search(folder))
+    lost = [found for top in stores.near(real) for found in search(top) if not found.takes_lessons]
+    return [project, *skills, *lost] if project and _is_in_use(project) else [*skills, *lost]
 
 
 def _is_in_use(project: Home) -> bool:
@@ -84,43 +82,41 @@ def _is_in_use(project: Home) -> bool:
     return False
 
 
-def _unseen(homes: Iterable[Home], seen: set[str]) -> Iterator[Home]:
+def _each_once(homes: Iterable[Home]) -> list[Home]:
+    by_folder: dict[str, Home] = {}
     for home in homes:
-        if paths.real(home.folder) not in seen:
-            seen.add(paths.real(home.folder))
-            yield home
+        by_folder.setdefault(paths.real(home.folder), home)
+    return list(by_folder.values())
 
 
 def _without_copies(skills: list[Home]) -> list[Home]:
     """An installer's copies for several clients are one skill, unless their own files differ."""
-    chosen: dict[Path, Home] = {}
-    for skill in skills:
-        if skill.store not in chosen or _inside(skill) > _inside(chosen[skill.store]):
-            chosen[skill.store] = skill
+    inside = {skill: _files_inside(skill) for skill in skills}
+    fullest: dict[Path, Home] = {}
+    for skill in sorted(skills, key=lambda skill: -len(inside[skill])):
+        fullest.setdefault(skill.store, skill)
     return [
         skill
         for skill in skills
-        if chosen[skill.store] is skill
-        or skill.is_plugin
-        or _inside(skill) - _inside(chosen[skill.store])
+        if fullest[skill.store] is skill or inside[skill] - inside[fullest[skill.store]]
     ]
 
 
-def _inside(skill: Home) -> set[tuple[str, int]]:
-    """The role and the size of each lesson file that a copy has in its own folder."""
-    return {(role, path.stat().st_size) for role, path in skill.strays()}
+def _files_inside(skill: Home) -> set[tuple[str, int]]:
+    """The role and the size of each file that a skill with a store has in its own folder."""
+    inside = held(skill.folder, ROLES) if skill.store != skill.folder else []
+    return {(role, path.lstat().st_size) for role, path in inside}
 
 
-def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> Iterator[Home]:
+def search(root: Path, *, whole: bool = False) -> Iterator[Home]:
     """`root` if it is a skill, else the skills below it, and lessons that lost their skill.
 
     `whole` also looks below a `root` that is a skill.
     """
-    seen = set() if seen is None else seen
-    pending = [(root, False)]
-    links: list[tuple[Path, bool]] = []  # followed last, so a skill is known by its real name
-    while pending or links:
-        folder, in_skill = pending.pop() if pending else links.pop()
+    seen: set[str] = set()
+    pending = deque([(root, False)])
+    while pending:
+        folder, in_skill = pending.pop()
         real = paths.real(folder)
         if real in seen:
             continue
@@ -136,29 +132,22 @@ def search(root: Path, seen: set[str] | None = None, *, whole: bool = False) -> 
         names = {child.name for child in children}
         if "pyvenv.cfg" in names or "conda-meta" in names:
             continue
-        is_skill = any(name.lower() == MANIFEST.lower() for name in names)
-        if is_skill:
-            yield Home.at(folder)
-        elif not in_skill and _holds_lessons(folder, names):
-            owner = _owner(folder)
-            if owner == folder:
-                yield Home.at(folder)
-            else:
-                yield from search(owner, seen)
+        is_skill = MANIFEST.lower() in map(str.lower, names)
+        if is_skill or (not in_skill and _holds_lessons(folder, names)):
+            yield Home.at(folder if is_skill else _owner(folder))
         if is_skill and folder == root and not whole:
             return
         for child in children:
-            if child.is_file(follow_symlinks=False) or child.name in _SKIPPED:
+            is_stores = child.name == "learnings" and os.path.basename(real) == ".agents"
+            if child.is_file(follow_symlinks=False) or child.name in _SKIPPED or is_stores:
                 continue
-            is_stores = (os.path.basename(real), child.name) == stores.FOLDER.parts
-            if not is_stores and os.path.isdir(child):
-                queue = links if child.is_symlink() else pending
-                queue.append((folder / child.name, in_skill or is_skill))
+            if os.path.isdir(child):  # links come last, so a skill is known by its real name
+                add = pending.appendleft if child.is_symlink() else pending.append
+                add((folder / child.name, in_skill or is_skill))
 
 
 def _holds_lessons(folder: Path, names: set[str]) -> bool:
-    shared = (*LESSON_FILES, REVIEWS, MARKS)
-    found = {role for role, _ in held(folder, shared)} if names.intersection(shared) else set()
+    found = {role for role, _ in held(folder, ROLES)} if names.intersection(ROLES) else set()
     is_rule = found == {RAW} and "rules" in folder.parts[-2:]  # a copy of rules/repo/learnings.md
     return bool(found) and not is_rule
 
@@ -166,16 +155,10 @@ def _holds_lessons(folder: Path, names: set[str]) -> bool:
 def installed() -> list[Home]:
     """The skills in the folders that Claude Code and Codex load from, the project's first."""
     projects = dict.fromkeys((Path.cwd(), paths.project_root()))
-    roots = [
-        project / client for project in projects for client in (".claude", ".agents", ".codex")
-    ]
-    seen: set[str] = set()
-    return [
-        skill
-        for root in (*roots, locations.claude(), locations.agents(), locations.codex())
-        if (root / "skills").is_dir()
-        for skill in search(root / "skills", seen)
-    ]
+    clients = (".claude", ".agents", ".codex")
+    libraries = [project / client / "skills" for project in projects for client in clients]
+    libraries += installers.personal_libraries()
+    return _each_once(skill for top in filter(Path.is_dir, libraries) for skill in search(top))
 
 
 def by_name(name: str) -> list[Home]:

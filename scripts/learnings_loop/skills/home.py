@@ -24,6 +24,7 @@ LOCAL_MARKS = "learnings.local.marks"  # a folder, for the marks on local notes
 LESSON_FILES = (ARCHIVE, RAW, CONSOLIDATED, LOCAL)
 ROLES: tuple[str, ...] = (*LESSON_FILES, REVIEWS, MARKS, LOCAL_MARKS)
 LOCAL_ROLES = (LOCAL, LOCAL_MARKS)
+SHARED_FILES = (ARCHIVE, RAW, CONSOLIDATED, REVIEWS)
 
 
 class Home(NamedTuple):

@@ -60,7 +60,7 @@ def lock_folder(library: Path) -> Path | None:
 
 
 def personal_libraries() -> list[Path]:
-    clients = (locations.agents(), locations.claude(), locations.codex())
+    clients = (locations.claude(), locations.agents(), locations.codex())
     return [client / "skills" for client in clients]
 
 

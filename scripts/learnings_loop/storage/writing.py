@@ -11,22 +11,9 @@ from pathlib import Path
 from ..base import files
 from ..base.errors import Refusal
 from ..base.locks import locked
-from ..skills.home import (
-    ARCHIVE,
-    CONSOLIDATED,
-    LOCAL,
-    LOCAL_MARKS,
-    MANIFEST,
-    MARKS,
-    RAW,
-    REVIEWS,
-    Home,
-    leads_astray,
-)
+from ..skills.home import LOCAL, LOCAL_MARKS, MARKS, SHARED_FILES, Home, leads_astray
 from .changes import Changes
 from .memory import Memory, read
-
-_SHARED = (ARCHIVE, RAW, CONSOLIDATED, REVIEWS)
 
 
 @contextmanager
@@ -38,7 +25,7 @@ def exclusive(*homes: Home, roles: Sequence[str] = ()) -> Iterator[list[Memory]]
     paths = []
     for home in homes:
         paths.append(home.store / files.STAGING)
-        paths += [_checked(role, home.file(role)) for role in roles or _SHARED]
+        paths += [_checked(role, home.file(role)) for role in roles or SHARED_FILES]
         if not roles:
             paths += [_checked(role, path) for role, path in home.stored() if role == LOCAL]
     if len(homes) > 100 and sys.platform != "win32":  # each lock is an open file
@@ -82,7 +69,7 @@ def require_skill(home: Home) -> None:
     """Refuse a folder that is neither a skill, nor the `project` or `personal` home."""
     if not home.takes_lessons:
         raise Refusal(
-            f"{os.path.abspath(home.folder)}: this is not a skill: it has no {MANIFEST}. "
+            f"{os.path.abspath(home.folder)}: this is not a skill: it has no SKILL.md. "
             "Name the skill's folder, `project` or `personal`."
         )
 
