@@ -12,7 +12,6 @@ from tests.support import (
     make_skill,
     read,
     recalled,
-    report,
     run,
     snapshot,
     write,
@@ -117,14 +116,13 @@ def test_the_projects_lessons_go_with_a_branch_once_git_tracks_them(repo, work, 
     assert recalled("project") == ["On main."]
 
 
-def test_an_ordinary_append_or_mark_starts_no_git(repo, skill, linked, home):
+def test_an_ordinary_append_or_mark_starts_no_git(repo, skill, linked, home, monkeypatch):
     write(home / "bin/git", f"#!/bin/sh\n: > {home}/started\n").chmod(0o755)
-    spied = {"env": {**os.environ, "PATH": str(home / "bin")}}
+    monkeypatch.setenv("PATH", str(home / "bin"))
     for name in (skill, linked, "project", "personal"):
-        saved = report("append", name, "--section", "domain", "--text", "Anything.", **spied)
-        run("mark", name, "--helped", saved["entry"]["id"], **spied)
+        run("mark", name, "--helped", append(name, "Anything."))
     assert not (home / "started").exists()
-    run("append", skill, "--section", "domain", "--text", "Private.", "--local", **spied)
+    append(skill, "Private.", "--local")
     assert (home / "started").exists()
 
 

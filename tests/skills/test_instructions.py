@@ -50,21 +50,21 @@ def outside_home(root):
 def test_it_is_added_once_and_removed_byte_for_byte(repo, work, layout):
     lay_out(work, layout)
     before = snapshot(work)
-    run("wire", "project")
-    assert snapshot(work) == before
     run("wire", "project", "--apply")
     wired = snapshot(work)
     holders = [name for name, data in wired.items() if b" recall project" in data]
     assert sorted(name for name in holders if not (work / name).is_symlink()) == LAYOUTS[layout][1]
-    for flags in ((), ("--refresh",)):
-        assert "already wired" in run("wire", "project", "--apply", *flags).stdout
-        assert snapshot(work) == wired
+    assert "already wired" in run("wire", "project", "--apply", "--refresh").stdout
+    assert snapshot(work) == wired
     run("wire", "project", "--remove", "--apply")
     assert outside_home(work) == before
 
 
 def test_a_file_that_wiring_made_stays_once_it_holds_the_owners_text(repo, work):
+    run("wire", "project")
+    assert snapshot(work) == {}
     run("wire", "project", "--apply")
+    assert "already wired" in run("wire", "project", "--apply").stdout
     write(work / A, read(work / A) + "\n## Ours\n\nUse tabs.\n")
     run("wire", "project", "--remove", "--apply")
     assert outside_home(work) == {A: b"## Ours\n\nUse tabs.\n"}

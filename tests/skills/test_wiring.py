@@ -24,7 +24,7 @@ from tests.support import (
 
 
 def wire(*arguments, **options):
-    return run(*arguments, script="bulk_wire.py", **options)
+    return run("wire", *arguments, **options)
 
 
 def copy_toolkit(to):
@@ -44,7 +44,7 @@ def follow(skill):
 def test_it_previews_then_wires_once(repo, work):
     skill = make_skill(work / "lib/a", body="Body.\n\n## See Also\n\n- b\n", wired=False)
     before = snapshot(work)
-    assert "+## Learnings Loop" in wire(work / "lib").stdout
+    assert "+## Learnings Loop" in run(work / "lib", script="bulk_wire.py").stdout
     assert snapshot(work) == before
     assert "merge.learnings" not in repo.git("config", "--list")
     assert (

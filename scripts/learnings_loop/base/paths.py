@@ -50,8 +50,9 @@ def root_of(path: Path) -> Path | None:
 @remembered
 def _root_of(folder: str) -> Path | None:
     entry = os.path.join(folder, ".git")  # a sandbox can leave an empty one, file or folder
-    if os.path.exists(f"{entry}/HEAD") or (os.path.isfile(entry) and os.path.getsize(entry)):
-        return Path(folder)
+    if os.access(entry, os.F_OK):
+        if os.path.getsize(entry) if os.path.isfile(entry) else os.path.exists(f"{entry}/HEAD"):
+            return Path(folder)
     return None if folder == os.path.dirname(folder) else _root_of(os.path.dirname(folder))
 
 

@@ -87,9 +87,10 @@ def _watched(root: Path, memory: Memory) -> Iterator[tuple[str, Path, list[Path]
     store = memory.home.store
     if paths.root_of(store) != root:
         return
+    real_store = Path(paths.real(store))
     for role, path in memory.paths:
         if role != LOCAL_MARKS and path.parent == store:
-            real = Path(paths.real(store), path.name)
+            real = real_store / path.name
             is_folder = role == MARKS and not real.is_symlink()
             yield role, path, list(real.glob("[0-9]*")) if is_folder else [real]
 

@@ -29,6 +29,11 @@ class Place(NamedTuple):
         return self.own != self.common
 
     @property
+    def may_have_notes(self) -> bool:
+        """False for most clones, which have never kept a note for any folder."""
+        return self.common is None or os.path.lexists(f"{self.common}/{PRIVATE}")
+
+    @property
     def private(self) -> Path | None:
         """A folder for its notes that git never lists, and that all work trees share."""
         if self.common is None:

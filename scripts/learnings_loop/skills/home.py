@@ -131,7 +131,8 @@ class Home(NamedTuple):
         roles_in = dict.fromkeys([*self._other_folders(), self.store], ROLES)
         # The clone may keep local notes for each of them: a skill can get its store late.
         for place in filter(None, map(clones.place_of, list(roles_in))):
-            for folder in filter(None, (place.twin, _private(place))):
+            private = _private(place) if place.may_have_notes else None
+            for folder in filter(None, (place.twin, private)):
                 roles_in.setdefault(folder, LOCAL_ROLES)
         found = [file for folder, roles in roles_in.items() for file in held(folder, roles)]
         return sorted(found, key=lambda file: ROLES.index(file[0]))
@@ -200,10 +201,9 @@ def _private(place: clones.Place) -> Path:
 
 def _project_of(folder: Path) -> Path | None:
     """The repository whose `project` home is `folder`, if it is one."""
-    path = os.path.abspath(folder)
-    if os.path.basename(path) != PROJECT or len(Path(path).parents) < 3:
+    if os.path.basename(os.path.abspath(folder)) != PROJECT:
         return None
-    root = Path(paths.real(Path(path).parents[2]))
+    root = Path(os.path.realpath(os.path.abspath(folder / "../../..")))
     is_its_folder = paths.real(root / stores.FOLDER / PROJECT) == paths.real(folder)
     return root if is_its_folder and paths.root_of(root) == root else None
 

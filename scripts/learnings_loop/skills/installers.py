@@ -38,9 +38,10 @@ def has_sign(skill: Path) -> bool:
 
 def is_listed(skill: Path) -> bool:
     """Tell whether `npx skills` has installed a skill of this name here. It may be a namesake."""
-    if is_personal(skill.parent):
+    library = skill.parent
+    if is_personal(library):
         return _folder_name(skill.name) in _sources(_home_lock()) or _is_linked(skill.name)
-    project = lock_folder(skill.parent)
+    project = lock_folder(library)
     source = _sources(project / _PROJECT_LOCK).get(_folder_name(skill.name)) if project else None
     if project is None or source is None:
         return False

@@ -28,22 +28,23 @@ def store_of(skill: Path, *, is_wanted: bool = False) -> Path | None:
     """The skill's store, or None if it keeps its lessons in its folder."""
     if key := installers.plugin_key(skill):
         return locations.home().joinpath(FOLDER, *key)
-    is_listed = installers.is_listed(skill)
-    is_needed = is_wanted or installers.has_sign(skill) or _is_untouched_personal(skill)
-    if not (is_needed or is_listed or _has_stores(skill.parent)):
+    library, is_listed = skill.parent, installers.is_listed(skill)
+    is_personal = installers.is_below_personal(library)
+    is_needed = is_wanted or installers.has_sign(skill) or (is_personal and _is_untouched(skill))
+    if not (is_needed or is_listed or _has_stores(library)):
         return None
     places = by_path(skill)
     if existing := next(filter(clones.exists_in_clone, places), None):
         return existing
     shared = _by_name(skill)
     if shared and (is_needed or is_listed or clones.exists_in_clone(shared)):
-        libraries = _libraries(_base(skill.parent), shared)
-        may_share = is_listed or skill.parent in libraries or installers.is_personal(skill.parent)
+        libraries = _libraries(_base(library), shared)
+        may_share = is_listed or library in libraries or installers.is_personal(library)
         if may_share and _is_copy_of_owner(skill, libraries, shared):
             return shared
     # A lock file gives only a name. A wired namesake that has lessons is the team's own.
     if is_needed or (is_listed and not (_has_lessons(skill) and _is_wired(skill))):
-        return places[-1] if installers.is_below_personal(skill.parent) else places[0]
+        return places[-1] if is_personal else places[0]
     return None
 
 
@@ -162,10 +163,9 @@ def _is_copy_of_owner(skill: Path, libraries: list[Path], store: Path) -> bool:
     return paths.real(owner) == str(skill) or _own_words(owner) == _own_words(skill)
 
 
-def _is_untouched_personal(skill: Path) -> bool:
+def _is_untouched(skill: Path) -> bool:
     """We cannot know every installer, so a skill that the user has not taken up may be one's."""
-    is_personal = installers.is_below_personal(skill.parent) and os.path.isfile(skill / "SKILL.md")
-    return is_personal and not _has_lessons(skill) and not _is_wired(skill)
+    return os.path.isfile(skill / "SKILL.md") and not _has_lessons(skill) and not _is_wired(skill)
 
 
 def _has_lessons(skill: Path) -> bool:
