@@ -98,6 +98,7 @@ def test_promotion_approves_one_lesson_once(repo, tmp_path, flags, target, other
     assert (ready(), recalled(other)) == ([], [])
     before = snapshot(tmp_path)
     run("instinct", "promote", "grep", *flags)
+    assert "reword" in run("instinct", "promote", "grep", *flags, "--text", "Other.", code=1).stderr
     assert snapshot(tmp_path) == before
     run("review", target, "--undo")
     assert recalled(target, "--approved") == []

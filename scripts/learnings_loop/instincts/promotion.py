@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import re
 from datetime import date
 
 from ..base.errors import Refusal
 from ..base.text import quoted
 from ..loop import append, review
 from ..model.choices import Request
-from ..model.lesson import APPROVED, Lessons
+from ..model.lesson import APPROVED
 from ..model.resolve import resolve
 from ..skills.home import CONSOLIDATED, PERSONAL, Home
 from ..storage import sections, wording
@@ -25,25 +25,30 @@ def promote(name: str, home: Home, today: date, text: str | None = None) -> Inst
     The lesson comes first, so running this again completes a promotion that was cut short.
     """
     instinct = store.find(name)
-    lessons = resolve(read(home))
-    if instinct.lesson and _is_approved(lessons, instinct.lesson):
-        return instinct
-    if lessons.memory.count(CONSOLIDATED) >= CONSOLIDATED_CAP:  # or it would be left unreviewed
+    review_it = f"learnings review {quoted(home.argument)}"
+    if _is_approved(home, instinct.lesson):
+        if text is None:
+            return instinct
+        raise Refusal(
+            f"it is a lesson already; reword it with `{review_it} --approve {instinct.lesson} "
+            "--text WORDS`"
+        )
+    if read(home).count(CONSOLIDATED) >= CONSOLIDATED_CAP:  # or it would be left unreviewed
         raise Refusal(
             f"{home.name} has {CONSOLIDATED_CAP} approved lessons, which is the cap; "
-            f"retire one with `learnings review {quoted(home.argument)} --retire ID`"
+            f"retire one with `{review_it} --retire ID`"
         )
     words = _words(instinct) if text is None else text
     lesson = append.append(home, append.Request(words, sections.PATTERNS), today).id
-    if not _is_approved(resolve(read(home)), lesson):
+    if not _is_approved(home, lesson):
         review.apply([home], [Request(APPROVE, (lesson,))], today)
     return store.note_promotion(instinct.id, lesson, today, is_global=home.kind == PERSONAL)
 
 
-def _is_approved(lessons: Lessons, ref: str) -> bool:
-    with suppress(Refusal):
-        return lessons.find(ref).state == APPROVED
-    return False
+def _is_approved(home: Home, ref: str) -> bool:
+    return bool(ref) and any(
+        lesson.state == APPROVED for lesson in resolve(read(home)).matching(ref)
+    )
 
 
 def _words(instinct: Instinct) -> str:
@@ -52,7 +57,7 @@ def _words(instinct: Instinct) -> str:
     if not instinct.action:
         raise Refusal(f"{instinct.path} has no `## Action` for it; {hint}")
     trigger = instinct.trigger.rstrip(" .,:")
-    if trigger.split(" ")[0].isalpha() and trigger.split(" ")[0].islower():
+    if re.match(r"[a-z]+( |$)", trigger):  # a plain word, and not the name of a file or flag
         trigger = trigger[0].upper() + trigger[1:]
     try:
         words = f"{trigger}: {instinct.action}" if trigger else instinct.action
