@@ -33,13 +33,15 @@ HOLD = """
 import os, sys
 from pathlib import Path
 sys.path.insert(0, sys.argv[1])
-from learnings_loop.base.locks import Busy, locked
+from learnings_loop.base.errors import Refusal
+from learnings_loop.base.locks import locked
 try:
     with locked(Path(sys.argv[2]), wait=float(sys.argv[3])):
         print("held", flush=True)
         if sys.stdin.readline():
             os._exit(9)
-except Busy:
+except Refusal as refusal:
+    assert "busy" in str(refusal)
     print("busy")
 """
 

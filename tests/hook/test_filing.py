@@ -99,6 +99,17 @@ def test_a_run_files_nothing_that_another_repository_held(repo, work, home, skil
     assert waiting() == [skill]
 
 
+def test_what_there_is_no_time_to_file_waits_for_the_next_turn(repo, work, skill, fire):
+    run("hook", "--allow")
+    hold(skill, work)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("learnings_loop.hook.filing._SECONDS", 0)
+        fire()
+    assert waiting() == [skill]
+    fire()
+    assert recalled(skill) == [TEXT]
+
+
 def test_a_sub_agents_work_tree_takes_no_save_with_it(repo, work, fire):
     run("hook", "--allow")
     repo.commit()

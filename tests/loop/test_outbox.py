@@ -81,9 +81,9 @@ def sweep():
     filing.sweep(outbox_search.in_workspaces(Path.cwd()))
 
 
-def file_all(**options):
+def file_all():
     sweep()
-    return filing.file_waiting(lambda home: True, TODAY, **options)
+    return filing.file_waiting(lambda record: True, TODAY)
 
 
 def reasons():
@@ -236,15 +236,6 @@ def test_a_verb_sweeps_the_repository_of_its_path_even_after_a_move(repo, work, 
     assert recalled(moved / "skills/csv") == ["Embed fonts."]
 
 
-def test_one_workspace_cannot_reach_anothers_lessons_through_the_hook(repo, work, tmp_path):
-    other = Repo(tmp_path / "other").root
-    hold(other / ".agents/learnings/project")
-    assert file_all(held_in=other) == []
-    assert file_all(held_in=work, seconds=-1) == []
-    assert filing.file_waiting(lambda home: False, TODAY) == []
-    assert len(file_all(held_in=work / "sub")) == 1
-
-
 @pytest.mark.parametrize("is_bare", [False, True])
 def test_a_swept_save_outlives_its_worktree(repo, work, skill, tmp_path, monkeypatch, is_bare):
     repo.commit()
@@ -357,7 +348,7 @@ def test_filing_reads_only_the_known_fields_and_redacts_again(repo, work, home, 
     plant(work, "stray", home=str(work / "skills"), **extra)
     sweep()
     assert b"ghp_" not in b"".join(snapshot(home).values())
-    assert len(file_all(held_in=work)) == 1
+    assert len(file_all()) == 1
     assert [entry["state"] for entry in report("recall", skill)["entries"]] == ["unreviewed"]
     assert os.listdir(work / "skills") == ["webhooks"]
 

@@ -13,10 +13,6 @@ WAIT_SECONDS = 60.0
 _held: set[str] = set()  # the folders that this process has locked
 
 
-class Busy(Refusal):
-    """Another process kept the lock for the whole wait."""
-
-
 if sys.platform == "win32":
     import _winapi
     import zlib
@@ -78,5 +74,5 @@ def _wait_for(folder: str, stack: ExitStack, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while not _try_lock(folder, stack):
         if time.monotonic() >= deadline:
-            raise Busy(f"{folder}: not saved: another writer is busy; try again")
+            raise Refusal(f"{folder}: not saved: another writer is busy; try again")
         time.sleep(0.01)

@@ -40,12 +40,17 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    request = _request(args)
+    request, today = _request(args), date.today()
     folder = discovery.resolve(args.home)
     home = Home.at(folder)
     if args.in_place and home.kind == SKILL:
         home = Home(folder, folder)
-    result, is_held = _append_or_hold(home, request, date.today())
+    try:
+        result, is_held = append(home, request, today), False
+    except (Denied, AtCap) as obstacle:
+        from ..loop.holding import hold_entry
+
+        result, is_held = hold_entry(home, request, today, obstacle)
     if result.redacted:
         output.warn(f"redacted before saving: {', '.join(result.redacted).lower()}")
     if is_held and not args.json:
@@ -75,16 +80,6 @@ def _request(args: Namespace) -> Request:
     # The script of that name also starts a lesson file in a folder that has no SKILL.md yet.
     anywhere = args.prog == "append_learning.py"
     return Request(text, section, args.date, link, args.local, anywhere=anywhere)
-
-
-def _append_or_hold(home: Home, request: Request, today: date) -> tuple[Appended, bool]:
-    """What was saved or will be, and whether it waits in the outbox."""
-    try:
-        return append(home, request, today), False
-    except (Denied, AtCap) as obstacle:
-        from ..loop.holding import hold_entry
-
-        return hold_entry(home, request, today, obstacle)
 
 
 def _as_json(

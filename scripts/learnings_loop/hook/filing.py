@@ -7,6 +7,7 @@ only in the homes that it was working with.
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from datetime import date
 from functools import cache
@@ -28,9 +29,14 @@ def collect(event: HookEvent, outboxes: list[Path]) -> None:
     if event.kind != SUBAGENT_STOP and state.options().allow:
         first = paths.root_of(event.start) or event.workspace
         workspaces = list(dict.fromkeys((first, event.workspace)))
-        is_wanted = _may_file_in(workspaces, event)
-        for workspace in workspaces:
-            filing.file_waiting(is_wanted, date.today(), held_in=workspace, seconds=_SECONDS)
+        may_file_in, deadline = _may_file_in(workspaces, event), time.monotonic() + _SECONDS
+
+        def is_wanted(record: filing.Waiting) -> bool:
+            # A run in one repository must not file what was held in another.
+            is_due = record.is_from(workspaces) and time.monotonic() < deadline
+            return bool(is_due and record.home and may_file_in(record.home))
+
+        filing.file_waiting(is_wanted, date.today())
 
 
 def _may_file_in(workspaces: list[Path], event: HookEvent) -> Callable[[Home], bool]:

@@ -8,22 +8,27 @@ nothing. The queue's lock, always taken before any other, keeps two hooks apart.
 from __future__ import annotations
 
 import os
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 from ..base import dates, paths
 from ..base.errors import LoopError
 from ..base.locks import locked
 from ..base.records import NamedTuple
+from ..model.lesson import Lessons
+from ..model.resolve import resolve
 from ..skills import clones, discovery
 from ..skills.home import Home
 from ..storage import outbox
+from ..storage.memory import read
 from ..storage.outbox import Queued, Save
 from ..storage.outbox_search import in_workspaces
+from ..storage.wording import shown
+from . import append, mark
 
 NO_ROOM = "its home is full; it is filed once `review` and `archive --apply` have made room"
 _NO_HOME = "its home is gone, or is not a skill"
@@ -41,26 +46,20 @@ class Waiting(NamedTuple):
     home: Home | None = None  # None for such a record, or if its home is gone
     reason: str = ""  # why it was not filed; empty if it only waits for its turn
 
+    def is_from(self, starts: Iterable[Path]) -> bool:
+        """Tell whether it was held in the workspace of one of these folders."""
+        tops = (paths.root_of(start) or paths.real(start) for start in starts)
+        return any(map(self.workspace.is_relative_to, tops))
+
 
 def waiting(*starts: Path) -> list[Waiting]:
     """All that is in the queue, and in the workspaces of `starts`. Nothing is written."""
-    records = _records(starts)
-    forgotten = _forgotten(records)
-    return [record for record in records if record not in forgotten]
+    return [record for record in _records(starts) if not _is_forgotten(record)]
 
 
 def waiting_for(arguments: Sequence[str]) -> list[Waiting]:
     """What waits for the homes that these PATHs name, and what has no home in their workspaces."""
-    starts = _starts(arguments)
-    records = waiting(*starts)
-    if not records:
-        return []
-    is_given = _is_given(arguments)
-    return [
-        record
-        for record in records
-        if (is_given(record.home) if record.home else _is_from(record, starts))
-    ]
+    return list(filter(_is_given(arguments), waiting(*_starts(arguments))))
 
 
 def sweep(outboxes: Iterable[Path]) -> None:
@@ -85,49 +84,36 @@ def sweep(outboxes: Iterable[Path]) -> None:
                     queued[record.workspace] += 1
 
 
-def file_waiting(
-    is_wanted: Callable[[Home], bool],
-    today: date,
-    *,
-    held_in: Path | None = None,
-    seconds: float = float("inf"),
-) -> list[Waiting]:
-    """File the queue's saves for the wanted homes, and return those that were filed.
+def file_waiting(is_wanted: Callable[[Waiting], bool], today: date) -> list[Waiting]:
+    """File the wanted saves of the queue, those not yet tried first. Return what was filed.
 
-    One that is refused stays, with the reason, unless its words were forgotten. With `held_in`,
-    only the saves of that workspace are filed: a run in one repository must not reach another's
-    lessons through the hook. After `seconds`, the rest are left for next time.
+    One that is refused stays, with the reason, unless its words were forgotten.
     """
     if not outbox.records(outbox.queue()):
         return []
-    deadline = time.monotonic() + seconds
-    filed, refused = [], []
+    filed = []
     full = set()  # files at their cap, which the hook would otherwise read again for each save
     with _queue_lock():
         for record in sorted(_in_queue(), key=lambda record: (bool(record.reason), _age(record))):
-            if not (record.save and record.home and is_wanted(record.home)):
-                continue
-            if (held_in and not _is_from(record, [held_in])) or time.monotonic() > deadline:
+            if not (record.save and record.home and is_wanted(record)):
                 continue
             target = (record.home, record.save.local, bool(record.save.marks))
             reason = NO_ROOM if target in full else _try_to_file(record.save, record.home, today)
             if reason == NO_ROOM:
                 full.add(target)
-            if reason:
-                outbox.enqueue(outbox.read_queued(record.file)._replace(reason=reason))
-                refused.append(record)
-            else:
-                outbox.remove(record.file)
+            if not reason:
                 filed.append(record._replace(reason=""))
-        for record in _forgotten(refused):
-            dismiss(record)
+            if not reason or _is_forgotten(record):
+                outbox.remove(record.file)
+            else:
+                outbox.enqueue(outbox.read_queued(record.file)._replace(reason=reason))
     return filed
 
 
 def file_for(arguments: Sequence[str], today: date) -> list[Waiting]:
     """Sweep, and file for the homes that a person named as PATHs. Return what was filed."""
     sweep(in_workspaces(*_starts(arguments)))
-    return file_waiting(_is_given(arguments), today) if outbox.records(outbox.queue()) else []
+    return file_waiting(_is_given(arguments), today)
 
 
 def dismiss(record: Waiting) -> None:
@@ -139,30 +125,23 @@ def dismiss(record: Waiting) -> None:
 
 def drop_forgotten(arguments: Sequence[str]) -> None:
     """Delete the saves whose words `review --forget` has erased from their home."""
-    for record in _forgotten(_records(_starts(arguments))):
+    paths.forget()  # what was known of the homes is older than that decision
+    for record in filter(_is_forgotten, _records(_starts(arguments))):
         dismiss(record)
 
 
-def _forgotten(records: Sequence[Waiting]) -> list[Waiting]:
-    if not records:
-        return []
-    from ..model.resolve import resolve
-    from ..storage.memory import read
+def _is_forgotten(record: Waiting) -> bool:
+    text = record.save.text if record.save else None
+    return bool(text and record.home and _lessons(record.home).is_forgotten(text))
 
-    homes = {record.home for record in records if record.home}
-    lessons = {home: resolve(read(home)) for home in homes}
-    return [
-        record
-        for record in records
-        if record.home and record.save and record.save.text
-        if lessons[record.home].is_forgotten(record.save.text)
-    ]
+
+@paths.remembered
+def _lessons(home: Home) -> Lessons:
+    return resolve(read(home))
 
 
 def _try_to_file(save: Save, home: Home, today: date) -> str:
     """Make the save with the ordinary code and all its checks. Return why not, or ""."""
-    from . import append, mark  # the hook gets here only when something waits
-
     try:
         if save.marks:
             mark.mark(home, save.marks, dates.recent(str(save.date), today))
@@ -177,8 +156,6 @@ def _try_to_file(save: Save, home: Home, today: date) -> str:
 
 
 def _as_reason(error: Exception) -> str:
-    from ..storage.wording import shown
-
     return shown(str(error))[:_LONGEST_REASON]
 
 
@@ -234,26 +211,33 @@ def _other_work_tree(clone: Path) -> Path | None:
     return here.root if here and here.common == clone else None
 
 
-def _is_from(record: Waiting, starts: Iterable[Path]) -> bool:
-    tops = (paths.root_of(start) or paths.real(start) for start in starts)
-    return any(record.workspace.is_relative_to(top) for top in tops)
-
-
 def _starts(arguments: Sequence[str]) -> list[Path]:
     return [Path.cwd(), *map(discovery.resolve, arguments)]
 
 
-def _is_given(arguments: Sequence[str]) -> Callable[[Home], bool]:
-    """A repository's root gives its project, even while the first lesson still waits."""
-    homes = []
-    for argument in arguments:
-        folder = discovery.resolve(argument)
-        if paths.root_of(folder) == Path(paths.real(folder)):
-            homes.append(Home.project(folder))
-        with suppress(LoopError):  # the verb itself says that a folder holds no home
-            homes += discovery.find([argument])
-    stores = {paths.real(home.store) for home in homes}
-    return lambda home: paths.real(home.store) in stores
+def _is_given(arguments: Sequence[str]) -> Callable[[Waiting], bool]:
+    """A test for the records of the homes that PATHs name, and those of their workspaces with none.
+
+    A repository's root gives its project, even while the first lesson still waits.
+    """
+
+    @cache  # most often nothing waits, and the homes need not be found
+    def stores() -> set[str]:
+        homes = []
+        for argument in arguments:
+            folder = discovery.resolve(argument)
+            if paths.root_of(folder) == Path(paths.real(folder)):
+                homes.append(Home.project(folder))
+            with suppress(LoopError):  # the verb itself says that a folder holds no home
+                homes += discovery.find([argument])
+        return {paths.real(home.store) for home in homes}
+
+    def is_given(record: Waiting) -> bool:
+        if record.home:
+            return paths.real(record.home.store) in stores()
+        return record.is_from(_starts(arguments))
+
+    return is_given
 
 
 def _queue_lock() -> AbstractContextManager[None]:

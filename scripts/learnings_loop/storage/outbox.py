@@ -29,7 +29,7 @@ from .outbox_search import queue as queue
 
 MOST_RECORDS = 200  # in one outbox, and from one workspace in the queue
 MOST_BYTES = 16 * 1024  # of one record
-_MOST_LISTED = 5 * MOST_RECORDS  # so that an outbox with a million files is as quick to read
+_MOST_LISTED = 5 * MOST_RECORDS  # so that an outbox with a million files is not read through
 _VERSION = 1
 _PRIVATE = 0o600
 _IDS_OF_MARK = {marks.HELPED: 1, marks.WRONG: 1, marks.SAME: 2, marks.CONFLICT: 2}
@@ -121,13 +121,8 @@ def _fields(save: Save) -> dict[str, object]:
 
 def records(folder: Path) -> list[Path]:
     """The files of an outbox, or of the queue, that are named like records."""
-    try:
-        with os.scandir(folder) as listing:
-            children = list(islice(listing, None if folder == queue() else _MOST_LISTED))
-    except OSError:
-        return []
-    named = (child for child in children if child.name.endswith(".json"))
-    return sorted(Path(child) for child in named if not child.is_dir(follow_symlinks=False))
+    named = islice(folder.glob("*.json"), None if folder == queue() else _MOST_LISTED)
+    return sorted(file for file in named if not os.path.isdir(file))
 
 
 def read_held(file: Path) -> Queued:
