@@ -6,15 +6,14 @@ block a prompt. The toolkit is the one that learnings-capture.json names, or in 
 around it.
 """
 
+import _thread
 import json
 import os
 import re
 import sys
-import threading
 import time
 
-FILE = os.path.abspath(__file__)
-FOLDER = os.path.dirname(FILE)
+FOLDER = os.path.dirname(os.path.abspath(__file__))
 IN_PLUGIN = os.path.basename(FOLDER) == "assets"
 GUARD = "LEARNINGS_LOOP_REFLECTING"
 MAX_PAYLOAD = 1024 * 1024
@@ -25,30 +24,29 @@ STDIN_SECONDS = 0.5
 def parse(data: bytes) -> dict[str, object]:
     """The JSON object in `data`. It is empty for anything else."""
     try:
-        value = json.loads(data.decode("utf-8-sig", "replace"))
+        value = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 
 
 def read_event() -> dict[str, object]:
-    """Stop at the end of the object, since a client may leave stdin open."""
+    """Stop at the end of the object, and never wait long: a client may leave stdin open."""
     event: dict[str, object] = {}
 
-    def read() -> None:
-        data = b""
-        while not event and (chunk := os.read(0, MAX_PAYLOAD)):
-            data += chunk
-            if len(data) > MAX_PAYLOAD:
-                return
-            if data.rstrip().endswith(b"}"):
-                event.update(parse(data))
+    def give_up() -> None:
+        time.sleep(STDIN_SECONDS)
+        if not event:
+            os._exit(0)
 
-    reader = threading.Thread(target=read, daemon=True)
-    reader.start()
-    reader.join(STDIN_SECONDS)
-    if not event:
-        raise ValueError("no JSON object of at most 1 MB came on stdin")
+    _thread.start_new_thread(give_up, ())  # `threading` is slow to import
+    data = b""
+    while not event:
+        chunk = os.read(0, MAX_PAYLOAD)
+        data += chunk
+        if not chunk or len(data) > MAX_PAYLOAD:
+            raise ValueError("no JSON object of at most 1 MB came on stdin")
+        event = parse(data)
     return event
 
 
@@ -61,22 +59,6 @@ def may_concern_us(event: dict[str, object]) -> bool:
     if event.get("tool_name", "Skill") != "Skill":
         return "skill.md" in str(event.get("tool_input")).lower()
     return True
-
-
-def start_worker(event: dict[str, object]) -> None:
-    """Reading a transcript can take longer than a client waits, so a detached copy does it."""
-    import subprocess
-
-    # The rest of the event can hold what was said, and arguments are visible to other users.
-    facts = {key: event.get(key) for key in ("session_id", "transcript_path", "hook_event_name")}
-    subprocess.Popen(
-        [sys.executable, "-I", FILE, "--work", json.dumps(facts)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
 
 
 def find_toolkit() -> None:
@@ -117,9 +99,7 @@ def main() -> None:
         find_toolkit()
         from learnings_loop.hook import dispatch
 
-        may_be_over = dispatch.run(event, "plugin" if IN_PLUGIN else "hook")
-        if may_be_over and not IN_PLUGIN:
-            start_worker(event)
+        dispatch.run(event, "plugin" if IN_PLUGIN else "hook")
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from . import files, markdown
+from . import files
 from .errors import Finding
 from .records import TYPE_CHECKING
 
@@ -43,7 +44,7 @@ def string(record: Record, key: str) -> str:
 def parse(path: Path, text: str) -> tuple[list[tuple[int, Record]], list[Finding]]:
     """The objects with their line numbers, and a finding for each line that is not one."""
     records, problems = [], []
-    for number, line in enumerate(markdown.split_lines(text.removeprefix(files.BOM)), 1):
+    for number, line in enumerate(io.StringIO(text.removeprefix(files.BOM), newline=""), 1):
         if (record := loads(line)) is not None:
             records.append((number, record))
         elif line.strip():

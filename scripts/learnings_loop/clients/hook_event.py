@@ -54,11 +54,6 @@ class HookEvent:
         root = paths.root_of(self.cwd if is_same_clone else self.start)
         return root or Path(paths.real(self.start))
 
-    @property
-    def may_end_run(self) -> bool:
-        """Codex's SessionEnd can come a minute late, or never, so each of its turns counts."""
-        return self.kind == END or (self.kind == STOP and self.client == CODEX)
-
     def answer(self, context: str) -> str:
         """What a hook prints to put `context` in front of the model."""
         added = {"hookEventName": self.kind, "additionalContext": context}

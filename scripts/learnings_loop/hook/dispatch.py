@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
+import sys
 from contextlib import suppress
 
 from ..base.errors import LoopError
-from ..clients.hook_event import END, STOP, SUBAGENT_STOP, HookEvent
+from ..clients.hook_event import CODEX, END, STOP, SUBAGENT_STOP, HookEvent
 from . import state
 
 
-def run(payload: dict[str, object], copy: str = "hook") -> bool:
-    """Answer the event for the "hook" or the "plugin". Tell whether the run may be over."""
+def run(payload: dict[str, object], copy: str = "hook") -> None:
+    """Answer the event for the "hook" or the "plugin"."""
     event = HookEvent(payload)
     state.note_seen(event.client)
     with suppress(OSError):  # what `project` means in a command depends on where the agent is
@@ -26,7 +28,10 @@ def run(payload: dict[str, object], copy: str = "hook") -> bool:
                 print(event.answer(context))
     except (LoopError, OSError) as error:
         state.log(str(error))
-    return event.may_end_run
+    # Codex's SessionEnd can come a minute late, or never, so each of its turns counts.
+    may_be_over = event.kind == END or (event.kind == STOP and event.client == CODEX)
+    if may_be_over and copy == "hook":
+        _start_worker(payload)
 
 
 def _collect_saves(event: HookEvent) -> None:
@@ -38,3 +43,19 @@ def _collect_saves(event: HookEvent) -> None:
         from . import filing
 
         filing.collect(event, outboxes)
+
+
+def _start_worker(payload: dict[str, object]) -> None:
+    """Reading a transcript can take longer than a client waits, so a detached process does it."""
+    import subprocess
+
+    # The rest of the event can hold what was said, and arguments are visible to other users.
+    facts = {key: payload.get(key) for key in ("session_id", "transcript_path", "hook_event_name")}
+    subprocess.Popen(
+        [sys.executable, "-I", state.path(state.LAUNCHER), "--work", json.dumps(facts)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..base.errors import LoopError
-from ..clients import claude_skills, codex_skills
+from ..clients import claude_skills
 from ..clients.hook_event import AFTER_TOOL, CODEX, EXPANSION, PROMPT, SUBAGENT_START, HookEvent
 from ..skills.home import Home
-from .run_record import FORK, LOADED, RunRecord
+from .run_record import LOADED, RunRecord
 
 _LONGEST_TRANSCRIPT = 32 * 1024 * 1024  # more cannot be parsed within the hook's timeout
 
@@ -21,30 +21,19 @@ def loaded(event: HookEvent, record: RunRecord) -> list[Home]:
         folders = record.claimed(LOADED) or in_transcript(event, with_subagents=False)
         return [Home.at(Path(folder)) for folder in folders]
     if event.client == CODEX:
-        return (
-            codex_skills.mentioned(event) if event.kind == PROMPT else codex_skills.printed(event)
-        )
+        from ..clients.codex_skills import mentioned, printed
+
+        return mentioned(event) if event.kind == PROMPT else printed(event)
     if event.kind == SUBAGENT_START:
-        return [*_forked(event, record), *claude_skills.preloaded(event)]
+        forks = record.take_fork(event.text("agent_type").rpartition(":")[2])
+        return [*(Home.at(Path(folder)) for folder in forks), *claude_skills.preloaded(event)]
     skill = claude_skills.called(event)
     if skill is None or event.text("tool_response", "status") == "forked":
         return []
-    if event.kind != AFTER_TOOL and claude_skills.fork_agent(skill):
-        record.expect_fork(skill.folder)
+    if event.kind != AFTER_TOOL and (agent_type := claude_skills.fork_agent(skill)):
+        record.expect_fork(agent_type.rpartition(":")[2], skill.folder)
         return []
     return [skill] if event.kind in (AFTER_TOOL, EXPANSION) else []
-
-
-def _forked(event: HookEvent, record: RunRecord) -> list[Home]:
-    """The skill that this sub-agent was started to run, if any."""
-    agent = event.text("agent_type")
-    for note, folder in record.expected_forks():
-        skill = Home.at(Path(folder))
-        is_its_agent = claude_skills.fork_agent(skill) in (agent, agent.rpartition(":")[2])
-        if is_its_agent and record.claim(FORK):
-            note.unlink(missing_ok=True)
-            return [skill]
-    return []
 
 
 def in_transcript(event: HookEvent, *, with_subagents: bool) -> list[str]:

@@ -15,7 +15,7 @@ from zlib import crc32
 from ..clients.hook_event import HookEvent
 from . import state
 
-LOADED, SERVED, FORK = "loaded", "served", "fork"  # kinds of claim
+LOADED, SERVED = "loaded", "served"  # kinds of claim
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Claude Code keeps a run that can be resumed
 _FORK_SECONDS = 600  # a call that was denied starts no fork
 
@@ -41,15 +41,20 @@ class RunRecord:
         self.claim(f"seen_by_{copy}", number)
         return self.claim("compaction", number)
 
-    def expect_fork(self, skill: Path) -> None:
+    def expect_fork(self, agent_type: str, skill: Path) -> None:
         """The event that starts a fork does not name its skill, so the call before it is noted."""
-        name = f"{FORK}-{_key(str(skill))}"
+        name = f"fork-{_key(agent_type)}-{_key(str(skill))}"
         if not self._create(name, str(skill)):
             (self._folder / name).touch()
 
-    def expected_forks(self) -> list[tuple[Path, str]]:
-        """Each note's file and its skill's folder, the oldest first."""
-        return self._read(f"{FORK}-*", since=time.time() - _FORK_SECONDS)
+    def take_fork(self, agent_type: str) -> list[str]:
+        """The folder of the skill that this sub-agent was started to run, if there is one."""
+        notes = self._read(f"fork-{_key(agent_type)}-*", since=time.time() - _FORK_SECONDS)
+        if not notes or not self.claim("fork"):
+            return []
+        note, folder = notes[0]
+        note.unlink(missing_ok=True)
+        return [folder]
 
     def _read(self, pattern: str, since: float = 0) -> list[tuple[Path, str]]:
         found = []

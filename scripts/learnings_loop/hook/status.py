@@ -36,8 +36,10 @@ def unresolved() -> list[str]:
     pythons = sorted({python for events in sources for python in events.values()})
     problems = [f"{python} is missing" for python in pythons if not shutil.which(python)]
     if any(map(installed, CLIENTS)):
-        toolkit = Path(string(state.load(state.SETTINGS), "toolkit"))
-        if not (toolkit / "learnings_loop").is_dir():
+        toolkit = string(state.load(state.SETTINGS), "toolkit")
+        if not toolkit:
+            problems.append(f"{state.path(state.SETTINGS)} is missing or damaged")
+        elif not Path(toolkit, "learnings_loop").is_dir():
             problems.append(f"the toolkit is no longer at {toolkit}")
         if files.read(state.path(state.LAUNCHER)) != locations.asset(state.LAUNCHER):
             problems.append("the launcher is missing, or from another release")

@@ -118,21 +118,12 @@ def _skill_in(root: Path, name: str) -> Home | None:
 
 def _current(cache: Path, installs: list[Record], project: Path) -> Path | None:
     """The version installed for this project, else for the user, else the newest."""
-    for_project, for_user = set(), set()
-    for install in installs:
-        version = Path(string(install, "installPath")).name
-        if not string(install, "projectPath"):
-            for_user.add(version)
-        elif project.is_relative_to(install["projectPath"]):
-            for_project.add(version)
-
-    def rank(folder: Path) -> tuple[bool, bool, float, str]:
-        name = folder.name
-        return name in for_project, name in for_user, folder.stat().st_mtime, name
-
-    folders = (folder for folder in cache.glob("*") if folder.is_dir())
+    by_project = {string(install, "projectPath"): install for install in installs}
+    nearest = max((key for key in by_project if not key or project.is_relative_to(key)), default="")
+    listed = Path(string(by_project.get(nearest, {}), "installPath")).name
+    folders = (folder for folder in sorted(cache.glob("*"), reverse=True) if folder.is_dir())
     live = (folder for folder in folders if not (folder / ".orphaned_at").exists())
-    return max(live, key=rank, default=None)
+    return max(live, key=lambda path: (path.name == listed, path.stat().st_mtime), default=None)
 
 
 def _in_place(market: Record, entry: str) -> list[Path]:
