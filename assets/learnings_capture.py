@@ -7,6 +7,7 @@ around it.
 """
 
 import _thread
+import gc
 import json
 import os
 import re
@@ -96,6 +97,7 @@ def main() -> None:
 
         worker.run(parse(os.fsencode(sys.argv[2])))
     elif may_concern_us(event := read_event()):
+        gc.disable()  # this process is short, and collecting would only slow its imports
         find_toolkit()
         from learnings_loop.hook import dispatch
 

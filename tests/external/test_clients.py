@@ -16,6 +16,7 @@ from pathlib import Path
 
 import pytest
 
+from learnings_loop.clients.transcripts.runs import open_run
 from tests.support import (
     append,
     command,
@@ -258,6 +259,16 @@ def test_claude_code_reflects_with_no_tools_no_files_and_no_transcript(
     assert token() not in request
     assert len(list(home.glob(".claude/projects/*/*.jsonl"))) == len(candidate(turns=1)) == 1
     assert REFLECTED["text"] not in recalled(skill)
+
+
+def test_a_fork_in_claude_code_keeps_the_times_of_what_it_copies(offline, home):
+    """Reflection dates a fork by them, and the digest knows the copies by them."""
+    offline.claude("Hello", "--session-id", SESSION)
+    offline.claude("Go on", "--resume", SESSION, "--fork-session")
+    transcripts = map(open_run, home.glob(".claude/projects/*/*.jsonl"))
+    first, fork = (next(transcript.events()) for transcript in transcripts)
+    assert first == fork
+    assert first.day
 
 
 def test_codex_captures_and_reflects(offline, csv_import):

@@ -95,6 +95,8 @@ def test_a_load_brings_approved_lessons_once_and_again_after_compaction(
         *(prompt("csv costs $5"), prompt("$csv-two"), prompt("$other:csv")),
         shell("wc -l .agents/skills/csv/SKILL.md"),
         shell("sed -i s/a/b/ .agents/skills/csv/SKILL.md"),
+        shell("cat > .agents/skills/csv/SKILL.md <<EOF"),
+        shell("cat notes.md >>.agents/skills/csv/SKILL.md"),
         shell("echo 'cat .agents/skills/csv/SKILL.md'"),
     ],
 )
@@ -186,6 +188,16 @@ def test_a_forked_skills_lessons_go_to_the_fork_alone(call, work, added):
     assert APPROVED in added(subagent("Explore"))
     assert added(subagent("Explore", "later")) == ""
     assert added(tool("csv"), tool_response={"status": "forked"}) == added(COMPACTED) == ""
+
+
+def test_two_forks_of_one_kind_each_get_their_own(work, added):
+    texts = {"csv": APPROVED, "pdf": "Flatten before signing."}
+    for name, text in texts.items():
+        taught(work / ".claude/skills" / name, text, head="context: fork\n")
+    for name, text in texts.items():
+        added(tool(name, "PreToolUse"))
+        given = added(subagent("general-purpose", name))
+        assert [lesson for lesson in texts.values() if lesson in given] == [text]
 
 
 def test_a_sub_agent_gets_the_lessons_of_what_it_preloads(home, work, added):
@@ -340,6 +352,16 @@ def test_an_event_that_is_plainly_not_ours_imports_no_toolkit(event, is_ours):
     launcher = [sys.executable, "-X", "importtime", ROOT / "assets/learnings_capture.py"]
     done = subprocess.run(launcher, input=json.dumps(event), capture_output=True, text=True)
     assert ("learnings_loop" in done.stderr) == is_ours
+
+
+@pytest.mark.parametrize("event", [STARTED, tool("csv"), {"hook_event_name": "Stop"}])
+def test_an_event_that_finds_nothing_imports_little(event, repo, work):
+    make_skill(work / ".claude/skills/csv")
+    launcher = [sys.executable, "-S", "-X", "importtime", ROOT / "assets/learnings_capture.py"]
+    done = subprocess.run(launcher, input=json.dumps(event), capture_output=True, text=True)
+    imported = set(done.stderr.split())
+    assert "learnings_loop.hook.dispatch" in imported
+    assert imported.isdisjoint({"typing", "datetime", "subprocess", "learnings_loop.loop"})
 
 
 def test_the_records_of_old_runs_are_removed(home, work, added):

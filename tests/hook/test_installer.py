@@ -79,6 +79,8 @@ def test_status_says_what_it_saw_and_guesses_nothing_from_settings(hook, home):
     assert fixes() == {}
     write(hook.folder / "learnings_capture.py", "# An older launcher.\n")
     assert "another release" in run("hook", "--status", code=1).stdout
+    write(hook.folder / "learnings-capture.json", "{")
+    assert "learnings-capture.json is missing or damaged" in run("hook", "--status", code=1).stdout
     run("hook", "--uninstall")
     assert report("hook", "--status")["last_seen"] == {CLAUDE: None, CODEX: None}
 

@@ -136,6 +136,14 @@ def test_the_line_that_names_the_cause_stands_for_an_error(past, before, cause, 
     assert [row["message"] for row in report("mine", "history")["errors"]] == [cause.strip()]
 
 
+def test_a_command_that_was_sent_with_the_failing_one_did_not_come_next(past):
+    asked, failed = fails("make", "error: no compiler")
+    alongside = bash("git status", None)[0]
+    for name in "abc":
+        past(name, asked, alongside, failed, *bash("CC=gcc make", "", failed=False))
+    assert [row["next"] for row in report("mine", "history")["errors"]] == ["CC=gcc make"]
+
+
 def test_a_sub_agent_s_errors_count_for_its_run(past, home):
     for name in "abc":
         past(name, user("Delegate"))

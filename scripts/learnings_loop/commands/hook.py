@@ -46,7 +46,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.status:
-        return _status(args.json)
+        found = _status()
+        output.report(args.json, found, _status_text(found))
+        return 1 if found["problems"] else 0
     if args.uninstall:
         edits = installer.plan_uninstall()
     else:
@@ -55,30 +57,33 @@ def run(args: Namespace) -> int:
     added = permissions.RULES if args.allow and not args.uninstall else []
     rules = [f"Claude Code, permissions.allow: {rule}" for rule in added]
     lines = [_CONSENT, *(f"  {rule}" for rule in rules)] if rules else []
-    backups = {} if args.dry_run else installer.apply(edits)
-    for edit in edits:
-        verb = "remove" if edit.after is None else "write"
-        note = f" (backup: {backups[edit.path].name})" if edit.path in backups else ""
-        lines.append(f"{'would ' if args.dry_run else ''}{verb}: {output.path(edit.path)}{note}")
-    if not edits:
-        lines.append("Nothing to change.")
     if args.dry_run:
+        lines += [f"would {_describe(edit)}" for edit in edits]
         for edit in edits:
             if edit.after and edit.path.name != state.LAUNCHER and not args.json:
                 output.diff(edit.path, edit.before, edit.after)
-    elif args.uninstall:
-        installer.forget_runs()
     else:
-        model.resume()
-        lines += _next_steps(edits)
+        backups = installer.apply(edits)
+        lines += [*map(_describe, edits), *(f"backup: {output.path(copy)}" for copy in backups)]
+        if args.uninstall:
+            installer.forget_runs()
+        else:
+            model.resume()
+            lines += _next_steps(edits)
+    if not edits:
+        lines.append("Nothing to change.")
     report = {"applied": not args.dry_run, "files": [edit.path for edit in edits], "rules": rules}
     output.report(args.json, report, "\n".join(lines))
     return 0
 
 
+def _describe(edit: installer.Edit) -> str:
+    return f"{'remove' if edit.after is None else 'write'}: {output.path(edit.path)}"
+
+
 def _next_steps(edits: list[installer.Edit]) -> list[str]:
     chosen = state.options()
-    lines = [f"Capture is on; {_switches(chosen)}."]
+    lines = [f"Capture is on; {_switches(chosen._asdict())}."]
     is_changed = any(edit.path == settings.path(CODEX) for edit in edits)
     if CODEX in installer.clients(chosen) and (is_changed or not state.last_seen(CODEX)):
         lines.append(f"Codex: {registration.LIKELY_FIXES[CODEX]}")
@@ -87,30 +92,27 @@ def _next_steps(edits: list[installer.Edit]) -> list[str]:
     return lines
 
 
-def _switches(chosen: state.Options) -> str:
-    values = {"reflect": chosen.reflect, "recall": chosen.recall, "allow": chosen.allow}
-    return "; ".join(f"{name}: {'on' if value else 'off'}" for name, value in values.items())
+def _switches(values: Record) -> str:
+    names = ("reflect", "recall", "allow")
+    return "; ".join(f"{name}: {'on' if values[name] else 'off'}" for name in names)
 
 
-def _status(as_json: bool) -> int:
+def _status() -> Record:
     events = {client: list(status.installed(client)) for client in CLIENTS}
     with_plugin = [client for client in CLIENTS if status.in_plugin(client)]
     is_present = any(events.values()) or bool(with_plugin)
-    problems, checks = status.unresolved(), status.checks()
-    chosen, counters = state.options(), state.load(state.STATE)
-    if not is_present and not state.path(state.SETTINGS).exists():
-        chosen = chosen._replace(recall=False)
-    proposals = len(outcomes.propose(recorder.read(recorder.recorder_files()[:1], []), []))
-    found = {
+    problems, chosen, counters = status.unresolved(), state.options(), state.load(state.STATE)
+    recorded = recorder.read(recorder.recorder_files()[:1], [])
+    return {
         "installed": events,
         "plugin": with_plugin,
         "resolves": is_present and not problems,
         "problems": problems,
-        "checks": checks,
+        "checks": status.checks(),
         "last_seen": {client: state.last_seen(client) for client in CLIENTS},
         "command": shutil.which("learnings"),
         "reflect": chosen.reflect,
-        "recall": chosen.recall,
+        "recall": chosen.recall and (is_present or state.path(state.SETTINGS).exists()),
         "allow": chosen.allow,
         "paused": model.is_paused(counters),
         "last_run": counters.get("last_run"),
@@ -118,34 +120,31 @@ def _status(as_json: bool) -> int:
         "last_error": state.last_error(),
         "candidates": len(candidates.unreviewed()),
         "waiting": len(filing.waiting(Path.cwd())),
-        "skill_proposals": proposals,
+        "skill_proposals": len(outcomes.propose(recorded, [])),
         "runs": {"toolkit": locations.package(), "python": sys.executable},
     }
+
+
+def _status_text(found: Record) -> str:
     lines = []
-    for client in CLIENTS:
-        sources = [*events[client], "the plugin"] if client in with_plugin else events[client]
+    for client, events in found["installed"].items():
+        sources = [*events, "the plugin"] if client in found["plugin"] else events
         lines.append(f"{client}: {', '.join(sources) or 'not installed'}")
-    if problems:
-        lines.append(f"resolves: no: {'; '.join(problems)}. Run `learnings hook` again")
-    elif is_present:
+    if found["problems"]:
+        lines.append(f"resolves: no: {'; '.join(found['problems'])}. Run `learnings hook` again")
+    elif found["resolves"]:
         lines.append("resolves: yes")
-    lines += map(_answer, checks)
-    lines.append(f"command: {found['command'] or _NOT_ON_PATH}")
-    lines.append(_switches(chosen))
+    for check in found["checks"]:
+        client, question = check["client"], check["question"]
+        yes, no = (found["last_seen"][client], "never") if question == "ran" else ("yes", "no")
+        answer = yes if check["ok"] else f"{no}: {check['fix']}"
+        lines.append(f"{client}: {question}: {answer}")
+    lines += [f"command: {found['command'] or _NOT_ON_PATH}", _switches(found)]
     if found["paused"]:
         lines.append("reflection is paused after failures")
     for key in ("last_run", "last_success", "last_error", "candidates", "waiting"):
         lines.append(f"{key.replace('_', ' ')}: {found[key] or 'none'}")
-    if proposals:
+    if proposals := found["skill_proposals"]:
         waiting = output.count(proposals, "skill proposal")
         lines.append(f"{waiting} waiting; see `learnings mine outcomes`")
-    output.report(as_json, found, "\n".join(lines))
-    return int(bool(problems))
-
-
-def _answer(check: Record) -> str:
-    if check["question"] == "ran":
-        answer = state.last_seen(check["client"]) or f"never: {check['fix']}"
-    else:
-        answer = "yes" if check["ok"] else f"no: {check['fix']}"
-    return f"{check['client']}: {check['question']}: {answer}"
+    return "\n".join(lines)

@@ -21,7 +21,11 @@ def context(event: HookEvent, copy: str) -> str:
     record = RunRecord(event)
     if event.is_compaction and not record.claim_compaction(copy):
         return ""
-    skills = _skills(event, record)
+    skills = []
+    if event.kind != START or event.is_compaction:
+        from . import loads
+
+        skills = loads.loaded(event, record)
     for skill in skills:
         record.claim(LOADED, str(skill.folder))
     homes = {paths.real(home.folder): home for home in (*_opening_homes(event), *skills)}
@@ -50,14 +54,6 @@ def _opening_homes(event: HookEvent) -> list[Home]:
     if paths.root_of(event.workspace):
         return [Home.project(event.workspace), Home.personal()]
     return [Home.personal()]
-
-
-def _skills(event: HookEvent, record: RunRecord) -> list[Home]:
-    if event.kind == START and not event.is_compaction:
-        return []
-    from . import loads
-
-    return loads.loaded(event, record)
 
 
 def _command(event: HookEvent) -> str:

@@ -103,18 +103,18 @@ def _replace(path: Path, text: str | None) -> list[Edit]:
     return [Edit(path, before, text)] if is_needed else []
 
 
-def apply(edits: list[Edit]) -> dict[Path, Path]:
+def apply(edits: list[Edit]) -> list[Path]:
     """Make the changes, unless a file has changed since they were planned. Return new backups."""
-    backups = {}
+    backups = []
     with locked(*(edit.path for edit in edits)):
         for edit in edits:
             if files.read(edit.path) != edit.before:
                 raise Refusal(f"{edit.path} changed just now; run this again. Nothing was changed")
         for edit in edits:
             if _needs_backup(edit):
-                backups[edit.path] = settings.backup(edit.path)
+                backups.append(settings.backup(edit.path))
                 mode = stat.S_IMODE(edit.path.stat().st_mode) | stat.S_IWUSR
-                files.write(backups[edit.path], edit.before, mode)
+                files.write(backups[-1], edit.before, mode)
             if edit.after is None:
                 edit.path.unlink()
             else:
