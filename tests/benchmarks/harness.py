@@ -31,8 +31,8 @@ class Cost(NamedTuple):
 
 
 class Bench:
-    def __init__(self, folder, library):
-        self.folder, self.library = folder, library
+    def __init__(self, folder, library, against):
+        self.folder, self.library, self.against = folder, library, against
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
         self.python = str(folder / "venv/bin/python")
         (folder / "home").mkdir()

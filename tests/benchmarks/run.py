@@ -16,6 +16,7 @@ GROUPS = {
     "redaction": redaction.report,
     "matching": matching.report,
     "core": speed.core,
+    "side-by-side": speed.side_by_side,
     "routing": speed.routing,
     "capture": speed.capture,
     "mining": speed.mining,
@@ -28,6 +29,7 @@ def main():
     parser.add_argument(
         "--library", type=os.path.abspath, help="also time this library; it is only read"
     )
+    parser.add_argument("--against", type=Path, help="another release's folder, for side-by-side")
     args = parser.parse_args()
     if unknown := set(args.groups) - set(GROUPS):
         parser.error(f"no such group: {', '.join(unknown)}")
@@ -36,7 +38,7 @@ def main():
         f"{os.cpu_count()} cores"
     )
     with tempfile.TemporaryDirectory() as folder:
-        bench = harness.Bench(Path(folder), args.library)
+        bench = harness.Bench(Path(folder), args.library, args.against)
         os.environ["HOME"] = bench.env["HOME"]
         Path(bench.env["HOME"], ".gitconfig").write_text(
             "[user]\nname = B\nemail = b@example.invalid\n"

@@ -78,6 +78,30 @@ def core(bench):
             yield f"{verb}, {name}", bench.learnings(verb, folder, ok=(0, 1), runs=runs)
 
 
+def side_by_side(bench):
+    """The four jobs that must stay quick, timed in turn with the toolkit that --against names."""
+    if not bench.against:
+        return
+    skill = make_skill(bench.folder / "compared")
+    text = "Send the webhook signature in the header, not the body."
+    audited = bench.library or library(bench.folder / "compared-library", 139)
+    for name, size, arguments in (
+        ("append", 30, ("append", skill, "--section", "mistakes", "--text", text)),
+        ("recall", 150, ("recall", skill)),
+        ("dry run", 150, ("consolidate", skill)),
+        ("audit", 0, ("audit", audited)),
+    ):
+        reset = partial(lessons, skill, *real_length_lessons(size))
+        options = {"before": reset, "ok": (0, 1), "runs": 5}
+        scripts = [toolkit / "scripts/learnings.py" for toolkit in (bench.against, ROOT)]
+        rounds = [
+            [bench.measure(script, *arguments, **options).seconds for script in scripts]
+            for _ in range(8)
+        ]
+        theirs, ours = map(min, zip(*rounds))
+        yield name, f"{theirs:.3f} s there, {ours:.3f} s here, {ours / theirs:.2f}x"
+
+
 def _recall_and_review(bench):
     skill = make_skill(bench.folder / "used")
     lessons(skill, *real_length_lessons(150))
@@ -104,14 +128,17 @@ def _recall_and_review(bench):
 
 
 def year_of_marks(skill, ids):
-    """Each person credits one to three lessons every day, the first ones far more often."""
+    """Each person credits one to three lessons a day, the first far more often. Tidied weekly."""
     rng, folder = random.Random(0), skill / "learnings.marks"
     weights = [1 / rank for rank in range(1, len(ids) + 1)]
     most = 0
     for days in range(364, -1, -1):
-        used = [one for _ in range(5) for one in rng.choices(ids, weights, k=rng.randint(1, 3))]
-        run("mark", skill, "--helped", *used, "--date", ago(days))
+        for _ in range(5):
+            used = rng.choices(ids, weights, k=rng.randint(1, 3))
+            run("mark", skill, "--helped", *used, "--date", ago(days))
         most = max(most, len(os.listdir(folder)))
+        if days % 7 == 0:
+            in_process(["tidy", skill, "--apply"], "")
     size = sum(path.stat().st_size for path in folder.iterdir())
     return (
         f"{len(marks.load(folder))} marks in {len(os.listdir(folder))} files "
@@ -186,7 +213,13 @@ def _hook(bench):
     served = partial(shutil.rmtree, bench.folder / "home/.agents/hooks/learnings-runs", True)
     load = {"hook_event_name": "PostToolUse", "tool_name": "Skill"}
     for name, event, before in (
-        ("at the start, with no instinct", {"hook_event_name": "SessionStart"}, None),
+        (
+            "for a shell command",
+            {**load, "tool_name": "Bash", "tool_input": {"command": "ls"}},
+            None,
+        ),
+        ("at the start, with no lessons", {"hook_event_name": "SessionStart"}, None),
+        ("at the end of a turn", {"hook_event_name": "Stop"}, None),
         ("for a skill with no lessons", {**load, "tool_input": {"skill": "s1"}}, None),
         ("delivering 25 lessons", {**load, "tool_input": {"skill": "s0"}}, served),
         # Each call leaves a worker running, which would slow the next on a small machine.

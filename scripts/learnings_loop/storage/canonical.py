@@ -89,7 +89,7 @@ def _without(file: LessonFile, entries: Iterable[Entry]) -> LessonFile:
 
 def _with_canonical_entries(file: LessonFile) -> str:
     lines = list(file.document.lines)
-    for entry in file.entries:
+    for entry in reversed(file.entries):  # from the end, so that the line numbers still hold
         original = lines[entry.line - 1 : entry.end]
         if not entry.date:  # left indented, it would nest under a neighbour that was rewritten
             lines[entry.line - 1 : entry.end] = editing.outdented(original)
@@ -97,7 +97,7 @@ def _with_canonical_entries(file: LessonFile) -> str:
             ending = original[-1][len(original[-1].rstrip("\r\n")) :]
             new = file.document.newline.join(_canonical(file, entry)) + ending
             if [again.body for again in parse(file.path, new).entries] == [entry.body]:
-                lines[entry.line - 1 : entry.end] = [new] + [""] * (len(original) - 1)
+                lines[entry.line - 1 : entry.end] = [new]
     return file.document.bom + "".join(lines)
 
 
