@@ -32,7 +32,7 @@ _HELP = """\
 # Change `skip` to decide a line, then apply the plan with `learnings review PATH --from FILE`.
 #
 #   approve  keep it as approved memory       reword     approve it in the line's own words
-#   reject   turn it down                     join       add it to the approved line above
+#   reject   turn it down                     join       one with the line above, in its words
 #   retire   it lives elsewhere now           dismiss    change nothing, and stop proposing it
 #                                             move:HOME  to a skill, `project` or `personal`
 #
@@ -105,7 +105,8 @@ def render(inboxes: Sequence[Inbox], root: Path) -> str:
     if hidden := sum(inbox.hidden for inbox in inboxes):
         lines += ["", f"# --since left out {hidden} more."]
     versions = (version(lesson) for _, _, fresh in rows for lesson in fresh)
-    return "\n".join([*lines, "", " ".join([KNOWN, *filter(None, versions)])]) + "\n"
+    closing = " ".join(filter(None, versions)) or "new"
+    return "\n".join([*lines, "", f"{KNOWN} {closing}"]) + "\n"
 
 
 def _notes(inbox: Inbox, lesson: Lesson, *, is_alone: bool) -> Iterator[str]:
