@@ -14,7 +14,7 @@ from ..base.text import count
 from ..loop.gather import gather
 from ..model.inbox import Inbox
 from ..model.proposals import AGE_OUT, AGE_OUT_DAYS, KINDS, PROMOTE, PROMOTE_OUT, Proposal
-from ..skills.home import CONSOLIDATED
+from ..skills.home import CONSOLIDATED, SKILL
 from ..storage.entry import render
 from ..storage.memory import CONSOLIDATED_CAP, read
 from ..storage.wording import shown
@@ -117,12 +117,14 @@ def _print(inboxes: list[Inbox], path: str, *, listing: bool) -> None:
     parts = [f"{number} {kind}" for kind, number in kinds.items()]
     if waiting := sum(proposal.is_routine for inbox in inboxes for proposal, _ in inbox.items()):
         parts.append(f"{count(waiting, 'other lesson' if parts else 'lesson')} to review")
-    where = inboxes[0].home.name if len(inboxes) == 1 else count(len(inboxes), "skill")
+    noun = "skill" if all(inbox.home.kind == SKILL for inbox in inboxes) else "home"
+    where = inboxes[0].home.name if len(inboxes) == 1 else count(len(inboxes), noun)
     output.say(f"{where}: {', '.join(parts) or 'nothing to decide'}.")
     if hidden := sum(inbox.hidden for inbox in inboxes):
         output.say(f"--since left out {count(hidden, 'lesson')} with no news.")
     if parts:
         review = f"{output.invocation()} review {output.quoted(path)}"
+        output.say(f"List them all: {review} --plan")
         output.say(f"Decide with: {review} [--edit | --approve ID | --reject ID | --dismiss ID]")
 
 

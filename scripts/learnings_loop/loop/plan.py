@@ -29,7 +29,8 @@ KNOWN = "# Made from (this line tells when one is out of date):"
 _NAME = r'"(?:[^"\\]|\\.)*"|\S+'
 _LINE = rf"([^\s:]+)(?::({_NAME}))?\s+({_NAME})\s+(\S+)(?:\s+(.*))?"
 _HELP = """\
-# Change `skip` to decide a line, then apply the plan with `learnings review PATH --from FILE`.
+# Change `skip` to decide a line. Under `--edit`, saving and quitting applies the plan.
+# Otherwise, apply it with `learnings review PATH --from FILE`.
 #
 #   approve  keep it as approved memory       reword     approve it in the line's own words
 #   reject   turn it down                     join       one with the line above, in its words
