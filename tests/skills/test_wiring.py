@@ -141,8 +141,10 @@ def test_wiring_twice_is_wiring_once_and_removal_restores_every_byte(work, text,
 @pytest.mark.parametrize(
     "text",
     [
-        "---\nd:\n```\n---\n```\n## Learnings Loop",
-        "---\ne:\n## Learnings Loop\n---\v",
+        "---\nname:\n```\n---\n```\n## Learnings Loop\n",
+        "---\nname:\n## Learnings Loop\n---\v",
+        "---\nname:\n---\n```\n```sh\n## Learnings Loop\n",
+        "---\nname:\n---\n<!--\n## Learnings Loop\n-->\n",
         "```\n## Learnings Loop\n```\n",
     ],
 )

@@ -27,12 +27,13 @@ class Section(NamedTuple):
 
 def is_in(text: str) -> bool:
     """Tell whether the text has the addendum's heading, outside code and comments."""
-    # An audit reads megabytes of SKILL.md for this, so try the few lines that can matter first:
-    # the frontmatter whole, then fences, rules and likely headings.
-    if text.startswith("---") and "<!--" not in text and "\r" not in text:
-        head, rule, body = text.partition("\n---")
-        outline = re.findall(r"\n(?:## L|---|[-*+\d.) \t]*[`~]{3}).*", rule + body)
-        if _heading(markdown.scan(head + "".join(outline)), TITLE) is not None:
+    # An audit reads megabytes of SKILL.md for this. In the usual file, with frontmatter and the
+    # heading as we write it, only a fence or a comment above that heading could hide it.
+    head, _, body = text.partition("\n---")
+    above, heading, _ = body.partition("\n## Learnings Loop\n")
+    if heading and head.startswith("---\nname:") and body[0] == "\n":
+        fences = re.findall(r"\n[-*+\d.) \t]*[`~]{3}.*", above)
+        if "<!--" not in above and markdown.scan("".join(fences)).unclosed is None:
             return True
     return _heading(markdown.scan(text), TITLE) is not None
 

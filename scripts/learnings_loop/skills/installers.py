@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..base import files, locations, paths
@@ -116,9 +117,9 @@ def _is_linked(name: str) -> bool:
 
 def _is_from_gh(skill: Path) -> bool:
     manifest = f"{skill}/SKILL.md"
-    if not (os.path.isfile(manifest) and os.access(manifest, os.R_OK)):
-        return False
-    with open(manifest, "rb", buffering=0) as file:
-        head = file.read(_FRONTMATTER_BYTES)
+    head = b""
+    if os.path.isfile(manifest):
+        with suppress(OSError), open(manifest, "rb", buffering=0) as file:
+            head = file.read(_FRONTMATTER_BYTES)
     metadata = head.partition(b"\n---")[0].partition(b"\nmetadata:")[2].translate(None, b"\"'")
     return b"---" in head[:8] and any(key + b":" in metadata for key in _GH_KEYS)
