@@ -42,8 +42,9 @@ def command_in(text: str) -> str:
     """How the addendum in `text` tells agents to run the toolkit, or "" if it does not."""
     document = markdown.scan(text)
     section = find(document)
-    lines = document.lines[section.start : section.end] if section else []
-    return next(filter(None, map(phrases.command_in, lines)), "")
+    numbers = range(section.start, section.end) if section else range(0)
+    code = (document.lines[number] for number in numbers if document.kinds[number] == CODE)
+    return next(filter(None, map(phrases.command_in, code)), "")
 
 
 def find(document: Document) -> Section | None:

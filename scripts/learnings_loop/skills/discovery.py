@@ -67,10 +67,12 @@ def _homes_in(folder: Path) -> list[Home]:
     home, real = Home.at(folder), Path(paths.real(folder))
     if home.kind != SKILL:
         return [home]
-    project = Home.project(folder) if paths.root_of(folder) == real else None
-    skills = list(search(folder))
-    lost = [found for top in stores.near(real) for found in search(top) if not found.takes_lessons]
-    return [project, *skills, *lost] if project and _is_in_use(project) else [*skills, *lost]
+    homes = list(search(folder))
+    if paths.root_of(folder) == real and _is_in_use(project := Home.project(folder)):
+        homes.insert(0, project)
+    for top in stores.near(real):
+        homes += [store for store in search(top) if not store.takes_lessons]
+    return homes
 
 
 def _is_in_use(project: Home) -> bool:

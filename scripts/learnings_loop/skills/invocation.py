@@ -40,7 +40,7 @@ def choose(
 ) -> str:
     """The command given, else the one in the file `wired`, else the nearest toolkit.
 
-    `toolkits` are the copies in the library that is being wired.
+    Relative paths start at `folder`. `toolkits` are the copies in the library that is being wired.
     """
     prefix = _TOP_FOLDER if kind == PROJECT else _SKILL_FOLDER
     if given:
