@@ -103,6 +103,16 @@ def test_a_removed_worktree_takes_no_lesson_of_an_ignored_skill_that_only_it_has
     assert recalled(make_skill(work / "vendor/pdf")) == ["Kept."]
 
 
+def test_a_removed_worktree_takes_no_lesson_where_git_ignores_the_files(repo, work, skill):
+    write(work / ".gitignore", "learnings*\n")
+    run("wire", skill, "--apply")
+    repo.commit()
+    repo.git("worktree", "add", "-q", second := work.parent / "second")
+    append(second / "skills/webhooks", "Kept.")
+    repo.git("worktree", "remove", second)
+    assert recalled(skill) == ["Kept."]
+
+
 def test_the_projects_lessons_go_with_a_branch_once_git_tracks_them(repo, work, tmp_path):
     repo.commit()
     repo.git("worktree", "add", "-q", early := tmp_path / "early")

@@ -13,6 +13,7 @@ from ..base import files, paths
 from ..base.records import NamedTuple
 
 PRIVATE = "learnings"  # in the clone's git folder
+_SEED = "learnings.consolidated.md"
 _USUAL_DEFAULTS = ("main", "master")
 
 
@@ -83,12 +84,15 @@ def lasting(folder: Path) -> Path:
 def goes_with_worktree(folder: Path) -> bool:
     """Tell whether `git worktree remove` would delete a lesson here without a word.
 
-    Only a hidden folder, such as `.agents`, or one that the main worktree lacks is worth a call.
+    An ordinary append starts no git. So it is asked only about a hidden folder, such as `.agents`,
+    or where a checkout seems to have left something out: the folder, or the file that `wire` seeds.
     """
     place = place_of(folder)
     if not (place and place.twin):
         return False
-    if place.twin.is_dir() and not any(name.startswith(".") for name in place.inside.parts):
+    lacks_seed = (place.twin / _SEED).exists() and not (folder / _SEED).exists()
+    is_hidden = any(name.startswith(".") for name in place.inside.parts)
+    if place.twin.is_dir() and not (is_hidden or lacks_seed):
         return False
     # The skills beside it are usually next, and one call answers for them all.
     library, names = place.inside.parent, {place.inside.name}
