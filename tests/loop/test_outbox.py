@@ -10,12 +10,14 @@ import sys
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from learnings_loop.base import paths
+from learnings_loop.base.errors import Denied
 from learnings_loop.loop import filing
-from learnings_loop.storage import outbox, outbox_search
+from learnings_loop.storage import outbox, outbox_search, writing
 from tests.support import (
     SCRIPTS,
     Repo,
@@ -158,6 +160,7 @@ def test_with_nowhere_to_write_or_a_full_disk_nothing_is_held(work, skill):
             marked = run("mark", skill, "--helped", entry, code=1)
         assert f"{skill}/learnings.md: not saved" in added.stderr
         assert "not saved" in marked.stderr
+        assert "outbox" not in added.stderr
     assert snapshot(work) == before
 
 
@@ -171,6 +174,31 @@ def test_what_would_be_refused_or_change_nothing_is_not_held(work, skill):
         run("mark", skill, "--helped", "abcdef0", code=1)
         assert "already saved" in run("append", skill, "--section", "open", "--text", "Old.").stdout
         assert "already marked" in run("mark", skill, "--helped", entry).stdout
+    assert held(work) == []
+
+
+def test_what_a_closed_home_has_already_is_not_held_but_a_new_link_is(work, skill):
+    other, entry = append(skill, "Other."), append(skill, "Old.")
+    run("mark", skill, "--helped", entry)
+    again = ("append", skill, "--section", "mistakes", "--text", "Old.")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(writing, "exclusive", lambda *homes, roles: deny())
+        assert not report(*again)["held"]
+        assert not report("mark", skill, "--helped", entry)["held"]
+        assert held(work) == []
+        assert report(*again, "--conflicts", other)["held"]
+    file_all()
+    assert f"conflicts with {other}" in run("recall", skill).stdout
+
+
+def deny():
+    raise Denied("not saved")
+
+
+def test_a_folder_that_is_no_home_is_not_held_for(work):
+    lessons(work / "notes").chmod(0o444)
+    saving = ("notes", "--section", "open", "--text", "Why?")
+    run(*saving, script="append_learning.py", code=1)
     assert held(work) == []
 
 
@@ -204,7 +232,7 @@ def test_a_lesson_at_the_cap_exits_2_and_waits_until_there_is_room(work, skill, 
     assert (recalled(skill), reasons()) == (["One more?"], [])
 
 
-def test_a_full_file_holds_up_only_the_lessons_that_are_for_it(work, skill):
+def test_a_full_file_is_tried_once_and_holds_up_only_its_own_lessons(work, skill):
     lessons(skill, *unrelated(150))
     first = report("recall", skill)["entries"][0]["id"]
     for name in ("Apple", "Birch"):
@@ -212,7 +240,8 @@ def test_a_full_file_holds_up_only_the_lessons_that_are_for_it(work, skill):
     plant(work, "local", local=True)
     plant(work, "marks", marks=[{"kind": "helped", "ids": [first]}])
     plant(work, "other", home=str(make_skill(work / "skills/queues")))
-    assert len(file_all()) == 3
+    with mock.patch.object(filing.append, "append", wraps=filing.append.append) as tries:
+        assert len(file_all()) == tries.call_count == 3
     assert reasons() == [filing.NO_ROOM] * 2
 
 
@@ -230,10 +259,12 @@ def test_a_verb_files_only_for_the_homes_that_it_was_given(repo, work, skill):
 
 def test_a_verb_sweeps_the_repository_of_its_path_even_after_a_move(repo, work, home, monkeypatch):
     hold(make_skill(work / "skills/csv"))
+    monkeypatch.chdir(make_skill(work / "web"))
+    hold(work / "skills/csv", "Pin images.")
     monkeypatch.chdir(home)
     moved = work.rename(work.with_name("moved"))
     run("tidy", moved / "skills/csv", "--apply")
-    assert recalled(moved / "skills/csv") == ["Embed fonts."]
+    assert sorted(recalled(moved / "skills/csv")) == ["Embed fonts.", "Pin images."]
 
 
 @pytest.mark.parametrize("is_bare", [False, True])
@@ -251,16 +282,21 @@ def test_a_swept_save_outlives_its_worktree(repo, work, skill, tmp_path, monkeyp
     sweep()
     monkeypatch.chdir(staying)
     repo.git("-C", clone, "worktree", "remove", going)
+    for elsewhere in (tmp_path / "tmp", Repo(tmp_path / "other").root):
+        monkeypatch.chdir(elsewhere)
+        paths.forget()
+        assert {record.workspace for record in filing.waiting()} == {going if is_bare else work}
+    monkeypatch.chdir(staying)
     run("tidy", ".", "--apply")
     assert recalled("project") == recalled("skills/webhooks") == ["Embed fonts."]
     assert not going.exists()
 
 
-def test_a_save_whose_home_is_gone_stays_until_it_is_back(work, skill):
+def test_a_save_whose_home_is_gone_stays_until_it_is_back(repo, work, skill):
     other = make_skill(work / "skills/queues")
     hold(other)
     shutil.rmtree(other)
-    [left] = report("tidy", skill, "--apply")["waiting"]
+    [left] = report("tidy", skill, "--apply", cwd=skill)["waiting"]
     assert (left["text"], left["home"], other.exists()) == ("Embed fonts.", None, False)
     assert "gone" in left["reason"]
     run("tidy", make_skill(other), "--apply")
@@ -312,12 +348,15 @@ def test_a_sweep_runs_no_command_that_a_repository_names(repo, work, skill):
             for text in (None, ["a"], "", "a\n- b", "a\ud800", "word " * 60)
         ),
         ({"text": None, "link": {"kind": "supersedes", "target": "abcdef0"}}, "text"),
+        ({"text": 7, "link": {"kind": "confirms", "target": "abcdef0"}}, "text"),
+        ({"section": "A\n## B", "link": {"kind": "confirms", "target": "abcdef0"}}, "section"),
+        ({"link": {"kind": "confirms", "target": 7}}, "link"),
         ({"text": "Trust me. (auto)"}, "tag"),
         *(({"section": name}, "section") for name in (None, "Filter Override", "A\n## B", [])),
         *(({"link": link}, "link") for link in ("x", {"kind": "approves", "target": "abcdef0"})),
         ({"link": {"kind": "confirms", "target": "../x"}}, "link"),
         ({"local": "yes"}, "local"),
-        *(({"marks": marks}, "marks") for marks in ([], "x", ["x"], [{"kind": "helped"}])),
+        *(({"marks": marks}, "marks") for marks in ([], 7, ["x"], [{"kind": "helped"}])),
         ({"marks": [{"kind": "supersedes", "ids": ["abcdef0", "abcdef1"]}]}, "marks"),
         ({"marks": [{"kind": "same", "ids": ["abcdef0"]}]}, "marks"),
         ({"marks": [{"kind": "helped", "ids": ["../../x"]}]}, "marks"),
@@ -381,8 +420,9 @@ def test_a_dismissal_finds_a_save_that_was_swept_meanwhile(work, skill):
     assert reasons() == []
 
 
-def test_a_damaged_record_in_the_queue_is_listed_and_stops_no_other(work, skill):
-    write(outbox.queue() / "0.json", read(plant(work)))
+@pytest.mark.parametrize("origin", [{"workspace": "/"}, {"reason": ""}])
+def test_a_damaged_record_in_the_queue_is_listed_and_stops_no_other(work, skill, origin):
+    write(outbox.queue() / "0.json", read(plant(work, **origin)))
     assert len(file_all()) == 1
     assert reasons() == ["it has no valid workspace or reason"]
 
@@ -423,6 +463,27 @@ def test_an_outbox_and_the_queue_take_only_so_many(work, skill, monkeypatch):
     assert [len(file_all()), len(file_all())] == [2, 1]
 
 
+def test_only_so_much_of_an_outbox_is_read_but_all_of_the_queue(work, skill, monkeypatch):
+    for days in range(3):
+        plant(work, str(days), date=ago(days))
+    monkeypatch.setattr(outbox, "_MOST_LISTED", 2)
+    assert len(reasons()) == 2
+    sweep()
+    assert [str(record.save.date) for record in file_all()] == [ago(2), ago(1), ago(0)]
+
+
+def test_an_outbox_that_cannot_be_emptied_is_not_taken(work, skill, monkeypatch):
+    hold(skill)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
+    sweep()
+    assert (len(held(work)), outbox.queue().exists()) == (1, False)
+
+
+def test_with_nothing_waiting_no_queue_is_made(work, home, skill):
+    write(work / outbox.FOLDER / ".gitignore", "*\n")
+    assert (file_all(), outbox.queue().exists()) == ([], False)
+
+
 def test_a_save_that_is_too_large_to_read_back_is_not_held(work, skill):
     entry = append(skill, "Old.")
     with sandbox(work):
@@ -460,6 +521,7 @@ def test_forgetting_erases_the_same_words_from_saves_that_wait(work, home, skill
     sweep()
     hold(skill, "Acme pays late.")
     hold(skill)
+    plant(work, "marks", marks=[{"kind": "helped", "ids": [append(skill, "Kept.")]}])
     run("review", skill, "--forget", entry)
     assert b"Acme" not in b"".join({**snapshot(work), **snapshot(home)}.values())
     plant(work, text="Acme pays late.")  # as when the decision came from another machine
@@ -467,7 +529,7 @@ def test_forgetting_erases_the_same_words_from_saves_that_wait(work, home, skill
         done = run(*listing)
         assert "Embed fonts." in done.stdout + done.stderr
         assert "Acme" not in done.stdout + done.stderr
-    assert [record.save.text for record in file_all()] == ["Embed fonts."]
+    assert {record.save.text for record in file_all()} == {"Embed fonts.", None}
     assert held(work) == outbox.records(outbox.queue()) == []
 
 

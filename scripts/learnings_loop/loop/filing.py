@@ -125,7 +125,6 @@ def dismiss(record: Waiting) -> None:
 
 def drop_forgotten(arguments: Sequence[str]) -> None:
     """Delete the saves whose words `review --forget` has erased from their home."""
-    paths.forget()  # what was known of the homes is older than that decision
     for record in filter(_is_forgotten, _records(_starts(arguments))):
         dismiss(record)
 
