@@ -112,9 +112,9 @@ def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None
         is_wired = addendum.is_in(text)
         if memory.paths and not is_wired:
             found += _unwired(memory)
-        elif is_wired and not phrases.has_recall(text) and not home.is_installed:
+        elif file and is_wired and not phrases.has_recall(text) and not home.is_installed:
             message = "an old addendum, with no `recall`; run `learnings wire --refresh`"
-            found.append(Finding(home.manifest, 1, "old-addendum", message))
+            found.append(Finding(file, 1, "old-addendum", message))
     findings = [finding for finding in found if finding.code not in _FAIL_NOTHING]
     if not (is_wired or memory.paths or findings):
         return None

@@ -77,7 +77,7 @@ class Home(NamedTuple):
     @property
     def name(self) -> str:
         """One printable line, whatever the folder is called."""
-        return visible(os.path.basename(os.path.abspath(self.folder)), mark="\ufffd")
+        return visible(_name_of(self.folder), mark="\ufffd")
 
     @property
     def argument(self) -> str:
@@ -199,9 +199,13 @@ def _private(place: clones.Place) -> Path:
     return place.private or stores.in_home(place.root / place.inside)
 
 
+def _name_of(folder: Path) -> str:
+    return folder.name if folder.name.strip(".") else os.path.basename(os.path.abspath(folder))
+
+
 def _project_of(folder: Path) -> Path | None:
     """The repository whose `project` home is `folder`, if it is one."""
-    if os.path.basename(os.path.abspath(folder)) != PROJECT:
+    if _name_of(folder) != PROJECT:
         return None
     root = Path(os.path.realpath(os.path.abspath(folder / "../../..")))
     is_its_folder = paths.real(root / stores.FOLDER / PROJECT) == paths.real(folder)

@@ -67,7 +67,8 @@ def is_ours(sentence: str) -> bool:
 
 def has_recall(text: str) -> bool:
     """Tell today's addenda from the older ones, which sent agents to the files."""
-    return " recall SKILL_DIR" in text or " recall project" in text
+    tail = text.rpartition("\n## Learnings Loop\n")[2]  # a SKILL.md can be long
+    return " recall SKILL_DIR" in tail or " recall project" in tail
 
 
 def command_in(line: str) -> str:
