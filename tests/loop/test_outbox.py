@@ -14,7 +14,7 @@ from unittest import mock
 
 import pytest
 
-from learnings_loop.base import paths
+from learnings_loop.base import locks, paths
 from learnings_loop.base.errors import Denied
 from learnings_loop.loop import filing
 from learnings_loop.storage import outbox, outbox_search, writing
@@ -409,6 +409,16 @@ def test_what_fails_a_check_stays_with_its_reason_until_dismissed(work, skill, c
     assert (cause in record.reason, recalled(skill)) == (True, [])
     filing.dismiss(record)
     assert reasons() == []
+
+
+def test_a_hold_and_a_dismissal_wait_for_the_locks_that_a_sweep_takes(work, skill, monkeypatch):
+    hold(skill)
+    [record] = filing.waiting(work)
+    taken = []
+    monkeypatch.setattr(locks, "_wait_for", lambda folder, *_: taken.append(Path(folder)))
+    outbox.hold(record.save, work)
+    filing.dismiss(record)
+    assert taken[:2] == [work, outbox.queue()]
 
 
 def test_a_dismissal_finds_a_save_that_was_swept_meanwhile(work, skill):
