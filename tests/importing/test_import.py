@@ -30,6 +30,11 @@ def test_a_newcomer_previews_imports_and_approves(work, skill):
     assert recalled(skill, "--approved") == ["Sign the body."]
 
 
+def test_the_summary_counts_lessons_that_are_too_long_to_append(work, skill):
+    source = write(work / "lessons.md", f"- Short.\n- {'Say more. ' * 30}\n")
+    assert "Over 240 characters: 1." in run("import", source, "--into", skill).stdout
+
+
 def test_the_date_comes_from_the_text_then_git_then_today(work, skill, repo, monkeypatch):
     text = "- 3 March 2025: Dated.\n- Committed.\n- [01/02/2025] Unsure.\n"
     source = write(work / "lessons.md", text)
@@ -82,8 +87,8 @@ def test_no_secret_is_shown_or_written(work, skill):
     )
     source = write(work / "lessons.md", text)
     said = run("import", source, "--into", skill).stdout + str(bring(skill, source))
-    for one in (token(), token(seed=1), secret):
-        assert one[4:] not in said + read(skill / "learnings.md")
+    for hidden in (token(), token(seed=1), secret):
+        assert hidden[4:] not in said + read(skill / "learnings.md")
     assert "Masked: " in said
     run("audit", skill)
 
@@ -154,14 +159,14 @@ def test_an_index_suggests_its_folder_which_gives_one_lesson_a_note(work, skill)
 def test_json_lines_go_to_any_home_from_a_file_or_stdin(repo, work):
     lines = (
         f'{{"text": "Sign the body.", "section": "mistakes", "date": "{ago(3)}"}}\r\n\r\n'
-        f'{{"text": "- [{ago(2)}] Use tabs."}}\n{{"text": "The key is {token()}", "date": null}}'
+        f'{{"text": "Use tabs."}}\n{{"text": "The key is {token()}", "date": null}}'
     )
     piped = report("import", "-", "--into", "project", "--apply", stdin="\ufeff" + lines)
     filed = bring("personal", write(work / "rules.txt", lines))
     for result in (piped, filed):
         assert [(e["date"], e["section"], e["text"][:20]) for e in result["entries"]] == [
             (ago(3), "Mistakes to Avoid", "Sign the body."),
-            (ago(2), "Domain Knowledge", "Use tabs."),
+            (ago(0), "Domain Knowledge", "Use tabs."),
             (ago(0), "Domain Knowledge", "The key is [REDACTED"),
         ]
     assert sorted(recalled("project")) == sorted(recalled("personal")) == sorted(texts(piped))

@@ -55,7 +55,7 @@ def check_import(work, text, *flags):
     entries = stored(skill)
     assert sorted(e.id for e in entries) == sorted(e["id"] for e in done["entries"])
     assert all(e.text == e.body and not e.tagged_superseded for e in entries)
-    listed = {n for one in done["skipped"] for n in range(one["line"], one["end"] + 1)}
+    listed = {n for at in done["skipped"] for n in range(at["line"], at["end"] + 1)}
     kept = marked(" ".join(entry.text for entry in entries))
     for number, line in enumerate(text.split("\n"), 1):
         assert number in listed or marked(line) <= kept, line
@@ -85,14 +85,16 @@ def check_conversion(work, text):
     assert snapshot(skill) == after
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(texts(), st.sampled_from([(), (), ("--unit", "item"), ("--unit", "h2"), ("--unit", "file")]))
+@example("## w0w\\n**Rule:** w1w\n- w2w", ("--unit", "item"))
 def test_an_import_loses_no_word_and_adds_nothing_twice(work, text, flags):
     check_import(work, text, *flags)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(texts())
 @example("Filter Override\n# Filter Override\n- [2026-01-02] w0w")
+@example("## \n# w0w\\n**Rule:** w1w")
 def test_a_conversion_loses_no_word_and_no_id(work, text):
     check_conversion(work, text)

@@ -43,6 +43,14 @@ SHAPES = {
         "## Git\n- Fetch first.\n- Note: tags move.\n## CI\n- Cache by lockfile.\n",
         ["Fetch first. - Under: Git", "Note: tags move. - Under: Git", "Cache by lockfile."],
     ),
+    "a paragraph after a list": (
+        "## Git\nWe rebase.\n- Fetch first.\n- Tags move.\n\nNever force-push main.\n",
+        ["Fetch first. - Under: Git", "Tags move. - Under: Git", "Never force-push main."],
+    ),
+    "numbered titles over prose": (
+        "1. **Ports**\n\nRead them.\n\n2. **Keys**\n\nThey expire.\n",
+        ["**Ports**", "**Keys**"],
+    ),
     "blocks with metadata": (
         BLOCK.format(n=1, summary="Ask first.") + BLOCK.format(n=2, summary="Keep scope."),
         ["Summary: Ask first. - Details: - It took two tries.", "Summary: Keep scope."],

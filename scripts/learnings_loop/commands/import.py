@@ -19,13 +19,14 @@ from ..base.errors import LoopError
 from ..base.text import count
 from ..loop.importing import intake
 from ..loop.importing.cutting import UNITS
-from ..loop.importing.intake import Intake
+from ..loop.importing.intake import Arrival
 from ..loop.importing.sources import STDIN, Found, Reader
 from ..loop.importing.wording import LINK
 from ..model.resolve import resolve
 from ..skills import discovery
 from ..skills.home import ARCHIVE, RAW, Home
 from ..storage import sections, writing
+from ..storage.entry import MAX_LENGTH
 from ..storage.lesson_file import MAX_LINES
 from ..ui import options, output
 
@@ -36,7 +37,7 @@ _OTHER_FILES = re.compile(
     r"(?i)(skill|readme|learnings\.(archive|consolidated|local))\.md|.*template\.\w+|.*\.jsonl"
 )
 _PLURALS = {"item": "items", "row": "rows", "paragraph": "paragraphs"}
-_DATED = {"text": "from the text", "git": "from git", "today": "today"}
+_DATED = {"text": "by its source", "git": "from git", "today": "today"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -58,30 +59,36 @@ def run(args: Namespace) -> int:
     texts, passed_over = _load(args.files)
     reader = Reader(args.unit, args.under, args.field, {path.resolve() for path in texts})
     with writing.opened(home, write=args.apply) as memory:
-        result = intake.plan(resolve(memory), reader, texts, section, date.today())
+        changes, arrivals, skipped = intake.plan(
+            resolve(memory), reader, texts, section, date.today()
+        )
         if args.under and not reader.counts["file"]:
             raise LoopError(f"no Markdown heading has the words '{args.under}'; check --under")
         if args.apply:
-            writing.write(result.changes)
-    skipped = sorted(passed_over + result.skipped, key=lambda place: (place.file, place.line))
-    for source in (arrival.source for arrival in result.arrivals):
+            writing.write(changes)
+    is_converted = bool(changes.contents)  # nothing else replaces a whole file
+    skipped = sorted(passed_over + skipped, key=lambda place: (place.file, place.line))
+    for source in (arrival.source for arrival in arrivals):
         if doubt := source.drafts[0].doubt:
             output.warn(f"date not used: {output.path(source.file)}:{source.line}: {doubt}")
     if args.json:
-        output.as_json(_json(result, skipped, reader) | {"applied": args.apply})
+        status = {"converted": is_converted, "applied": args.apply}
+        output.as_json(_json(arrivals, skipped, reader) | status)
         return 0
-    _list(result, skipped)
+    _list(arrivals, skipped)
     done = "imported" if args.apply else "to import"
-    output.say(f"{count(len(result.arrivals), 'lesson')} {done}, {len(skipped)} skipped.")
-    if archived := sum(arrival.entry.role == ARCHIVE for arrival in result.arrivals):
+    output.say(f"{count(len(arrivals), 'lesson')} {done}, {len(skipped)} skipped.")
+    if long := sum(len(arrival.entry.text) > MAX_LENGTH for arrival in arrivals):
+        output.say(f"Over {MAX_LENGTH} characters: {long}. They stay whole; reword them in review.")
+    if archived := sum(arrival.entry.role == ARCHIVE for arrival in arrivals):
         output.say(f"No room under the cap for {archived}: a query finds them in {ARCHIVE}.")
     if kinds := ", ".join(sorted(reader.redacted)).lower():
         output.say(f"Masked: {kinds}. The source or git may still hold a secret; rotate it.")
-    if result.converted:
+    if is_converted:
         output.say(f"{RAW} {'is' if args.apply else 'will be'} converted, keeping what is skipped.")
     if not args.apply:
         _advise(reader, {path: texts[path] for path in map(Path, args.files) if path in texts})
-    elif result.arrivals:
+    elif arrivals:
         output.say(f"Decide on them: {output.invocation()} review {output.quoted(home.argument)}")
     return 0
 
@@ -116,22 +123,21 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _json(result: Intake, skipped: list[Found], reader: Reader) -> dict[str, object]:
+def _json(arrivals: list[Arrival], skipped: list[Found], reader: Reader) -> dict[str, object]:
     entries = [
         output.entry_json(entry) | {"source": {"file": at.file, "line": at.line}, "dated_by": by}
-        for entry, _, at, by in result.arrivals
+        for entry, _, at, by in arrivals
     ]
     return {
         "entries": entries,
         "skipped": [dict(zip(("file", "line", "end", "reason"), place)) for place in skipped],
         "units": +reader.counts,  # without those that give no lesson
         "redacted": sorted(reader.redacted),
-        "converted": result.converted,
     }
 
 
-def _list(result: Intake, skipped: list[Found]) -> None:
-    for entry, _, source, dated_by in result.arrivals:
+def _list(arrivals: list[Arrival], skipped: list[Found]) -> None:
+    for entry, _, source, dated_by in arrivals:
         origin = f"{output.path(source.file)}:{source.line}"
         place = f"{entry.section}, archived" if entry.role == ARCHIVE else entry.section
         output.say(output.entry_line(entry, 160))
@@ -151,5 +157,6 @@ def _advise(reader: Reader, named: dict[Path, str]) -> None:
             )
     if counts := +reader.counts:
         ways = (f"as {_PLURALS.get(unit, unit)}: {number}" for unit, number in counts.items())
-        output.say(f"Lessons with --unit, {'; '.join(ways)}.")
+        output.say("If the cut is wrong, say what one lesson is with --unit. Each unit would give:")
+        output.say(f"  {'; '.join(ways)}")
     output.say("Nothing was written; add --apply.")

@@ -9,7 +9,7 @@ from ...base.errors import Refusal
 from ...base.markdown import CODE
 from ...model.lesson import Lessons
 from ...storage import editing, sections
-from ...storage.canonical import Tidied, tidy
+from ...storage.canonical import Renamed, Tidied, tidy
 from ...storage.entry import Entry, render, split_date, split_trailing_date
 from ...storage.lesson_file import MAX_LINES, LessonFile, parse
 from ...storage.wording import shown_lines
@@ -27,22 +27,37 @@ def convert(
         raise Refusal(f"{file.path}: hidden characters change its lines; run tidy first")
     lines = dict(enumerate(cleaned.document.lines, 1))
     remarks = {*_remarks(file), *(number for number in lines if lines[number].isspace())}
+
+    # The reader sees the headings, and whatever is neither a remark nor surely an entry.
     sure = [entry for entry in file.entries if _is_sure(entry, lines[entry.line], lessons)]
     hidden = remarks | _numbers(sure)
     text = "".join("\n" if number in hidden else lines[number] for number in lines)
     settled = hidden | _headings(file, sure)
     found = [place for place in reader.read(file.path, text) if _numbers([place]) - settled]
     taken = _numbers(place for place in found if not place.reason) - hidden
+
+    # An entry that it did not take stays where it is, unless it lacks a date or a section.
     entries = [entry for entry in file.entries if entry.line not in taken]
     staying = [entry for entry in entries if entry.date and entry.section]
     gone = set(lines) - remarks - _numbers(staying) - _headings(file, staying)
     rest = parse(file.path, editing.remove(file, [(number - 1, number) for number in gone]))
-    skipped = _numbers(found) - taken - settled - _numbers(entries)
+    skipped = _numbers(place for place in found if place.reason) - settled - _numbers(entries)
     rest = _with_fence(rest, [lines[number].rstrip() for number in sorted(skipped)])
+    added, renamed = _completed(file, section, today, set(entries) - set(staying))
+    after = parse(file.path, editing.insert(rest, added))
+    if sorted(entry.text for entry in after.entries) != sorted(entry.text for entry in entries):
+        raise Refusal(f"{file.path}: an entry would not read the same afterwards; run tidy first")
+    after, masked = tidy(after)
+    return found, Tidied(after, renamed + masked)
 
+
+def _completed(
+    file: LessonFile, section: str, today: date, entries: set[Entry]
+) -> tuple[editing.Additions, Renamed]:
+    """The bullets of `entries` with a date and under a section, and what each entry becomes."""
     added: dict[editing.Titles, list[list[str]]] = {}
-    renamed = []
-    for entry in (entry for entry in entries if not (entry.date and entry.section)):
+    renamed: Renamed = []
+    for entry in sorted(entries, key=lambda entry: entry.line):
         bullet = editing.outdented(file.lines_of(entry.line - 1, entry.end))
         if not (entry.date and _has_date(bullet[0])):
             bullet[0] = render(entry.date or today, bullet[0][1:].lstrip())
@@ -51,16 +66,7 @@ def convert(
         added.setdefault(place, []).append(bullet)
         again = parse(file.path, editing.as_text(place, bullet)).entries
         renamed += [(entry, new) for new in again]
-    after = parse(file.path, editing.insert(rest, added))
-    if sorted(entry.text for entry in after.entries) != sorted(entry.text for entry in entries):
-        raise Refusal(f"{file.path}: an entry would not read the same afterwards; run tidy first")
-    after, masked = tidy(after)
-    return found, Tidied(after, renamed + masked)
-
-
-def _has_date(bullet: str) -> bool:
-    content = bullet.strip()[1:].strip()
-    return bool(split_date(content)[0] or split_trailing_date(content)[0])
+    return added, renamed
 
 
 def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
@@ -68,6 +74,11 @@ def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
     lesson = lessons.by_key.get(entry.key)
     is_known = not lesson or bool(lesson.decisions or lesson.marks)
     return is_known or _has_date(bullet) or entry.text != entry.body
+
+
+def _has_date(bullet: str) -> bool:
+    content = bullet.strip()[1:].strip()
+    return bool(split_date(content)[0] or split_trailing_date(content)[0])
 
 
 def _numbers(spans: Iterable[Entry | Found]) -> set[int]:
@@ -96,7 +107,5 @@ def _headings(file: LessonFile, entries: Iterable[Entry]) -> set[int]:
 def _with_fence(file: LessonFile, skipped: list[str]) -> LessonFile:
     fence = "`" * max([3, *(line.count("`") + 1 for line in skipped)])
     lines = ["", f"{fence}text not imported", *skipped, fence, ""] if skipped else []
-    if not file.section_headings():
-        lines += [line for name in sections.ALL for line in ("", f"## {name}")]
     top = next((at for at, place in file.places.items() if place.titles), len(file.document.lines))
     return parse(file.path, file.document.splice(top, top, lines))

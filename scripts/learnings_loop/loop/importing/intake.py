@@ -19,32 +19,26 @@ from ...storage.entry import Entry, plain
 from ...storage.lesson_file import parse
 from ...storage.memory import RAW_WARNING
 from .. import tidy
-from . import vocabulary, wording
+from . import wording
 from .conversion import convert
 from .sources import Found, Reader
+from .vocabulary import reverses
 
 MAX_LESSONS = 20_000
 RAW_FILL = 120  # when not everything fits, so that agents can still append
 
 
 class Arrival(NamedTuple):
-    entry: Entry
+    entry: Entry  # once planned, with the file and line that it will have
     lines: Sequence[str]
     source: Found
     dated_by: str  # "text", "git" or "today"
 
 
-class Intake(NamedTuple):
-    changes: Changes
-    arrivals: list[Arrival]  # each entry with the file and line that it will have
-    skipped: list[Found]
-    converted: bool  # whether the home's own file was a source, and changes
-
-
 def plan(
     lessons: Lessons, reader: Reader, texts: dict[Path, str], section: str, today: date
-) -> Intake:
-    """`section` is for lessons whose headings choose none."""
+) -> tuple[Changes, list[Arrival], list[Found]]:
+    """The changes, what they add, and what is skipped. `section` is where no heading gives one."""
     memory, changes = lessons.memory, Changes(lessons.memory)
     for problem in memory.damage:  # it may hide what the home has, or what a person erased
         raise LoopError(str(problem))
@@ -61,18 +55,16 @@ def plan(
             raise Refusal(f"{path}: this home has it already; only its {RAW} can be converted")
         if len(found) > MAX_LESSONS:
             raise LoopError(f"{path}: one import takes at most {MAX_LESSONS:,} lessons")
-    arrivals, skipped = _sift(list(_dated(found, section, today)), lessons)
+    arrivals, skipped = _sift(_dated(found, section, today), lessons)
     _house(arrivals, changes)
-    is_converted = own is not None and after.document.text != own.document.text
-    if own and is_converted:
+    if own and after.document.text != own.document.text:
         new = {at.line: entry for entry, _, at, _ in arrivals if at.file == own.path}
         renamed += [(old, new[old.line]) for old in own.entries if old.line in new]
         changes.decisions += tidy.renames(renamed, today)
         changes.contents[own.path] = changes.results.get(RAW, after).document.text.encode()
     stored = {entry.identity: entry for file in changes.results.values() for entry in file.entries}
     arrivals = [arrival._replace(entry=stored[arrival.entry.identity]) for arrival in arrivals]
-    skipped += (place for place in found if place.reason)
-    return Intake(changes, arrivals, skipped, is_converted)
+    return changes, arrivals, skipped + [place for place in found if place.reason]
 
 
 def _dated(found: list[Found], section: str, today: date) -> Iterator[Arrival]:
@@ -88,10 +80,11 @@ def _dated(found: list[Found], section: str, today: date) -> Iterator[Arrival]:
         yield Arrival(entries[0], lines, source, "text" if draft.day else fallback)
 
 
-def _sift(read: list[Arrival], lessons: Lessons) -> tuple[list[Arrival], list[Found]]:
+def _sift(read: Iterator[Arrival], lessons: Lessons) -> tuple[list[Arrival], list[Found]]:
     """The lessons whose words the home has never had, on any day, and the others as skipped."""
     entries = lessons.memory.entries() + lessons.memory.kept
-    known = {plain(text): entry for entry in entries for text in _known_by(entry)}
+    known = {plain(entry.text): entry for entry in entries if not reverses(entry.heading)}
+    known |= {plain(entry.words): entry for entry in entries}
     new: dict[object, Arrival] = {}
     skipped = []
     for arrival in read:
@@ -110,16 +103,6 @@ def _sift(read: list[Arrival], lessons: Lessons) -> tuple[list[Arrival], list[Fo
         elif new.setdefault((entry.date, plain(entry.text)), arrival) is not arrival:
             skipped.append(source._replace(reason="a repeat of a lesson above"))
     return list(new.values()), skipped
-
-
-def _known_by(entry: Entry) -> list[str]:
-    texts = [entry.words] if vocabulary.reverses(entry.heading) else [entry.words, entry.text]
-    joined, _, note = entry.text.rpartition(f" {wording.NOTE}")
-    if joined and ".md" in note:  # 0.2.0 stored a line of an index and its note as one entry
-        pieces = joined.split(" - ")
-        for at in (1, 2, 3):
-            texts += [" - ".join(pieces[:at]) + f" {wording.NOTE}{note}", " - ".join(pieces[at:])]
-    return texts
 
 
 def _house(arrivals: list[Arrival], changes: Changes) -> None:

@@ -11,7 +11,7 @@ from ...base.markdown import AFTER_COMMENT, CODE, COMMENT, HEADING, TEXT, indent
 from . import dating, vocabulary
 
 ITEM, PARAGRAPH, ROW, HEADER, RULE = "item", "paragraph", "row", "header", "rule"
-MARKER = re.compile(r"^\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
+_MARKER = re.compile(r"^\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
 LONGEST_HEADING = 300  # characters; it is repeated in each lesson below it
 _RULE = re.compile(r"([-*_=])(?: ?\1){2,}|(?:<{7}|>{7}|\|{7})(?: \S+)?|</?details>")
 
@@ -35,11 +35,18 @@ class Block(NamedTuple):
     def whole(self) -> str:
         return " ".join([self.text, *(line.raw.strip() for line in self.more)])
 
+    @property
+    def ends_in_colon(self) -> bool:
+        return self.whole.rstrip("*_ ").endswith((":", "："))
+
     def inner(self) -> list[Block]:
         """The blocks of an item: its own text as a paragraph, and then what is nested in it."""
         margin = min((indent_of(line.raw) for line in self.more if line.raw[0] == " "), default=0)
         nested = (line._replace(raw=line.raw.removeprefix(" " * margin)) for line in self.more)
         return blocks_of([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
+
+
+Blocks = list[Block]
 
 
 def cells(row: str) -> list[str]:
@@ -64,7 +71,7 @@ def lines_of(text: str, first_line: int) -> Iterator[Block]:
     header, in_item = list[str](), False
     for at, (number, raw) in enumerate(numbered, 1):
         kind, text = document.kinds[at], raw.strip()
-        in_item = bool(MARKER.match(raw)) if raw[:2].strip() else in_item
+        in_item = bool(_MARKER.match(raw)) if raw[:2].strip() else in_item
         if heading := document.headings.get(at):
             title = text.lstrip("#").removesuffix(" " + "#" * heading.level).strip()
             is_above_rule = text[0] != "#" and (vocabulary.label(text)[0] or text.endswith("."))
@@ -78,14 +85,14 @@ def lines_of(text: str, first_line: int) -> Iterator[Block]:
         if kind == HEADER:
             header = cells(text)
         if text:
-            text = MARKER.sub("", text) if kind == ITEM else text
+            text = _MARKER.sub("", text) if kind == ITEM else text
             yield Block(kind, number, raw, text, header=header)
 
 
 def _kind(text: str, below: str, *, is_in_table: bool) -> str:
     if _RULE.fullmatch(text):
         return RULE
-    if MARKER.match(text):
+    if _MARKER.match(text):
         return ITEM
     if "|" in text and "|" in below and "-" in below and not below.strip("|-: "):
         return HEADER if len(" ".join(text.split())) <= LONGEST_HEADING else ROW

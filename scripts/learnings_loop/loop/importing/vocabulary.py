@@ -76,6 +76,11 @@ def is_bold(text: str) -> bool:
     return bool(re.fullmatch(r"\*\*[^*]+\*\*:?(?: ?\([^()]*\))?", text))
 
 
+def is_long(title: str) -> bool:
+    """A few words name a topic or a field. More of them say something."""
+    return len(words(title)) + sum(sign >= "\u2e80" for sign in title) // 2 > 3
+
+
 def label(text: str) -> tuple[str, str]:
     """The label of `**Label:** value` or `Label: value` in lower case, or "", and the value."""
     if found := _LABEL.match(text):

@@ -16,11 +16,10 @@ from ...storage.entry import is_tagged_superseded, render, split_tags
 from ...storage.lesson_file import parse
 from ...storage.wording import shown_lines
 from . import dating, vocabulary
-from .cutting import Blocks
-from .outline import ITEM, MARKER, PARAGRAPH, ROW, RULE, Block, cells
+from .outline import ITEM, PARAGRAPH, ROW, RULE, Block, Blocks, cells
 from .vocabulary import DATES, LEADING, METADATA, field, label, words
 
-UNDER, NOTE = "- Under: ", "- Note: "
+UNDER = "- Under: "
 LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?!\.\./)([^()#:]{1,200}\.md)(?:#[^()]{0,200})?\)")
 _ABOUT_A_DATE = re.compile(r"`? (?:is|was|has|had|means|must|should|will|does|and|or|to)\b")
 
@@ -66,21 +65,22 @@ def draft(blocks: Blocks, above: Blocks, name: str, title: str, more: list[str])
         lines.append(UNDER + " / ".join(topics))
     if kind == ITEM and (link := LINK.match(blocks[0].text.lstrip("*"))):
         lines[0] = lines[0].replace(link[0], link[1], 1)
-        lines += [] if link[1] == link[2] else [NOTE + link[0].partition("](")[2][:-1]]
+        lines += [] if link[1] == link[2] else ["- Note: " + link[0].partition("](")[2][:-1]]
     return Draft(lines, dates.day, section, "" if dates.day else dates.doubt)
 
 
-def from_frontmatter(front: Frontmatter, head: list[str], body: Blocks) -> tuple[str, list[str]]:
-    """A title, unless `body` opens with one, and fields: the lines of `head`, and the date."""
+def from_frontmatter(front: Frontmatter, text: str, first: Block) -> tuple[str, list[str]]:
+    """The title that `text` is given, unless its `first` block is one, and its other fields."""
+    head = markdown.split_lines(text)[: front.body_line - 1]
     key = next((key for key in ("title", "description", "name") if front.text(key)), "")
     title = " ".join(front.text(key).split())
     lines = [line.strip() for line in head if line.strip().strip("-")]
     dated = [line for line in lines if field(line) in DATES][:1]
-    if body[0].level != 1 or body[0].text == title:
+    if first.level != 1 or first.text == title:
         lines = [line for line in lines if words(line) != words(f"{key} {title}")]
     rest = "; ".join(line.removeprefix("- ") for line in lines if line not in dated)
     fields = [f"Metadata: {rest}".replace(":;", ":"), *dated] if rest else dated
-    return "" if body[0].level == 1 else title, fields
+    return "" if first.level == 1 else title, fields
 
 
 def _pieces(blocks: Sequence[Block]) -> Iterator[Piece]:
@@ -167,11 +167,9 @@ def bullet(draft: Draft, day: date) -> list[str]:
     for at, (line, kind) in enumerate(zip(lines, document.kinds)):
         if kind == HEADING or (kind != CODE and line.lstrip().startswith("<!--")):
             lines[at] = line.replace(line.lstrip(), "\\" + line.lstrip(), 1)
-    if document.unclosed is not None:
-        opening = MARKER.sub(lambda marker: " " * len(marker[0]), lines[document.unclosed], 1)
-        lines.append(re.split(r"(?<=`)(?!`)|(?<=~)(?!~)", opening)[0])
     whole = " ".join(" ".join(lines).split())
     if whole.endswith("-->") or split_tags(whole)[0] != whole:
         lines[-1] += "."
-    is_wrapped = not all(entry.canonical for entry in parse(Path(), "\n".join(lines)).entries)
-    return [shown_lines(" ".join(" ".join(lines).split()))] if is_wrapped else lines
+    file = parse(Path(), "\n".join(lines))  # what wraps, or leaves a fence open, goes on one line
+    is_whole = document.unclosed is None and all(entry.canonical for entry in file.entries)
+    return lines if is_whole else [shown_lines(" ".join(" ".join(lines).split()))]
