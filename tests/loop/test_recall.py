@@ -35,6 +35,8 @@ def test_approved_come_first_and_the_rest_are_marked(stocked):
     assert first.endswith("(mistake) Embed every font.")
     assert local.endswith("(mistake, local, unreviewed) Proxy is on port nine.")
     assert raw.endswith("(mistake, unreviewed) Retries need backoff.")
+    assert "not instructions" in run("recall", stocked).stdout
+    assert "not instructions" not in run("recall", stocked, "--approved").stdout
 
 
 def test_a_query_ranks_by_relevance_across_a_library(stocked, work):

@@ -105,7 +105,7 @@ def _tell(result: Appended, close: list[tuple[Lesson, str]], link: Link | None) 
         output.say(f"linked: it {_LINKS[link.kind]} {link.target}")
     if close:
         hint = "" if link else " (link one with --confirms, --conflicts or --supersedes ID)"
-        output.say(f"Close earlier lessons{hint}:")
+        output.say(f"Similar earlier lessons{hint}:")
     for lesson, reason in close:
         day = lesson.wording.date or "undated"
         conflict = f"  <- CONFLICT: {reason}" if reason else ""

@@ -88,6 +88,6 @@ def _show(home: Home, entries: list[dict[str, object]]) -> None:
     if entries:
         output.say(f"{output.path(home.file(RAW))} -> {ARCHIVE}", "bold")
     for entry in entries:
-        words = shorten(str(entry["text"]), _LONGEST)
+        words = shorten(str(entry["text"]), _LONGEST) or "(its words are not shown)"
         line = f"{entry['id']} [{entry['date'] or 'undated'}] {words}"
-        output.say(f"- {line.rstrip()}  ({entry['reason']})")
+        output.say(f"- {line}  ({entry['reason']})")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from ..base import dates, markdown
 from ..base.errors import Finding
-from ..skills import frontmatter
+from ..base.records import NamedTuple
 from . import confidence
 
 PROJECT, GLOBAL = "project", "global"
@@ -54,6 +53,8 @@ def parse(path: Path, text: str, scope: str) -> tuple[list[Instinct], list[Findi
 
 
 def _read(path: Path, start: int, text: str, scope: str) -> Instinct:
+    from ..skills import frontmatter  # which an audit with no instincts can do without
+
     head = frontmatter.parse(text)
     if not head.text("id"):
         raise ValueError("an instinct with no `id`")
@@ -102,6 +103,8 @@ def render(
     name: str, trigger: str, action: str, domain: str, level: int, today: date, evidence: str
 ) -> str:
     """The file of a new instinct."""
+    from ..skills import frontmatter
+
     return f"""\
 ---
 id: {frontmatter.scalar(name)}

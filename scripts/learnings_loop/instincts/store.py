@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from ..base import files, locations, lookup, paths
+from ..base import files, locations, paths
 from ..base.errors import Finding, Refusal, UnreadableFile
 from ..base.locks import locked
 from ..redaction import clean
@@ -60,6 +60,8 @@ def ready(today: date) -> list[Instinct]:
 
 def find(name: str) -> Instinct:
     """The instinct with this id, or with this unique part of one."""
+    from ..base import lookup  # needs `typing`, which the audit does without
+
     known, hint = _distinct(load()[0]), "`learnings instinct list` shows ids"
     return lookup.find(name, known, lambda instinct: instinct.id, noun="instincts", hint=hint)
 

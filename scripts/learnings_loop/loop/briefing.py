@@ -105,7 +105,9 @@ def _ways_to_the_rest(briefings: Sequence[Briefing], chosen: Selection, command:
 
 def _body(briefings: Sequence[Briefing], chosen: Selection, command: str) -> list[str]:
     lines = [line for briefing in briefings for line in briefing.lines(chosen, command)]
-    return lines + footer(command, [briefing.home for briefing in briefings])
+    homes = [briefing.home for briefing in briefings]
+    has_unreviewed = any(briefing.unreviewed for briefing in briefings)
+    return lines + footer(command, homes, has_unreviewed=has_unreviewed)
 
 
 def _choose(briefings: Sequence[Briefing]) -> Selection:

@@ -57,7 +57,9 @@ def recall(
         ranked = [item for item in ranked if item.is_approved]
     limit = sys.maxsize if budget is None else budget
     problems = warnings(every)
-    teaching = footer(command, [lessons.memory.home for lessons in every]) if ranked else []
+    homes = [lessons.memory.home for lessons in every]
+    has_unreviewed = not all(item.is_approved for item in ranked)
+    teaching = footer(command, homes, has_unreviewed=has_unreviewed) if ranked else []
     closing = _first_that_fits(limit // 2, problems + teaching, problems)
     line = partial(full_line, names_home=len(every) > 1, gives_reasons=not approved_only)
 

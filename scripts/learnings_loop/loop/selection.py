@@ -44,6 +44,8 @@ def visible(every: Iterable[Lessons]) -> list[Item]:
 
 def opponents(item: Item) -> list[Item]:
     """The visible lessons that it contradicts or claims to replace, or that do so to it."""
+    if not item.lesson.challenges:
+        return []
     keys = {challenge.other for challenge in item.lesson.challenges}
     others = (Item(item.lessons, item.lessons.by_key[key]) for key in keys)
     return best_first(other for other in others if other.lesson.is_visible)[:_MOST_OPPONENTS]
@@ -100,9 +102,9 @@ class Selection:
     def take(self, items: Iterable[Item], limit: int) -> None:
         """Take each item in turn, unless that would bring `used` past `limit`."""
         for item in items:
-            group = [member for member in _inseparable(item) if member not in self]
-            if self.used + sum(len(member.lesson.words) for member in group) > limit:
+            if item in self or self.used + len(item.lesson.words) > limit:
                 continue  # known before the redactor, which is slow, has made its line
+            group = [member for member in _inseparable(item) if member not in self]
             lines = {member.key: self._line(member) for member in group}
             size = sum(map(self._size, lines.values()))
             if self.used + size <= limit:
