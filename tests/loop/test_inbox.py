@@ -163,3 +163,55 @@ def test_an_approval_answers_a_wrong_mark_only_if_the_plan_knew_of_it(skill, has
     assert "marked wrong" in run("review", skill, "--from", "-", stdin=plan).stdout
     [served] = report("recall", skill, "--approved")["entries"]
     assert served["disputed"] != has_closing_comment
+
+
+def findings(skill, code):
+    return [row["code"] for row in report("audit", skill, code=code)["skills"][0]["findings"]]
+
+
+def test_a_move_of_which_git_keeps_one_half_is_a_finding_until_it_is_undone(skill, repo):
+    lesson = append(skill, "Use tabs.")
+    run("wire", skill, "--apply")
+    repo.commit()
+    run("review", skill, "--move", lesson, "--to", "project")
+    assert findings(skill, 0) == []
+    repo.git("commit", "-am", "Only what git tracks")
+    repo.git("clean", "-fd")
+    assert findings(skill, 1) == ["half-moved"]
+    repo.git("restore", "--source=HEAD~", skill / "learnings.md")
+    run("review", skill, "--undo", lesson)
+    assert (findings(skill, 0), recalled(skill)) == ([], ["Use tabs."])
+
+
+@pytest.mark.parametrize("flag", ["--forget", "--reject", "--approve"])
+def test_a_decision_that_a_move_outran_is_a_finding_until_it_is_repeated(skill, repo, flag):
+    other, lesson = make_skill(skill.with_name("other")), append(skill, "Use tabs.")
+    run("wire", skill.parent, "--apply")
+    repo.commit()
+    repo.git("checkout", "-qb", "side")
+    run("review", skill, flag, lesson)
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    run("review", skill, "--move", lesson, "--to", other)
+    repo.commit()
+    repo.git("merge", "side")
+    if flag != "--approve":
+        assert f"{flag} {lesson}" in run("audit", skill, code=1).stdout
+        run("review", other, flag, lesson)
+    assert (findings(skill, 0), recalled(skill)) == ([], [])
+
+
+def test_forget_follows_a_chain_of_moves_and_searches_each_homes_history(skill, repo):
+    lesson = append(skill, "Acme pays late.", days=5)
+    commit = repo.commit()
+    run("review", skill, "--move", lesson, "--to", "project")
+    run("review", "project", "--move", lesson, "--to", "personal")
+    assert commit[:7] in run("review", "personal", "--forget", lesson).stdout
+    run("append", skill, "--section=open", "--text=Acme pays late.", code=1)
+
+
+def test_an_id_that_two_homes_have_is_undone_only_in_a_named_one(skill):
+    other = make_skill(skill.with_name("other"))
+    for folder in (skill, other):
+        run("review", folder, "--reject", lesson := append(folder, "Use tabs."))
+    assert "name one" in run("review", skill.parent, "--undo", lesson, code=1).stderr

@@ -174,6 +174,9 @@ def test_tidy_gives_a_line_added_by_hand_its_id(skill):
         ),
         ("See <https://example.com> now.", "<https://example.com>", "https://example.com"),
         ("See http://a.test now.", "http://a.test", "[http://a.test](http://a.test)"),
+        ("See www.a.test now.", "www.a.test", "<www.a.test>"),
+        ("See [it](http://a.test 'Docs') now.", "'Docs'", '"Docs"'),
+        ("Send &lt;b&gt; &amp; more.", "&lt;b&gt; &amp;", r"\<b> &"),
         ("Pass every header on.", "every header", "every\n  header"),
         ("Pass [all] on.", f"- [{ago(5)}] Pass [all]", rf"* \[{ago(5)}\] Pass \[all\]"),
         ("Pass every header on.", "Avoid\n", "Avoid\n\n### Auth\n"),
@@ -295,7 +298,7 @@ def test_a_lesson_that_is_marked_wrong_is_not_proposed_for_promotion(skill):
 @pytest.fixture
 def installed(work):
     """A skill that an installer replaces, whose publisher ships one approved lesson."""
-    source = make_skill(work / "source/webhooks")
+    source = make_skill(work.parent / "source/webhooks")
     lesson = append(source, "Use tabs.", days=9)
     run("review", source, "--approve", lesson)
     write(work / "skills-lock.json", '{"version": 1, "skills": {"webhooks": {"source": "a/b"}}}')
@@ -326,3 +329,51 @@ def test_keeping_a_shipped_lesson_leans_on_its_line_and_rewording_it_does_not(in
     [own] = (work / ".agents/learnings").rglob(APPROVED)
     write(own, "")
     assert (recalled(skill), kinds(skill)) == ([], ["unsettled"])
+
+
+@pytest.mark.parametrize("flags", [["--forget"], ["--to=other", "--move"]])
+def test_a_publisher_cannot_erase_or_move_the_users_own_approval(installed, work, flags):
+    skill, lesson = installed
+    source = work.parent / "source/webhooks"
+    make_skill(work.parent / "source/other")
+    run("review", skill, "--approve", lesson, "--text", "Indent.")
+    run("review", source, *flags, lesson)
+    shutil.copytree(source, skill, dirs_exist_ok=True)
+    assert recalled(skill, "--approved") == ["Indent."]
+
+
+def test_a_joined_lesson_stays_one_when_it_is_rejected(skill):
+    first, second = append(skill, "Acme is late.", days=5), append(skill, "Chase Acme.")
+    run("review", skill, "--approve", first, second, "--text", "Bill early.")
+    run("review", skill, "--reject", second)
+    assert first in run("review", skill, "--forget", second).stdout
+    assert b"Acme" not in b"".join(snapshot(skill).values())
+
+
+def test_a_backdated_confirmation_leaves_the_id(skill):
+    lesson = append(skill, "Use tabs.")
+    assert report("append", skill, "--confirms", lesson, "--date", ago(9))["entry"]["id"] == lesson
+    assert report("recall", skill)["entries"][0]["id"] == lesson
+
+
+def test_a_retired_lesson_is_approved_again_in_the_words_that_it_had(skill):
+    lesson = append(skill, "Use tabs.")
+    for flags in (["--text=Indent.", "--approve"], ["--retire"], ["--approve"]):
+        run("review", skill, *flags, lesson)
+    assert recalled(skill) == ["Indent."]
+
+
+def test_an_undo_that_would_leave_nothing_of_a_lesson_is_refused(skill):
+    run("review", skill, "--approve", append(skill, "Use tabs."))
+    write(skill / "learnings.md", "")
+    run("review", skill, "--undo", code=1)
+    assert recalled(skill) == ["Use tabs."]
+
+
+def test_forgetting_spares_the_words_of_a_lesson_that_it_was_once_joined_to(skill):
+    kept, gone = append(skill, "Apple.", days=5), append(skill, "Birch.")
+    run("review", skill, "--approve", kept, gone, "--text", "Apple.")
+    run("review", skill, "--undo")
+    write(skill / "learnings.md", read(skill / "learnings.md").replace("Avoid\n", "Avoid\n### B\n"))
+    assert "heading" in run("review", skill, "--forget", gone).stdout
+    assert recalled(skill) == ["B: Apple."]

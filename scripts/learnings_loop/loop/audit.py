@@ -15,6 +15,7 @@ from ..model.lesson import UNREVIEWED, UNSETTLED, Lessons
 from ..model.resolve import resolve
 from ..skills import addendum, installers, instructions, phrases, stores
 from ..skills.home import ARCHIVE, CONSOLIDATED, MANIFEST, PROJECT, RAW, SKILL
+from ..storage.decision import ARRIVED, MOVE
 from ..storage.entry import MAX_LENGTH
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, RAW_WARNING, Memory
 from ..storage.wording import shown
@@ -25,7 +26,7 @@ SILENT_DAYS = 60
 OK, WARN, ORPHAN = "ok", "warn", "orphan"
 _WORST_FIRST = (
     *(SECRET, HIDDEN, FORGOTTEN, "not-ignored", "unreadable", "conflict-markers", "bad-json"),
-    *("bad-decision", "unclosed", "vanished", "cap", ORPHAN, "ignored", "unread"),
+    *("bad-decision", "unclosed", "vanished", "half-moved", "cap", ORPHAN, "ignored", "unread"),
 )
 _FAIL_NOTHING = ("old-addendum", "no-addendum", "not-installed", *audit_git.NOTES)
 
@@ -120,6 +121,11 @@ def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None
         return None
     lessons = resolve(memory)
     findings = sorted({*findings, *_caps(memory), *audit_files.check(lessons, today)})
+    moves = (move for move in lessons.decisions if move.action == MOVE and not move.is_shipped)
+    if departures := [move for move in moves if move.kind != ARRIVED]:
+        from . import audit_moves
+
+        findings += dict.fromkeys(audit_moves.check(lessons, departures))
     notes = [*_notes(lessons, today), *(note for note in found if note.code in _FAIL_NOTHING)]
     return Audit(lessons, is_wired, findings, notes, proposals.relapses(lessons, today))
 

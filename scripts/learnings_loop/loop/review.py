@@ -58,8 +58,7 @@ def apply(
     for home, request in zip(owners, requests):
         if request.action == RETIRE and request.to:
             repository_checks.refuse_missing_path(home, request.to)
-        elif request.action == FORGET:
-            involved += _partners(home)
+    involved += _partners({home for home, asked in zip(owners, requests) if asked.action == FORGET})
     if to:
         writing.require_skill(to)
         involved.append(to)
@@ -94,11 +93,17 @@ def _owners(homes: Sequence[Home], requests: Sequence[Request], today: date) -> 
     return [found.pop() for found in owners]
 
 
-def _partners(home: Home) -> list[Home]:
-    """The homes with which it has exchanged lessons, and which may keep their words."""
-    moves = (decision for decision in read(home).decisions if decision.action == MOVE)
-    partners = (moving.partner(home, move) for move in moves)
-    return [partner for partner in partners if partner.takes_lessons]
+def _partners(homes: set[Home]) -> list[Home]:
+    """Those homes and every one that a chain of moves links to them, which may keep their words."""
+    found, pending = _by_store(homes), list(homes)
+    while pending:
+        home = pending.pop()
+        moves = (decision for decision in read(home).decisions if decision.action == MOVE)
+        for partner in {moving.partner(home, move) for move in moves}:
+            if partner.takes_lessons and _store(partner) not in found:
+                found[_store(partner)] = partner
+                pending.append(partner)
+    return list(found.values())
 
 
 def apply_plan(homes: Sequence[Home], root: Path, source: str, text: str, today: date) -> Done:

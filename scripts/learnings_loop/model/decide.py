@@ -32,14 +32,23 @@ def decide(every: Sequence[Lessons], choices: Sequence[Choice], today: date, now
         if choice.request.action != DISMISS:
             decided[choice.inbox.home].update(choice.lessons)
     earlier: dict[object, Choice] = {}
+    to_forget: dict[Home, list[Lesson]] = {}  # together, since that goes through the whole home
     for choice in choices:
         home = choice.inbox.home
         try:
-            if not _is_repeat(choice, earlier):
+            if _is_repeat(choice, earlier):
+                continue
+            if choice.request.action == FORGET:
+                to_forget.setdefault(home, []).extend(choice.lessons)
+            else:
                 said = _carry_out(choice, outcomes, decided[home])
                 result.said.extend((home, sentence) for sentence in said)
         except Refusal as refusal:
             result.refusals.append((choice.line, refusal))
+    for home, lessons in to_forget.items():
+        others = (other for other in result.outcomes if other.home != home)
+        said = forgetting.forget(outcomes[home], lessons, others)
+        result.said.extend((home, sentence) for sentence in said)
     for outcome in result.outcomes:
         total = sum(lesson.state == APPROVED for lesson in outcome.lessons) + outcome.growth
         if outcome.growth > 0 and total > CONSOLIDATED_CAP:
@@ -57,9 +66,6 @@ def _carry_out(choice: Choice, outcomes: dict[Home, Outcome], decided: set[Lesso
     if action == MOVE and choice.destination:
         target = outcomes[choice.destination]
         return [moving.move(outcome, target, lesson, decided) for lesson in choice.lessons]
-    if action == FORGET:
-        others = [other for other in outcomes.values() if other is not outcome]
-        return [forgetting.forget(outcome, lesson, others) for lesson in choice.lessons]
     return [_SIMPLE[action](outcome, choice)]
 
 

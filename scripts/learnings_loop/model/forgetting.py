@@ -1,8 +1,8 @@
-"""Carry out `review --forget`: erase a lesson's words from every file, and keep them out."""
+"""Carry out `review --forget`: erase lessons' words from every file, and keep them out."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..base.text import quoted
 from ..skills.home import REVIEWS
@@ -10,66 +10,80 @@ from ..storage.decision import FORGET, MOVE, RENAME
 from ..storage.entry import Entry, fingerprint, plain
 from ..storage.wording import shown
 from .forgotten import find_forgotten
-from .lesson import Lesson, Lessons
+from .lesson import Lesson
 from .outcome import Outcome
 
 _SEARCHED = 40  # characters of a line, which git looks for
 
 
-def forget(outcome: Outcome, lesson: Lesson, others: Iterable[Outcome]) -> str:
-    """What to tell the person. `others` are the homes that the lesson may have been moved from."""
-    erased = _erase(outcome, lesson, lesson.entries)
+def forget(outcome: Outcome, lessons: Sequence[Lesson], others: Iterable[Outcome]) -> list[str]:
+    """What to tell the person of each lesson. `others` are homes that it may have come from."""
+    erased = _erase(outcome, lessons)
+    for lesson in lessons:
+        outcome.erased_texts += _as_written(outcome, lesson)
     for other in others:
         moves = (decision for decision in other.memory.decisions if decision.action == MOVE)
-        if any(set(lesson.keys).intersection(move.entries) for move in moves):
-            left = (other.lessons.by_key.get(key) for key in lesson.keys)
-            entries = [entry for twin in set(left) if twin for entry in twin.entries]
-            _erase(other, lesson, [*lesson.entries, *entries])
-    for entry in lesson.entries:
-        if entry.role != REVIEWS and not entry.is_wordless:
-            written = outcome.lines_of(entry)[0].rstrip()  # it may wrap, or be spaced oddly
-            outcome.erased_texts += [entry.text[:_SEARCHED], written[-_SEARCHED:]]
-    outcome.erased_texts.append(lesson.wording.text[:_SEARCHED])
-
-    said = [f"forgot {lesson.id}: its words are gone from every learnings file"]
-    for path in dict.fromkeys(entry.file for entry in erased if not outcome.is_ours(entry)):
-        said.append(f"except {path}, which came with the skill; they are hidden there")
-        if not outcome.home.is_plugin:
-            said.append(f"`learnings tidy {quoted(outcome.home.argument)} --apply` erases them")
-    for other_lesson in outcome.lessons:
-        has_words = plain(lesson.wording.text) in plain(other_lesson.words)
-        if has_words and other_lesson.wording not in erased:
-            said.append(f"{other_lesson.id} is another lesson, and has the same words in it")
-    return "\n  ".join(said)
+        moved = {key for move in moves for key in move.entries}
+        if passed_through := [lesson for lesson in lessons if moved.intersection(lesson.keys)]:
+            _erase(other, passed_through)
+            other.erased_texts = outcome.erased_texts
+    staying = {
+        lesson.id: plain(lesson.words) for lesson in outcome.lessons if lesson.wording not in erased
+    }
+    return ["\n  ".join(_report(outcome, lesson, staying)) for lesson in lessons]
 
 
-def _erase(outcome: Outcome, lesson: Lesson, entries: Sequence[Entry]) -> list[Entry]:
-    """Record that `entries` are forgotten, and remove and return all that this takes with it."""
-    keys, words = traces(outcome.lessons, entries)
-    renames = (decision for decision in lesson.decisions if decision.action == RENAME)
-    keys |= {lesson.id, *(key for rename in renames for key in rename.entries)}
-    outcome.record(FORGET, keys, words=tuple(sorted(words)))
-    memory = outcome.memory
-    stored = memory.entries() + memory.kept
-    forgotten = find_forgotten(memory.decisions + outcome.decisions, stored)
-    erased = list(filter(forgotten.has_entry, memory.entries()))
-    outcome.remove(erased)
-    outcome.drop_copies(forgotten)
-    return erased
-
-
-def traces(lessons: Lessons, entries: Sequence[Entry]) -> tuple[set[str], set[str]]:
-    """The keys and fingerprints by which `entries` are known, less any that others have too."""
-    keys = {key for entry in entries for key in entry.keys}
+def _erase(outcome: Outcome, lessons: Sequence[Lesson]) -> set[Entry]:
+    """Record that the lessons are forgotten in that home, and return the entries that go."""
+    known_here = (outcome.lessons.by_key.get(key) for lesson in lessons for key in lesson.keys)
+    going = {*lessons, *filter(None, known_here)}
+    entries = [entry for lesson in going for entry in lesson.entries]
+    keys = {key for entry in entries for key in entry.keys} | {lesson.id for lesson in going}
+    for decision in (decision for lesson in going for decision in lesson.decisions):
+        if decision.action == RENAME:  # a merge may bring an earlier spelling back
+            keys.update(decision.entries)
     words = {
         fingerprint(text)
         for entry in entries
         if not entry.is_wordless
         for text in {entry.text, entry.words, shown(entry.words)}
     }
-    leaving = {entry.key for entry in entries}
-    for staying in (entry for lesson in lessons for entry in lesson.entries):
-        if staying.key not in leaving:
-            keys.difference_update(staying.keys)
-            words.discard(fingerprint(staying.text))
-    return keys, words
+    # Another lesson may have the same text under another heading, and must not go too.
+    for staying in (lesson for lesson in outcome.lessons if lesson not in going):
+        for entry in staying.entries:
+            keys.difference_update(entry.keys)
+            words.discard(fingerprint(entry.text))
+    outcome.record(FORGET, keys, words=tuple(sorted(words)))
+
+    memory = outcome.memory
+    decisions = [decision for decision in memory.decisions if not decision.is_shipped]
+    stored = memory.entries() + memory.kept
+    forgotten = find_forgotten(decisions + outcome.decisions, stored)
+    outcome.remove(filter(forgotten.has_entry, memory.entries()))
+    outcome.drop_copies(forgotten)
+    return set(filter(forgotten.has_entry, stored))
+
+
+def _as_written(outcome: Outcome, lesson: Lesson) -> Iterator[str]:
+    """Short pieces of the lesson's lines. A line may wrap, or be spaced oddly."""
+    yield lesson.wording.text[:_SEARCHED]
+    for entry in lesson.entries:
+        if entry.role != REVIEWS and not entry.is_wordless:
+            yield entry.text[:_SEARCHED]
+            yield outcome.lines_of(entry)[0].rstrip()[-_SEARCHED:]
+
+
+def _report(outcome: Outcome, lesson: Lesson, staying: dict[str, str]) -> Iterator[str]:
+    """That it is forgotten, and each place where some of its words remain."""
+    yield f"forgot {lesson.id}: its words are gone from every learnings file"
+    in_files = [entry for entry in lesson.entries if entry.role != REVIEWS]
+    for path in {entry.file for entry in in_files if not outcome.is_ours(entry)}:
+        yield f"except {path}, which came with the skill; they are hidden there"
+        if not outcome.home.is_plugin:
+            yield f"`learnings tidy {quoted(outcome.home.argument)} --apply` erases them"
+    for path in {entry.file for entry in in_files if entry.heading}:
+        yield f"except the heading above it in {path}, which you may want to delete"
+    words = plain(lesson.wording.text)
+    for other_id, other_words in staying.items():
+        if words in other_words:
+            yield f"{other_id} is another lesson, and has the same words in it"

@@ -1,7 +1,7 @@
 """Which entries are one lesson, and which verdicts stand on it.
 
 Entries are one lesson when they have identical text, when a line's tag has the other's id, or
-when a standing approval or retirement names them together. Marks, links and similar wording are
+when a standing verdict names them as one lesson. Marks, links and similar wording are
 evidence, and join nothing. Nothing here depends on the order of lines, or of merges.
 """
 
@@ -60,7 +60,8 @@ def group(
     ]
     standing = _standing(verdicts, named, sets)
     for verdict, keys in standing:
-        if verdict.action != REJECT:  # to turn several down is not to call them the same
+        # To turn several lessons down is not to call them the same. That names no `lesson`.
+        if verdict.action != REJECT or verdict.lesson:
             sets.join(keys)
 
     groups: dict[str, Group] = {}

@@ -95,7 +95,8 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
     """Undo a move. What the holder had of the lesson beforehand stays there."""
     found = filter(None, map(holder.lessons.of_stored, move.entries))
     lessons = list(dict.fromkeys(found))
-    if not lessons:
+    has_arrived = any(decision.call == move.call for decision in holder.memory.decisions)
+    if has_arrived and not lessons:
         raise Refusal(f"the lesson is no longer in {holder.home.name}; undo that first")
     staying = set(move.about)
     for lesson in lessons:
@@ -116,7 +117,8 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
             for decision in outcome.lessons.decisions
             if (decision.action, decision.call, decision.entries) == (MOVE, move.call, move.entries)
         )
-        outcome.record(UNDO, move.entries, kind=MOVE, replaces=halves)
+        if halves:
+            outcome.record(UNDO, move.entries, kind=MOVE, replaces=halves)
 
 
 def _copy_entries(

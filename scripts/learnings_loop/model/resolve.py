@@ -12,7 +12,7 @@ from .evidence import with_evidence
 from .forgotten import find_forgotten, lines_in
 from .grouping import Group, group
 from .ids import Ids
-from .lesson import UNREVIEWED, UNSETTLED, Lesson, Lessons, age_of
+from .lesson import RETIRED, UNREVIEWED, UNSETTLED, Lesson, Lessons, age_of
 from .state import Status, status_of
 
 
@@ -22,8 +22,15 @@ def resolve(memory: Memory) -> Lessons:
     counted = [decision for decision in decisions if decision.id not in undone]
 
     stored = memory.entries() + memory.kept  # `kept` are the decisions' copies of former lines
-    forgotten = find_forgotten(decisions, stored)
+    forgotten = find_forgotten([own for own in decisions if not own.is_shipped], stored)
     entries = sorted((entry for entry in stored if not forgotten.has_entry(entry)), key=age_of)
+    # What a publisher erases goes from its own files, and never from the user's.
+    withdrawn = find_forgotten([theirs for theirs in decisions if theirs.is_shipped], stored)
+    if withdrawn.keys:
+        shipped = {entry for entry in entries if memory.home.is_shipped(entry.file)}
+        entries = [
+            entry for entry in entries if not (entry in shipped and withdrawn.has_entry(entry))
+        ]
     ids = Ids(entries, decisions)
 
     # Without the decisions, any unreviewed lesson may be one that was rejected.
@@ -71,17 +78,26 @@ def _lesson(found: Group, status: Status, are_decisions_lost: bool) -> Lesson:
 
 def _first(entries: list[Entry]) -> Entry:
     """The entry that gives a lesson its id: the oldest, unless a line's tag has fixed the id."""
+    if len(entries) == 1:
+        return entries[0]
     fixed_ids = {entry.id for entry in entries if entry.is_tagged_line}
-    return next((entry for entry in entries if entry.id in fixed_ids), entries[0])
+    own_ids = {entry.id for entry in entries}
+
+    def rank(entry: Entry) -> tuple[bool, bool]:
+        # A confirmation comes after what it confirms, even if it is dated earlier.
+        link = entry.tags.link
+        return entry.id not in fixed_ids, link is not None and link.target[:ID_LENGTH] in own_ids
+
+    return min(entries, key=rank)
 
 
 def _wording(entries: list[Entry], status: Status) -> Entry:
     """The entry that speaks for a lesson: the approved words, or else the first in its own."""
     if status.lines:
         return status.lines[-1]
-    if status.state == UNSETTLED:
-        approvals = (verdict for verdict in status.verdicts if verdict.action == APPROVE)
-        approved = {line.body for approval in approvals for line in lines_in(approval.added)}
+    if status.state in (UNSETTLED, RETIRED):  # its verdict has a copy of the line that it had
+        copies = (text for verdict in status.verdicts for text in _last_line(verdict))
+        approved = {line.body for text in copies for line in lines_in(text)}
         entries = [entry for entry in entries if entry.body in approved][-1:] or entries
     if len(entries) == 1:
         return entries[0]
@@ -90,6 +106,10 @@ def _wording(entries: list[Entry], status: Status) -> Entry:
         return entry.is_wordless, entry.role == LOCAL, entry.tags.auto, entry.role == REVIEWS
 
     return min(entries, key=rank)
+
+
+def _last_line(verdict: Decision) -> tuple[str, ...]:
+    return (verdict.added,) if verdict.action == APPROVE else verdict.removed
 
 
 def _with_distinct_ids(lessons: list[Lesson]) -> list[Lesson]:

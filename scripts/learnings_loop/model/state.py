@@ -18,7 +18,7 @@ unreviewed one can still be superseded by a later entry (see `evidence`).
 from __future__ import annotations
 
 from ..base.records import NamedTuple
-from ..skills.home import CONSOLIDATED, Home
+from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, Home
 from ..storage.decision import APPROVE, ARRIVED, MOVE, REJECT, RETIRE, Decision
 from ..storage.entry import Entry, plain
 from .grouping import Group
@@ -99,7 +99,10 @@ def _has_moved_away(group: Group, undone: set[str]) -> bool:
         for decision in group.decisions
         if decision.action == MOVE and decision.id not in undone
     ]
+    if moves and any(not verdict.is_shipped for verdict in group.standing):
+        moves = [move for move in moves if not move.is_shipped]
     if not moves or moves[-1].kind == ARRIVED:
         return False
     taken = set(moves[-1].entries)
-    return not any(taken.isdisjoint(entry.keys) for entry in group.entries)
+    sightings = (entry for entry in group.entries if entry.role in (RAW, ARCHIVE, LOCAL))
+    return not any(taken.isdisjoint(entry.keys) for entry in sightings)

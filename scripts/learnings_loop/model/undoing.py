@@ -80,7 +80,7 @@ def undo(every: Sequence[Lessons], last: Found, today: date, now: int) -> Decide
         else:
             _take_back(outcome, decision, going)
         found = _lessons_of(holder.lessons, decision)
-        what = found[0].id if found else "of an erased lesson"
+        what = found[0].id if found else "of a lesson that is not here"
         said.append((outcome.home, f"undid {decision.action} {what}, of {decision.date}"))
     gainers_first = sorted(outcomes.values(), key=lambda outcome: outcome.scrub is not None)
     return Decided(gainers_first, said, [])
@@ -94,6 +94,13 @@ def _lessons_of(lessons: Lessons, decision: Decision) -> list[Lesson]:
 def _take_back(outcome: Outcome, decision: Decision, going: set[str]) -> None:
     """The line that it wrote leaves the approved file, and those that it removed return."""
     lessons = _lessons_of(outcome.lessons, decision)
+    is_first_approval = decision.added and not (decision.removed or decision.replaces)
+    if is_first_approval and not decision.is_question:
+        if lessons and not any(lesson.sightings for lesson in lessons):
+            raise Refusal(
+                f"the raw entry of {lessons[0].id} is gone, so an undo would leave nothing of it; "
+                "reject or retire it"
+            )
     lines = [line for lesson in lessons for line in lesson.entries if line.role == CONSOLIDATED]
     others = (verdict for lesson in lessons for verdict in lesson.verdicts)
     written_by_others = {

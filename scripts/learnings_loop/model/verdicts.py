@@ -169,7 +169,8 @@ def reject(outcome: Outcome, choice: Choice) -> str:
     lessons = choice.lessons
     if all(lesson.state == REJECTED and not choice.inbox.about(lesson) for lesson in lessons):
         return f"{lessons[0].id} is rejected already"
-    _close(outcome, REJECT, lessons, answers=_answers(choice))
+    only_one = lessons[0].key if len(lessons) == 1 and len(lessons[0].keys) > 1 else ""
+    _close(outcome, REJECT, lessons, lesson=only_one, answers=_answers(choice))
     return f"rejected {' '.join(lesson.id for lesson in lessons)}"
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from ..base.records import NamedTuple
 
 APPROVE = "approve"  # `entries` are one lesson, whose approved line has the key `lesson`
-REJECT = "reject"  # `entries` are not worth keeping
+REJECT = "reject"  # `entries` are not worth keeping; with `lesson`, they are one lesson
 RETIRE = "retire"  # `entries` now live elsewhere, at `to`
 DISMISS = "dismiss"  # the proposal of `kind` about `entries` needs nothing more
 UNDO = "undo"  # the decisions in `replaces` no longer count

@@ -20,10 +20,13 @@ SEEN_AGAIN = "Seen again."  # the text of a confirmation that cannot repeat its 
 ID_LENGTH, KEY_LENGTH = 7, 12
 
 _ID_TAG = r"(?i) ?\(id ([0-9a-f]{12}|[0-9a-f]{7}), seen ([^()]{1,60})\)"
+_SIGNS = ("_", "*", "\\", "<", "](", "&")  # most lessons have none of these
 _CODE_SPAN = r"(`+[^`]*`+)"
 _CODE_OR_FLAG = r"(`[^`]*`| -\w+)"
 _ESCAPE = r"\\([!-/:-@\[-`{-~])"
-_BARE_LINK = r"<(\w+:[^\s<>]+|[^\s<>@]+@[^\s<>]+)>|\[([^\s\[\]]+)\]\((?:mailto:)?\2\)"
+_IN_ANGLES = r"<((?:\w+:|www\.|[^\s<>@]+@)[^\s<>]+)>"
+_SELF_LINK = r"\[([^\s\[\]]+)\]\((?:mailto:|https?://)?\1\)"
+_LINK_TITLE = r"(\]\(\S+ )'([^']*)'\)"
 
 
 class Link(NamedTuple):
@@ -113,7 +116,7 @@ def spelling(text: str) -> str:
 
     It is the spelling that people mostly type: no escapes, bare links, and `*` for emphasis.
     """
-    if not ("_" in text or "*" in text or "\\" in text or "<" in text or "](" in text):
+    if not any(map(text.__contains__, _SIGNS)):
         return text
     parts = re.split(_CODE_SPAN, text)
     parts[::2] = map(_respelled, parts[::2])
@@ -123,8 +126,14 @@ def spelling(text: str) -> str:
 def _respelled(prose: str) -> str:
     if "\\" in prose:
         prose = re.sub(_ESCAPE, r"\1", prose)
-    if "<" in prose or "](" in prose:
-        prose = re.sub(_BARE_LINK, lambda link: link[1] or link[2], prose)
+    if "&" in prose and ";" in prose:
+        import html
+
+        prose = re.sub(r"&#?\w+;", lambda name: html.unescape(name[0]).replace("\xa0", " "), prose)
+    if "<" in prose:
+        prose = re.sub(_IN_ANGLES, r"\1", prose)
+    if "](" in prose:
+        prose = re.sub(_LINK_TITLE, r'\1"\2")', re.sub(_SELF_LINK, r"\1", prose))
 
     def one_sign(signs: re.Match[str]) -> str:
         start, end = signs.span()
