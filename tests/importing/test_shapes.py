@@ -51,6 +51,10 @@ SHAPES = {
         "1. **Ports**\n\nRead them.\n\n2. **Keys**\n\nThey expire.\n",
         ["**Ports**", "**Keys**"],
     ),
+    "prose that leads to code": (
+        "## Money\nUse cents.\n\nWrong:\n```\n0.1\n```\nRight:\n```\n10\n```\n",
+        ["Money - Use cents."],
+    ),
     "blocks with metadata": (
         BLOCK.format(n=1, summary="Ask first.") + BLOCK.format(n=2, summary="Keep scope."),
         ["Summary: Ask first. - Details: - It took two tries.", "Summary: Keep scope."],

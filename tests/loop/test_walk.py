@@ -45,10 +45,10 @@ class Terminal:
 def terminal():
     opened = []
     yield lambda *arguments: opened.append(Terminal(*arguments)) or opened[-1]
-    for one in opened:
-        one.process.kill()
-        one.process.wait()
-        os.close(one.master)
+    for walk in opened:
+        walk.process.kill()
+        walk.process.wait()
+        os.close(walk.master)
 
 
 def test_one_key_a_decision_in_the_order_of_the_inbox(skill, terminal):
@@ -123,6 +123,7 @@ def test_help_explains_the_keys_that_are_offered_and_decides_nothing(skill, term
     assert "approve that one, and reject the others" in said
     for absent in ("[b]ack", "[A]pprove", "[R]eject", "[m]ove"):
         assert absent not in walk.screen + said
+    assert "a does nothing here; press one of: 1 2 o e r d" in walk.press("a")
     walk.press("AbRq", until="0 decisions saved, 1 left.")
 
 
@@ -155,6 +156,14 @@ def test_a_key_moves_a_lesson_and_back_returns_it(skill, repo, terminal):
     assert (recalled("project"), recalled(skill)) == (["Deploy from live."], ["Embed fonts."])
     walk.press("b")
     assert (recalled("project"), len(recalled(skill))) == ([], 2)
+
+
+def test_back_takes_a_moved_lesson_off_the_queue_of_its_new_home(skill, repo, terminal):
+    append("project", "Deploy from live.")
+    walk = terminal("review", repo.root)
+    walk.press("m", until="> ")
+    walk.press(f"{skill}\n")
+    assert "[1/1] 1 left in project" in walk.press("b")
 
 
 def test_at_the_cap_it_offers_the_least_used_to_make_room(skill, terminal):

@@ -108,7 +108,7 @@ def _details(results: list[Audit], *, every_note: bool) -> list[str]:
         named = [note for note in result.notes if note.code not in told_elsewhere]
         lines += [f"note: {result.memory.home.name}: {note.message}" for note in named]
     for code, number in sorted(homes_with.items()):
-        lines.append(f"note: {count(number, 'skill')} with {_COMMON_NOTES[code]}")
+        lines.append(f"note: {count(number, audit_text.noun(results))} with {_COMMON_NOTES[code]}")
     return [*lines, "note: --notes names them"] if homes_with else lines
 
 
@@ -119,6 +119,8 @@ def _period_lines(period: Period, *, whole: bool) -> list[str]:
             rest = f"and {len(items) - _MOST_LISTED} more; --notes lists them"
             items = [*items[:_MOST_LISTED], rest]
         lines += [f"{title}:", *(f"  {item}" for item in items or ["none"])]
+    if period.never_helped:
+        lines.append("To drop a lesson that does not help: learnings review HOME --retire ID")
     return lines
 
 
@@ -183,4 +185,4 @@ def _for_github(results: list[Audit], closing: list[str]) -> None:
 
 
 def _escaped(text: str, special: str) -> str:
-    return "".join(f"%{ord(c):02X}" if c in special else c for c in text)
+    return "".join(f"%{ord(sign):02X}" if sign in special else sign for sign in text)

@@ -13,18 +13,24 @@ from ..storage.wording import shown
 OWN_ACCOUNT = "Marks are the agents' own account of what helped or was wrong, not a measurement."
 
 
+def noun(results: list[Audit]) -> str:
+    return "skill" if all(result.memory.home.kind == SKILL for result in results) else "home"
+
+
 def total(results: list[Audit], unwired: int) -> list[str]:
     statuses = Counter(result.status for result in results)
     raw = sum(result.memory.count(RAW) for result in results)
     approved = sum(result.memory.count(CONSOLIDATED) for result in results)
-    noun = "skill" if all(result.memory.home.kind == SKILL for result in results) else "home"
+    health = f"{statuses[OK]} ok, {statuses[WARN]} warn"
+    if statuses[ORPHAN]:
+        health += f", {statuses[ORPHAN]} orphan (lessons that no agent is told to read)"
+    homes = f"{count(len(results), noun(results))}: {health}; "
+    homes += f"{raw} raw and {approved} consolidated lessons"
     return [
         f"The loop: {sum(result.unreviewed for result in results)} unreviewed, "
         f"{sum(result.helped for result in results)} helped, "
         f"{count(sum(result.relapses for result in results), 'relapse')}",
-        f"{count(len(results), noun)}: {statuses[OK]} ok, {statuses[WARN]} warn, "
-        f"{statuses[ORPHAN]} orphan; {raw} raw and {approved} consolidated lessons; "
-        f"{unwired} with no loop",
+        f"{homes}; {unwired} more not wired" if unwired else homes,
     ]
 
 
@@ -35,7 +41,7 @@ def period_counts(period: Period) -> list[str]:
         f"  Lessons: {totals['added']} added, {totals['approved']} approved, "
         f"{totals['rejected']} rejected, {totals['retired']} retired",
         f"  Marks: {totals['helped']} helped, {totals['wrong']} wrong",
-        f"  Relapses: {totals['relapses']}, counting settled ones",
+        f"  Relapses: {totals['relapses']} (times that an approved lesson's mistake came back)",
         f"  {OWN_ACCOUNT}",
     ]
 

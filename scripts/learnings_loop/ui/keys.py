@@ -62,7 +62,9 @@ def choose(offered: Sequence[str]) -> str:
     """Wait for one of these keys, and return it. Empty if the person cancels."""
     print("> ", end="", flush=True)
     while (pressed := key()) not in (*offered, *_CANCEL):
-        continue
+        if pressed.isprintable():
+            choices = " ".join(filter(str.isprintable, offered))
+            print(f"{pressed} does nothing here; press one of: {choices}\n> ", end="", flush=True)
     print(pressed if pressed.isprintable() else "")
     return pressed if pressed in offered else ""
 
@@ -95,7 +97,7 @@ def _edited(before: str, after: str, pressed: str) -> tuple[str, str]:
         (_ERASE_LEFT,): ("", after),
         (_ERASE_RIGHT,): (before, ""),
     }
-    typed = pressed if pressed >= " " else ""
-    return next(
-        (text for keys, text in effects.items() if pressed in keys), (before + typed, after)
-    )
+    for keys, text in effects.items():
+        if pressed in keys:
+            return text
+    return (before + pressed, after) if pressed >= " " else (before, after)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..base.errors import Refusal
 from ..model import proposals
+from ..model.actions import REWORD
 from ..model.choices import Request
 from ..model.inbox import Inbox
 from ..model.lesson import APPROVED, UNREVIEWED, Lesson
@@ -52,8 +53,8 @@ def offered(inbox: Inbox, proposal: Proposal) -> list[str]:
     found = []
     for key in order:
         if key == "1":
-            found += [n for n, actions in zip(NUMBERS, allowed) if "reword" in actions]
-        elif all(_NEEDS.get(key, "reword") in actions for actions in allowed):
+            found += [digit for digit, actions in zip(NUMBERS, allowed) if REWORD in actions]
+        elif all(_NEEDS.get(key, REWORD) in actions for actions in allowed):
             found.append(key)
     if any(set(lessons) & set(proposal_text.opposed(inbox, lesson)) for lesson in lessons):
         joining = "j" if proposal.kind == proposals.RELATED else "a"  # it would need new words
@@ -78,9 +79,8 @@ def requests(key: str, proposal: Proposal) -> list[Request]:
         kept = lessons[int(key) - 1]
         if proposal.kind == proposals.DISPUTED and kept.state != APPROVED:
             return _each(APPROVE, [kept])  # which retires the lesson that it replaces
-        return _each(APPROVE, [kept]) + _each(
-            REJECT, [other for other in lessons if other is not kept]
-        )
+        others = [lesson for lesson in lessons if lesson is not kept]
+        return _each(APPROVE, [kept]) + _each(REJECT, others)
     if key == "a" and proposal.kind == proposals.RELATED:
         return _each(APPROVE, unapproved) or dismissal
     if key == "a" and not unapproved and proposal.kind not in proposal_text.ANSWERED_BY_APPROVAL:
@@ -104,7 +104,8 @@ def requests(key: str, proposal: Proposal) -> list[Request]:
 def for_the_rest(action: str, inbox: Inbox, rest: Sequence[Proposal]) -> list[Request]:
     """Approve or reject each unreviewed lesson in `rest`. A dispute needs its own look."""
     urgent = (proposals.RELAPSE, proposals.DISPUTED, proposals.CONFLICT)
-    taken = {lesson for p in inbox.proposals if p.kind in urgent for lesson in p.lessons}
+    disputes = [proposal for proposal in inbox.proposals if proposal.kind in urgent]
+    taken = {lesson for dispute in disputes for lesson in dispute.lessons}
     found = []
     for proposal in rest:
         unreviewed = (lesson for lesson in proposal.lessons if lesson.state == UNREVIEWED)

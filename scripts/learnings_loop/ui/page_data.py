@@ -65,7 +65,8 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
             continue
         is_withheld = lesson.state == REJECTED and not inbox.about(lesson)
         words = "" if is_withheld else wording.shown(lesson.words)
-        last = next((d for d in reversed(lesson.counted_decisions) if d.action != RENAME), None)
+        latest_first = reversed(lesson.counted_decisions)
+        last = next((decision for decision in latest_first if decision.action != RENAME), None)
         rows.append(
             {
                 "home": home,

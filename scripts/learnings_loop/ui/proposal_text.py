@@ -29,11 +29,10 @@ _LEAST_SHARED = 0.2
 
 def actions(inbox: Inbox, lesson: Lesson) -> list[str]:
     """The plan actions to offer for a lesson, the likeliest first."""
-    is_proposed = bool(inbox.about(lesson))
-    if inbox.lessons.memory.damage or not (is_proposed or lesson.state in LIVE):
+    kinds = {proposal.kind for proposal in inbox.about(lesson)}
+    if inbox.lessons.memory.damage or not (kinds or lesson.state in LIVE):
         return []
     left_out = []
-    kinds = {proposal.kind for proposal in inbox.about(lesson)}
     if lesson.state == APPROVED and kinds.isdisjoint(ANSWERED_BY_APPROVAL):
         left_out.append(APPROVE)  # it would change nothing
     if shown(lesson.words) != lesson.words:
@@ -77,13 +76,12 @@ def marked(pieces: Pieces) -> str:
     return "".join(output.emphasis(text) if differs else text for text, differs in pieces)
 
 
-def title(home: Home, proposal: Proposal) -> str:
-    kind = proposal.kind.upper().replace("-", " ")
-    return f"{kind} {proposal.id}  {home.name}: {shown(proposal.why)}"
+def kind(proposal: Proposal) -> str:
+    return proposal.kind.upper().replace("-", " ")
 
 
 def show(home: Home, proposal: Proposal) -> None:
-    output.say(title(home, proposal), "bold")
+    output.say(f"{kind(proposal)} {proposal.id}  {home.name}: {shown(proposal.why)}", "bold")
     for lesson, pieces in zip(proposal.lessons, texts(proposal)):
         state = "" if lesson.state == UNREVIEWED else f" ({lesson.state})"
         day = lesson.last_seen if lesson.state == APPROVED else lesson.wording.date

@@ -32,6 +32,7 @@ class _Step(NamedTuple):
     call: int | None  # of the decisions that it saved
     items: int  # how many it took off the queue
     passed: set[str]  # the proposals that this walk does not show again
+    moved_to: Home | None = None
 
 
 class Walk:
@@ -54,7 +55,7 @@ class Walk:
                 inbox, proposal = queue[0]
                 rest = [waiting for its_inbox, waiting in queue if its_inbox is inbox]
                 progress = f"[{done + 1}/{done + len(queue)}] {len(rest)} left in {inbox.home.name}"
-                _show(inbox.home, proposal, progress)
+                _show(proposal, progress)
                 key = self._ask(inbox, rest)
                 if key == "q":
                     break
@@ -72,8 +73,11 @@ class Walk:
 
     def _queue(self) -> list[tuple[Inbox, Proposal]]:
         passed = {(step.home, proposal_id) for step in self.steps for proposal_id in step.passed}
-        items = ((inbox, proposal) for inbox, proposal, _ in by_urgency(self.inboxes.values()))
-        return [item for item in items if (item[0].home, item[1].id) not in passed]
+        return [
+            (inbox, proposal)
+            for inbox, proposal, _ in by_urgency(self.inboxes.values())
+            if (inbox.home, proposal.id) not in passed
+        ]
 
     def _ask(self, inbox: Inbox, rest: list[Proposal]) -> str:
         """Offer the keys for the first of `rest`, and wait for one of them."""
@@ -94,7 +98,8 @@ class Walk:
     def _carry_out(self, key: str, inbox: Inbox, rest: list[Proposal]) -> None:
         about = rest if key in "nAR" else rest[:1]
         if key in "sn":
-            self.steps.append(_Step(inbox.home, None, len(about), {p.id for p in about}))
+            passed = {proposal.id for proposal in about}
+            self.steps.append(_Step(inbox.home, None, len(about), passed))
         elif key == "b":
             self._back()
         elif key in "AR":
@@ -104,7 +109,8 @@ class Walk:
             self._save(inbox, requests, about)
 
     def _save(self, inbox: Inbox, requests: list[Request], about: list[Proposal]) -> None:
-        home, waiting, current = inbox.home, len(self._queue()), [p.id for p in about]
+        home, waiting = inbox.home, len(self._queue())
+        current = [proposal.id for proposal in about]
         to = review.destination(self.root, requests[0].to) if requests[0].action == MOVE else None
         try:
             done = review.apply([home], requests, self.today, to, current=current)
@@ -115,30 +121,35 @@ class Walk:
         for _, outcome in done.said:
             for line in outcome.split("\n"):
                 output.say(shorten(line, _width()), "green")
-        self._refresh(home, *([to] if to else []))
-        # A stale lesson is still stale once it is approved, but it has had its look for today.
-        seen = {(p.kind, lesson.id) for p in about for lesson in p.lessons}
-        again = {
-            p.id
-            for p in self.inboxes[home].proposals
-            if p.kind in (proposals.STALE, proposals.RELATED)
-            if all((p.kind, lesson.id) in seen for lesson in p.lessons)
-        }
-        self.steps.append(_Step(home, done.call, max(1, waiting - len(self._queue())), again))
+        self._refresh(home, to)
+        taken_off = max(1, waiting - len(self._queue()))
+        passed = _repeats(self.inboxes[home], about)
+        self.steps.append(_Step(home, done.call, taken_off, passed, to))
 
     def _back(self) -> None:
         step = self.steps[-1]
-        said = review.undo([step.home], None, self.today, step.call).said if step.call else []
-        for _, outcome in said:
-            output.say(outcome, "yellow")
+        if step.call:
+            for _, outcome in review.undo([step.home], None, self.today, step.call).said:
+                output.say(outcome, "yellow")
         self.steps.pop()
-        self._refresh(step.home, *(home for home, _ in said))
+        self._refresh(step.home, step.moved_to)
 
-    def _refresh(self, *changed: Home) -> None:
+    def _refresh(self, *changed: Home | None) -> None:
         """Read these homes again, by whatever path the walk knows them."""
-        stores = {home.store.resolve() for home in changed}
+        stores = {home.store.resolve() for home in changed if home}
         homes = [home for home in self.inboxes if home.store.resolve() in stores]
         self.inboxes.update(zip(homes, gather(map(read, homes), self.today, self.since)))
+
+
+def _repeats(inbox: Inbox, decided: list[Proposal]) -> set[str]:
+    """The ids of proposals that only ask again: a stale lesson is still stale once approved."""
+    seen = {(proposal.kind, lesson.id) for proposal in decided for lesson in proposal.lessons}
+    return {
+        proposal.id
+        for proposal in inbox.proposals
+        if proposal.kind in (proposals.STALE, proposals.RELATED)
+        if all((proposal.kind, lesson.id) in seen for lesson in proposal.lessons)
+    }
 
 
 def _make_room(inbox: Inbox, about: list[Proposal], full: actions.OverCap) -> list[Request]:
@@ -171,13 +182,14 @@ def _print_wrapped(text: str) -> None:
         print(f"    {line}")
 
 
-def _show(home: Home, proposal: Proposal, progress: str) -> None:
+def _show(proposal: Proposal, progress: str) -> None:
     output.say(f"\n{progress}", "dim")
-    output.say(proposal_text.title(home, proposal), "bold")
+    output.say(f"{proposal_text.kind(proposal)}: {shown(proposal.why)}", "bold")
     pairs = zip(proposal.lessons, proposal_text.texts(proposal))
     for number, (lesson, pieces) in enumerate(pairs, 1):
         label = f"{number}. " if len(proposal.lessons) > 1 else ""
-        output.say(f"  {label}{lesson.id}  {lesson.state}, {proposal_text.facts(lesson)}", "dim")
+        facts = proposal_text.facts(lesson)
+        output.say(f"  {label}lesson {lesson.id}: {lesson.state}, {facts}", "dim")
         if len(pieces) == 1:
             _print_wrapped(proposal_text.marked(pieces))
         else:  # the escapes that mark differences would count as width

@@ -59,7 +59,9 @@ class Cutter:
         heading, *rest = part
         is_sentence = is_long(heading.text) and not heading.ends_in_colon
         body = [block for block in rest if block.kind in (ITEM, PARAGRAPH, ROW)]
-        prose = [block for block in body if block.kind == PARAGRAPH and not block.ends_in_colon]
+        prose = [block for block in body if block.kind == PARAGRAPH]
+        if prose != body:  # "These matter:" above a list is part of the list
+            prose = [block for block in prose if not block.ends_in_colon]
         names = [_name(block) for block in body]
         below = [subpart[0].text for subpart in _split(rest)[1]]
         if heading.line in self.titles or sections.of_heading(heading.text):

@@ -14,6 +14,7 @@ ITEM, PARAGRAPH, ROW, HEADER, RULE = "item", "paragraph", "row", "header", "rule
 _MARKER = re.compile(r"^\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
 LONGEST_HEADING = 300  # characters; it is repeated in each lesson below it
 _RULE = re.compile(r"([-*_=])(?: ?\1){2,}|(?:<{7}|>{7}|\|{7})(?: \S+)?|</?details>")
+Blocks = list["Block"]
 
 
 class Block(NamedTuple):
@@ -44,9 +45,6 @@ class Block(NamedTuple):
         margin = min((indent_of(line.raw) for line in self.more if line.raw[0] == " "), default=0)
         nested = (line._replace(raw=line.raw.removeprefix(" " * margin)) for line in self.more)
         return blocks_of([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
-
-
-Blocks = list[Block]
 
 
 def cells(row: str) -> list[str]:
