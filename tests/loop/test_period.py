@@ -1,5 +1,6 @@
 """`audit --since`: what a period gave."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -74,16 +75,13 @@ def test_the_report_names_what_helped_what_never_did_and_what_it_costs(skill):
     mark(skill, "helped", good, 1)
     mark(skill, "helped", best, 1, 15)
     mark(skill, "helped", earlier, 60)
-    details = report("audit", skill, "--since", ago(30))["period_details"]
-    assert [(use["id"], use["helped"]) for use in details["helped_most"]] == [(best, 2), (good, 1)]
-    assert [use["text"] for use in details["never_helped"]] == ["Quote paths."]
-    assert [week["helped"] for week in details["weeks"] if week["helped"]] == [1, 2]
-    assert {date.fromisoformat(week["monday"]).weekday() for week in details["weeks"]} == {0}
-    [cost] = details["characters"]
-    assert cost["recall"] == pytest.approx(len(run("recall", skill).stdout), rel=0.3)
     said = run("audit", skill, "--since", ago(30)).stdout
-    for words in ("3 helped", "agents' own account", "(helped 2x) Embed fonts.", "by the hook"):
-        assert words in said
+    assert "3 helped" in said and "agents' own account" in said
+    assert re.findall(r"(\w+) \(helped (\d)x\)", said) == [(best, "2"), (good, "1")]
+    assert re.findall(r"(\w+) \(approved on", said) == [unused]
+    assert "--retire ID" in said
+    by_recall = int(re.search(r"(\d+) by recall", said)[1])
+    assert by_recall == pytest.approx(len(run("recall", skill).stdout), rel=0.3)
 
 
 def test_it_repeats_no_secret_and_no_rejected_lesson(skill):
@@ -91,11 +89,10 @@ def test_it_repeats_no_secret_and_no_rejected_lesson(skill):
     rejected = append(skill, "Use tabs.", days=5)
     mark(skill, "helped", rejected, 1)
     run("review", skill, "--reject", rejected)
-    for form in ([], ["--json"]):
-        said = run("audit", skill, "--since", ago(30), *form, code=1).stdout
-        assert "Use [REDACTED" in said
-        assert token() not in said
-        assert "Use tabs" not in said
+    said = run("audit", skill, "--since", ago(30), code=1).stdout
+    assert "Use [REDACTED" in said
+    assert token() not in said
+    assert "Use tabs" not in said
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,9 @@ from ..base.text import count
 from ..loop import filing
 from ..loop.audit import OK, Audit, audit, severity
 from ..loop.audit_git import GIT_SKIPPED, NO_DRIVER
-from ..loop.period import COUNTS, Period, Use, measure
+from ..loop.period import COUNTS, Period, measure
 from ..skills.home import CONSOLIDATED, RAW
 from ..storage.memory import CONSOLIDATED_CAP, RAW_CAP, read
-from ..storage.wording import shown
 from ..ui import audit_text, options, output
 from ..ui.notices import notices
 
@@ -65,7 +64,9 @@ def run(args: Namespace) -> int:
         page.write(results, unwired, args)
     if args.json:
         report = {"skills": list(map(_home_json, results)), "unwired": unwired, "notices": told}
-        output.as_json(report | (_period_json(period) if period else {}))
+        if period:
+            report["period"] = {name: period.totals[name] for name in COUNTS if name != "retired"}
+        output.as_json(report)
     elif args.format == "github":
         _for_github(results, closing)
     elif args.html:
@@ -139,28 +140,6 @@ def _home_json(result: Audit) -> dict[str, object]:
         "status": result.status,
         "findings": list(map(output.finding_json, result.findings)),
         "notes": list(map(output.finding_json, result.notes)),
-    }
-
-
-def _period_json(period: Period) -> dict[str, object]:
-    def use_json(use: Use) -> dict[str, object]:
-        text = shown(use.lesson.words)
-        return {"home": use.home.name, "id": use.lesson.id, "text": text, "helped": use.helped}
-
-    totals = period.totals
-    return {
-        "period": {name: totals[name] for name in COUNTS if name != "retired"},
-        "period_details": {
-            "since": period.since,
-            "retired": totals["retired"],
-            "weeks": [
-                {"monday": monday, **{name: counts[name] for name in COUNTS}}
-                for monday, counts in period.weeks.items()
-            ],
-            "helped_most": list(map(use_json, period.helped_most)),
-            "never_helped": list(map(use_json, period.never_helped)),
-            "characters": [{**cost._asdict(), "home": cost.home.name} for cost in period.costs],
-        },
     }
 
 

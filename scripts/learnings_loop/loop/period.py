@@ -68,7 +68,7 @@ def measure(every: Sequence[Lessons], since: date) -> Period:
     unused.sort(key=lambda use: use.lesson.decided_on or date.min)
     costs = [_cost(lessons) for lessons in every]
     costs.sort(key=lambda cost: -cost.recall)
-    return Period(since, dict(sorted(weeks.items())), helpful[:_MOST_HELPFUL], unused, costs)
+    return Period(since, weeks, helpful[:_MOST_HELPFUL], unused, costs)
 
 
 def _cost(lessons: Lessons) -> Cost:
