@@ -27,7 +27,9 @@ def bytecode(tmp_path_factory):
 def home(tmp_path, monkeypatch, bytecode):
     """Every test gets an empty home and its own working and temporary folders."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "CODEX", "ANTHROPIC", "GIT_", "XDG_", "PYTHONDONT")):
+        if name.startswith(
+            ("CLAUDE", "CODEX", "ANTHROPIC", "GIT_", "XDG_", "LEARNINGS_", "PYTHONDONT")
+        ):
             monkeypatch.delenv(name)
     for folder in ("home", "work", "tmp"):
         (tmp_path / folder).mkdir()
@@ -38,6 +40,9 @@ def home(tmp_path, monkeypatch, bytecode):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     monkeypatch.setattr(tempfile, "tempdir", None)  # it remembers the last TMPDIR
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv(
+        "GIT_CEILING_DIRECTORIES", str(tmp_path.parent)
+    )  # it may lie in a repository
     monkeypatch.setenv("LEARNINGS_DEBUG", "1")
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode))
     paths.forget()

@@ -53,7 +53,13 @@ def _root_of(folder: str) -> Path | None:
     if os.access(entry, os.F_OK):
         if os.path.getsize(entry) if os.path.isfile(entry) else os.path.exists(f"{entry}/HEAD"):
             return Path(folder)
-    return None if folder == os.path.dirname(folder) else _root_of(os.path.dirname(folder))
+    return None if is_topmost(folder) else _root_of(os.path.dirname(folder))
+
+
+def is_topmost(folder: Path | str) -> bool:
+    """Tell whether a search upwards ends here: at the root, or where git is told to stop."""
+    ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
+    return os.path.dirname(folder) in (str(folder), *ceilings)
 
 
 def project_root() -> Path:

@@ -87,7 +87,11 @@ def _in_project(kind: str, event: HookEvent) -> list[Path]:
     folders = []
     for folder in (event.start, *event.start.parents):
         folders.append(folder / ".claude" / kind)
-        if Path(paths.real(folder)) == root or folder == locations.home():
+        if (
+            Path(paths.real(folder)) == root
+            or folder == locations.home()
+            or paths.is_topmost(folder)
+        ):
             break
     if root and not folders[-1].is_dir() and (place := clones.place_of(folders[-1])):
         folders += [place.twin] if place.twin else []

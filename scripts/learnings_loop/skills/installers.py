@@ -56,7 +56,7 @@ def lock_folder(library: Path) -> Path | None:
     """The nearest folder with a project's lock file, up to the top of the repository."""
     if os.path.exists(library / _PROJECT_LOCK):
         return library
-    if library in (library.parent, paths.root_of(library), locations.home()):
+    if paths.is_topmost(library) or library in (paths.root_of(library), locations.home()):
         return None
     return lock_folder(library.parent)
 
