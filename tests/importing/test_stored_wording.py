@@ -7,7 +7,8 @@ import pytest
 from tests.support import ROOT, read, report, write
 
 CASES = json.loads(read(ROOT / "tests/stored/imports-0.2.0.json"))
-REWORDED = ("topics, as items",)  # 0.2.0 dropped a list's lead-in when it was given a unit
+# 0.2.0 joined an index's line to its note, and dropped a list's lead-in when it was given a unit.
+REWORDED = ("an index", "an index and its notes", "topics, as items")
 
 
 @pytest.mark.parametrize("name", CASES)

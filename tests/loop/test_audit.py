@@ -34,7 +34,10 @@ def test_one_line_a_skill_then_a_total(skill, work):
         == f"webhooks  raw=2/150  consolidated=0/60  oldest={ago(200)}  addendum=yes  status=ok"
     )
     assert sum(line.startswith("note:") for line in lines) == 2
-    assert lines[-1] == "1 skill: 1 ok, 0 warn; 2 raw and 0 consolidated lessons; 1 more not wired"
+    assert (
+        lines[-1]
+        == "1 skill: 1 ok, 0 warn, 0 orphan; 2 raw and 0 consolidated lessons; 1 with no loop"
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ RELEASE = "62445df"
 NOTE = (
     "---\nname: terse\ntype: feedback\ndate: 2026-02-01\n---\nSkip the recap.\n\n**Why:** Long.\n"
 )
+INDEX = "- [Terse](terse.md) — be brief\n- [Ports](ports.md) - read them\n"
 TOPICS = (
     "# Billing: lessons learned\n\n## What worked\n- Small steps,\n  one at a time\n"
     "## Stripe\n1. Events repeat (2026-01-09)\n   * Key on the id\n\n     ```sh\n     replay\n"
@@ -45,6 +46,8 @@ CASES = {
     "runs of fields": ({"lessons.md": RUNS}, ["source/lessons.md"]),
     "paragraphs": ({"notes.txt": PARAGRAPHS}, ["source/notes.txt", "--unit", "paragraph"]),
     "a note": ({"terse.md": NOTE}, ["source"]),
+    "an index": ({"MEMORY.md": INDEX, "terse.md": NOTE}, ["source/MEMORY.md"]),
+    "an index and its notes": ({"MEMORY.md": INDEX, "terse.md": NOTE}, ["source"]),
 }
 
 

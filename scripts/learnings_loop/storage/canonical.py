@@ -11,7 +11,7 @@ from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.home import ARCHIVE
 from . import editing, sections
-from .entry import Entry, Tags, render, split_date, split_trailing_date
+from .entry import Entry, Tags, render, split_any_date
 from .lesson_file import LessonFile, is_plain, parse
 from .wording import shown_lines
 
@@ -107,9 +107,7 @@ def _canonical(file: LessonFile, entry: Entry) -> list[str]:
     if is_plain(file, entry.line - 1, entry.end):
         first, rest = " ".join([first, *rest]), []
     content = " ".join(first.lstrip()[1:].split())
-    spelled, body = split_date(content)
-    if not spelled:
-        spelled, body = split_trailing_date(content)
+    _, body = split_any_date(content)
     return [render(entry.date, body).rstrip(), *rest]
 
 

@@ -247,9 +247,16 @@ def _leading_date(content: str) -> tuple[str, str] | None:
     return found[2], re.sub(r"^ ?(?::|[—–]|--?(?= )|\|(?= ))", "", rest).strip()
 
 
-def split_trailing_date(content: str) -> tuple[str | None, str]:
-    """The same for a date in brackets at the end."""
+def split_any_date(content: str) -> tuple[str | None, str]:
+    """The date that opens a bullet, or else one in brackets at its end, and the rest."""
+    if (opening := split_date(content))[0]:
+        return opening
     if content.rstrip(".*_")[-1:] not in (")", "]"):
         return None, content
     found = re.search(rf" ?[*_]?\\?[(\[]({dates.PATTERN})\\?[)\]][*_]?(\.?)$", content)
     return (found[1], content[: found.start()] + found[2]) if found else (None, content)
+
+
+def has_date(bullet: str) -> bool:
+    """Tell whether a bullet's first line has a date of its own, and not only its heading's."""
+    return bool(split_any_date(bullet.strip()[1:].strip())[0])

@@ -14,7 +14,7 @@ from ..base.records import NamedTuple
 from ..base.text import count
 from ..skills.home import CONSOLIDATED, RAW, REVIEWS
 from . import sections
-from .entry import Entry, key_of, spelling, split_date, split_tags, split_trailing_date
+from .entry import Entry, key_of, spelling, split_any_date, split_date, split_tags
 
 CONFLICT_MARKERS, UNCLOSED, UNREAD = "conflict-markers", "unclosed", "unread"
 CUT_SHORT = "cut-short"
@@ -203,9 +203,7 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
                 UNREAD, "a dated entry under Filter Override is no lesson; move it to a section"
             )
         return
-    spelled, body = split_date(content)
-    if not spelled:
-        spelled, body = split_trailing_date(content)
+    spelled, body = split_any_date(content)
     text, tags = split_tags(body)
     if not text and not tags.link:
         problem("empty", "an entry with no text; write the lesson or delete the bullet")

@@ -21,16 +21,14 @@ def total(results: list[Audit], unwired: int) -> list[str]:
     statuses = Counter(result.status for result in results)
     raw = sum(result.memory.count(RAW) for result in results)
     approved = sum(result.memory.count(CONSOLIDATED) for result in results)
-    health = f"{statuses[OK]} ok, {statuses[WARN]} warn"
-    if statuses[ORPHAN]:
-        health += f", {statuses[ORPHAN]} orphan (lessons that no agent is told to read)"
+    health = f"{statuses[OK]} ok, {statuses[WARN]} warn, {statuses[ORPHAN]} orphan"
     homes = f"{count(len(results), noun(results))}: {health}; "
     homes += f"{raw} raw and {approved} consolidated lessons"
     return [
         f"The loop: {sum(result.unreviewed for result in results)} unreviewed, "
         f"{sum(result.helped for result in results)} helped, "
         f"{count(sum(result.relapses for result in results), 'relapse')}",
-        f"{homes}; {unwired} more not wired" if unwired else homes,
+        f"{homes}; {unwired} with no loop",
     ]
 
 

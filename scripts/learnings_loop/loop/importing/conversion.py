@@ -10,7 +10,7 @@ from ...base.markdown import CODE
 from ...model.lesson import Lessons
 from ...storage import editing, sections
 from ...storage.canonical import Renamed, Tidied, tidy
-from ...storage.entry import Entry, render, split_date, split_trailing_date
+from ...storage.entry import Entry, has_date, render
 from ...storage.lesson_file import MAX_LINES, LessonFile, parse
 from ...storage.wording import shown_lines
 from . import vocabulary
@@ -59,7 +59,7 @@ def _completed(
     renamed: Renamed = []
     for entry in sorted(entries, key=lambda entry: entry.line):
         bullet = editing.outdented(file.lines_of(entry.line - 1, entry.end))
-        if not (entry.date and _has_date(bullet[0])):
+        if not (entry.date and has_date(bullet[0])):
             bullet[0] = render(entry.date or today, bullet[0][1:].lstrip())
         chosen = entry.section or vocabulary.section(entry.heading)[0] or section
         place = (chosen,) if vocabulary.is_generic(entry.heading) else (chosen, entry.heading)
@@ -73,12 +73,7 @@ def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
     """Tell whether a bullet is surely a lesson. Any other may be one field of a longer one."""
     lesson = lessons.by_key.get(entry.key)
     is_known = not lesson or bool(lesson.decisions or lesson.marks)
-    return is_known or _has_date(bullet) or entry.text != entry.body
-
-
-def _has_date(bullet: str) -> bool:
-    content = bullet.strip()[1:].strip()
-    return bool(split_date(content)[0] or split_trailing_date(content)[0])
+    return is_known or has_date(bullet) or entry.text != entry.body
 
 
 def _numbers(spans: Iterable[Entry | Found]) -> set[int]:

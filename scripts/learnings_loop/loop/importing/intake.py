@@ -85,6 +85,12 @@ def _sift(read: Iterator[Arrival], lessons: Lessons) -> tuple[list[Arrival], lis
     entries = lessons.memory.entries() + lessons.memory.kept
     known = {plain(entry.text): entry for entry in entries if not reverses(entry.heading)}
     known |= {plain(entry.words): entry for entry in entries}
+    for entry in entries:  # 0.2.0 stored a line of an index and its note as one entry
+        joined, label, note = entry.text.rpartition(" - Note: ")
+        pieces = joined.split(" - ") if ".md" in note else []
+        for at in range(1, min(len(pieces), 3) + 1):
+            line, text = " - ".join(pieces[:at]) + label + note, " - ".join(pieces[at:])
+            known[plain(line)] = known[plain(text)] = entry
     new: dict[object, Arrival] = {}
     skipped = []
     for arrival in read:
