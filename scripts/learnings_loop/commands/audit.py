@@ -13,7 +13,6 @@ from pathlib import Path
 
 from ..base.errors import Finding, LoopError
 from ..base.text import count
-from ..loop import filing
 from ..loop.audit import OK, Audit, audit, severity
 from ..loop.audit_git import GIT_SKIPPED, NO_DRIVER
 from ..loop.period import COUNTS, Period, measure
@@ -48,6 +47,8 @@ def run(args: Namespace) -> int:
     try:
         homes = options.chosen_homes(args.paths, args.changed)
     except LoopError:
+        from ..loop import filing
+
         if args.changed is not None or not filing.waiting_for(args.paths):
             raise
         homes = []  # a repository's first lesson is still in the outbox
@@ -57,7 +58,8 @@ def run(args: Namespace) -> int:
     period = measure(every, args.since) if args.since else None
     told = notices(every, today, args.paths)
     closing = [f"note: {line}" for line in told] + audit_text.total(results, unwired)
-    closing += _period_lines(period, whole=args.notes) if period else []
+    if period:
+        closing += _period_lines(period, whole=args.notes)
     if args.html:
         from ..ui import page
 

@@ -43,6 +43,10 @@ def with_evidence(
     lessons: list[Lesson], marks: Collection[Mark], decisions: Sequence[Decision], ids: Ids
 ) -> list[Lesson]:
     """The same lessons, with their marks, challenges and repeats."""
+    entries = (entry for lesson in lessons for entry in lesson.entries)
+    has_questions = any(decision.is_question for decision in decisions)
+    if not (marks or has_questions or any(entry.tags.link for entry in entries)):
+        return lessons  # as in most homes
     answers = [token for decision in decisions for token in decision.answers]
     answered = {*answers, *ids.stored_keys(answers)}
     lessons = _with_marks(lessons, marks, answered, ids)
@@ -51,8 +55,6 @@ def with_evidence(
         for claim in _claims(lessons, marks, ids)
         if claim.kind == SAME or claim.token not in answered
     ]
-    if not claims and not any(decision.is_question for decision in decisions):
-        return lessons  # as in most homes
     lessons = _with_superseded(lessons, [claim for claim in claims if claim.kind == SUPERSEDES])
     return _with_claims(lessons, [*claims, *_open_questions(lessons, decisions, ids)])
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
+from pathlib import Path
 
 from ..base.text import count
 from ..instincts import store
-from ..loop import briefing, filing
+from ..loop import briefing
 from ..model.lesson import Lessons
+from ..skills import discovery
+from ..storage import outbox_search
 from ..storage.wording import shown
-from . import saves
 
 _MOST_SAVES = 5
 
@@ -29,11 +31,20 @@ def notices(every: Sequence[Lessons], today: date, paths: Sequence[str]) -> list
             f"{count(len(ready), 'instinct')} confident enough to consider: {names}; "
             "`learnings instinct promote ID` approves one as a lesson"
         )
+    starts = [Path.cwd(), *map(discovery.resolve, paths)]
+    if outbox_search.queue().is_dir() or outbox_search.in_workspaces(*starts):
+        lines += _waiting_saves(paths)
+    return lines
+
+
+def _waiting_saves(paths: Sequence[str]) -> Iterator[str]:
+    from ..loop import filing  # it brings in every writer, which an audit does not need
+    from . import saves
+
     if waiting := filing.waiting_for(paths):
-        lines.append(
+        yield (
             f"{count(len(waiting), 'save')} waiting in the outbox; `learnings candidates` lists "
             "them, and `learnings tidy PATH --apply` files them"
         )
         shared = [record for record in waiting if record.save and not record.save.local]
-        lines += [f"waiting: {saves.line(record)}" for record in shared[:_MOST_SAVES]]
-    return lines
+        yield from (f"waiting: {saves.line(record)}" for record in shared[:_MOST_SAVES])
