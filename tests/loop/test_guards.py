@@ -1,0 +1,173 @@
+"""Guards in the model and the storage that no ordinary use passes through."""
+
+import json
+import os
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from learnings_loop.base.errors import Refusal
+from learnings_loop.loop.gather import gather
+from learnings_loop.model import actions
+from learnings_loop.skills.home import Home
+from learnings_loop.storage import memory
+from learnings_loop.storage.entry import fingerprints, key_of, spelling
+from learnings_loop.storage.merge import merge
+from tests.support import (
+    ago,
+    append,
+    lessons,
+    make_skill,
+    proposals,
+    read,
+    recalled,
+    report,
+    run,
+    snapshot,
+    write,
+)
+
+RAW, APPROVED, DECISIONS = "learnings.md", "learnings.consolidated.md", "learnings.reviews.jsonl"
+
+
+def kinds(skill):
+    return [proposal["kind"] for proposal in proposals(skill)]
+
+
+def decisions(skill, *records):
+    write(skill / DECISIONS, "".join(json.dumps({"date": ago(0), **r}) + "\n" for r in records))
+
+
+def test_forgetting_reaches_a_line_that_joined_the_lesson_to_another(skill):
+    kept, gone = append(skill, "Bill early.", days=5), append(skill, "Acme is late.")
+    run("review", skill, "--approve", kept, gone, "--text", "Bill Acme early.")
+    run("review", skill, "--undo")
+    run("review", skill, "--forget", gone)
+    assert (b"Acme" in b"".join(snapshot(skill).values()), recalled(skill)) == (
+        False,
+        ["Bill early."],
+    )
+
+
+@pytest.mark.parametrize(("link", "is_kept"), [("confirms", False), ("conflicts", True)])
+def test_a_forget_of_0_2_0_hides_a_copy_and_spares_words_that_were_saved_anew(skill, link, is_kept):
+    key = key_of(date.fromisoformat(ago(9)), "Acme is late.")
+    lessons(skill, (1, f"Acme is late. ({link} {key[:7]})"))
+    record = {"schema_version": 2, "action": "forget", "call": 1, "id": "a", "entries": [key]}
+    decisions(skill, {**record, "about": [fingerprints("Acme is late.")[1]]})
+    assert bool(recalled(skill)) == is_kept
+
+
+def test_a_conflict_that_0_1_0_dismissed_stays_answered(skill):
+    first = append(skill, "Apple.", days=5)
+    second = append(skill, "Birch.", "--conflicts", first)
+    record = {"schema_version": 1, "action": "dismiss", "kind": "conflict"}
+    decisions(skill, {**record, "entries": [first, second]})
+    assert [entry["disputed"] for entry in report("recall", skill)["entries"]] == [False, False]
+
+
+@pytest.mark.parametrize("local_first", [True, False])
+def test_a_local_note_against_an_unreviewed_lesson_is_no_business_of_the_review(skill, local_first):
+    note = append(skill, "Apple.", "--local", days=9 if local_first else 1)
+    run("mark", skill, "--conflict", note, append(skill, "Birch.", days=5))
+    assert kinds(skill) == []
+
+
+def test_approving_retires_only_an_approved_lesson_that_it_supersedes(skill):
+    old = append(skill, "Apple.", days=9)
+    new = append(skill, "Birch.", "--supersedes", old, days=5)
+    run("mark", skill, "--helped", old)
+    run("review", skill, "--approve", new)
+    assert recalled(skill) == ["Birch.", "Apple."]
+
+
+def test_a_rejected_mistake_that_is_seen_again_is_no_relapse(skill):
+    run("review", skill, "--reject", append(skill, "Apple.", days=9))
+    append(skill, "Apple.")
+    assert (kinds(skill), report("audit", skill)["skills"][0]["relapses"]) == (["promote"], 0)
+
+
+def test_an_undated_line_is_never_idle(skill):
+    write(skill / APPROVED, "## Domain Knowledge\n- Use tabs.\n")
+    assert proposals(skill, code=1) == []
+
+
+def test_a_lesson_whose_superseded_one_is_gone_can_be_moved(skill):
+    lessons(skill, (1, "Apple. (supersedes 1234567)"))
+    [lesson] = report("recall", skill)["entries"]
+    run("review", skill, "--move", lesson["id"], "--to", other := make_skill(skill / "../other"))
+    assert recalled(other) == ["Apple."]
+
+
+def test_an_id_that_two_lessons_share_does_not_echo_the_rejected_one(skill):
+    bullet = f"- [{ago(1)}] Skip it.\n"
+    write(skill / RAW, f"## Domain Knowledge\n### Staging\n{bullet}### Live\n{bullet}")
+    ids = {entry["text"][:4]: entry["id"] for entry in report("recall", skill)["entries"]}
+    run("review", skill, "--reject", ids["Live"])
+    error = run("mark", skill, "--helped", ids["Live"][:7], code=1).stderr
+    assert ("Staging" in error, "Live" in error, ids["Live"] in error) == (True, False, True)
+
+
+def test_only_what_would_change_something_is_offered_and_the_least_used_make_room(skill):
+    lessons(skill, (9, "Helped."), (5, "Newer."), (8, "Older."), name=APPROVED)
+    append(skill, "Mine.", "--local")
+    run("mark", skill, "--helped", report("recall", skill, "helped")["entries"][0]["id"])
+    [inbox] = gather([memory.read(Home.at(skill))], date.today())
+    offered = {lesson.words: actions.allowed(inbox, lesson) for lesson in inbox.lessons}
+    assert offered["Newer."] == ("reword", "join", "reject", "retire", "move")
+    assert offered["Mine."] == ("reject", "retire", "move")
+    assert [lesson.words for lesson in actions.least_used(inbox.lessons, 2)] == ["Older.", "Newer."]
+
+
+def test_no_line_is_taken_from_a_file_whose_open_comment_hides_others(skill):
+    lesson = append(skill, "Apple.")
+    run("review", skill, "--approve", lesson)
+    write(skill / APPROVED, read(skill / APPROVED) + "<!--\n- [2026-01-02] Hidden.\n")
+    before = snapshot(skill)
+    run("review", skill, "--retire", lesson, code=1)
+    assert snapshot(skill) == before
+
+
+def test_words_that_would_not_read_back_are_not_approved(skill):
+    run("review", skill, "--approve", append(skill, "Apple."), "--text", f"[{ago(0)}] X", code=1)
+    assert recalled(skill, "--approved") == []
+
+
+def test_a_merge_refuses_a_side_with_an_open_comment_and_sorts_the_archive():
+    base = "## Domain Knowledge\n- [2026-01-05] B.\n"
+    ours, theirs = base + "- [2026-01-09] C.\n", base + "- [2026-01-01] A.\n"
+    with pytest.raises(Refusal, match="never closes"):
+        merge(Path(RAW), base, ours, theirs + "<!--\n- [2026-01-02] Hidden.\n")
+    for name, order in ((RAW, "BCA"), ("learnings.archive.md", "ABC")):
+        lines = merge(Path(name), base, ours, theirs).splitlines()[1:]
+        assert "".join(line[-2] for line in lines) == order
+
+
+def test_ids_do_not_change_for_the_spelling_that_most_people_type():
+    text = "Set DB_URL, pass *all* of **this** and `_x_`, and see https://a.test/b_c."
+    assert spelling(text) == text
+
+
+def test_marks_that_a_pack_has_are_not_packed_again(skill, repo):
+    lesson = append(skill, "Apple.", days=30)
+    for days in range(8):
+        run("mark", skill, "--helped", lesson, "--date", ago(days))
+    run("tidy", skill, "--apply")
+    folder = skill / "learnings.marks"
+    for name in [name for name in os.listdir(folder) if name[10] == "."]:
+        shutil.copy(folder / name, folder / name.replace(".", "-", 1))
+    [pack] = [path for path in folder.iterdir() if len(read(path).split()) == 8]
+    pack.unlink()
+    before = snapshot(skill)
+    run("tidy", skill, "--apply")
+    assert snapshot(skill) == before
+
+
+def test_a_staging_folder_that_is_a_link_is_not_cleared(skill, work):
+    append(skill, "Apple.")
+    outside = write(work / "outside/precious", "Keep me.").parent
+    (skill / ".learnings-staging").symlink_to(outside)
+    run("recall", skill)
+    assert snapshot(outside) == {"precious": b"Keep me."}
