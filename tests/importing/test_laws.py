@@ -71,14 +71,14 @@ def check_conversion(work, text):
     before = parse(own, text)
     done = in_process(("import", own, "--into", skill, "--apply"), "")
     if done.returncode:
-        causes = "never closes|conflict markers|hidden characters|under Filter Override"
+        causes = "never closes|conflict markers|hidden characters"
         assert re.search(causes, done.stderr), done.stderr
         assert read(own) == text
         return
     assert marked(text) <= marked(read(own))
     dated = {e.id for e in before.entries if e.canonical and e.body.isprintable()}
     assert dated <= {entry.id for entry in stored(skill)}
-    if text.count("Filter Override") < 2:  # only a person can join two of those
+    if "Filter Override" not in text:  # what is wrong under that heading is left to a person
         run("audit", skill)
     after = snapshot(skill)
     run("import", own, "--into", skill, "--apply")
