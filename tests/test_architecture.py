@@ -1,5 +1,6 @@
 import ast
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -75,3 +76,16 @@ def test_the_package_imports_only_the_standard_library_and_itself():
                     else [a.name for a in node.names]
                 )
                 assert {name.split(".")[0] for name in names} <= known, path
+
+
+def test_no_modules_import_each_other_in_a_ring():
+    """Imports inside functions count too."""
+    paths = {
+        ".".join(path.relative_to(SCRIPTS).with_suffix("").parts): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    graph = {}
+    for module, path in paths.items():
+        names = list(imported_names(path, module.rpartition(".")[0]))
+        graph[module] = {*names, *(name.rpartition(".")[0] for name in names)} & paths.keys()
+    assert len(list(TopologicalSorter(graph).static_order())) == len(paths)
