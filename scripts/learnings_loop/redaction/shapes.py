@@ -188,7 +188,9 @@ def _is_mixed(word: str) -> bool:
     if set(word).isdisjoint("./:=("):  # one piece may have the capital and digit that rules ask for
         pieces = word.replace("-", "_").split("_")
         if any(
-            is_password_like(p) for p in pieces if not (p.isalpha() or p.islower() or p.isupper())
+            is_password_like(piece)
+            for piece in pieces
+            if not (piece.isalpha() or piece.islower() or piece.isupper())
         ):
             return True
     score = randomness(word)

@@ -94,7 +94,9 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
 
 def _is_path(run: str) -> bool:
     words = [
-        p for p in run.split("/") if (len(p) > 2 and p.islower()) or (len(p) > 5 and p.istitle())
+        part
+        for part in run.split("/")
+        if (len(part) > 2 and part.islower()) or (len(part) > 5 and part.istitle())
     ]
     names = sum(shapes.is_name(word, 8) and shapes.randomness(word) < 3 for word in words)
     return names >= (1 if run[0] in "/~" else 2)

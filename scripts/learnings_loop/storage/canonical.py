@@ -123,8 +123,7 @@ def _rehoused(file: LessonFile, section: str, renamed: Renamed) -> LessonFile:
         added.setdefault((sections.suggested(entry.heading, section),), []).append([first, *rest])
         moved += [(entry, new) for new in parse(file.path, "\n".join([first, *rest])).entries]
     rest_of = _without(file, homeless)
-    used = {block.place.titles[:n] for block in rest_of.blocks for n in range(7)}
-    emptied = {entry.place[:n] for entry in homeless for n in range(1, 7)} - used
+    emptied = file.places_in_use() - rest_of.places_in_use() - {()}
     spans = [(i, i + 1) for i, place in rest_of.places.items() if place.titles in emptied]
     after = _reread(file, editing.insert(_reread(file, editing.remove(rest_of, spans)), added))
     expected = _identities(file.entries) - _identities(homeless)

@@ -62,8 +62,14 @@ class LessonFile(NamedTuple):
 
     def section_headings(self) -> list[tuple[int, str]]:
         """The position and section of each heading that is one section's name alone."""
-        named = ((i, sections.of_heading(h.title)) for i, h in self.document.headings.items())
-        return [(i, name) for i, name in named if name and not self.places[i].date]
+        headings = self.document.headings.items()
+        named = ((at, sections.of_heading(heading.title)) for at, heading in headings)
+        return [(at, name) for at, name in named if name and not self.places[at].date]
+
+    def places_in_use(self) -> set[tuple[str, ...]]:
+        """The titles of each place that has text, in itself or under a subheading."""
+        titles = {block.place.titles for block in self.blocks}
+        return {place[:depth] for place in titles for depth in range(len(place) + 1)}
 
 
 def parse(path: Path, text: str, role: str = RAW) -> LessonFile:
@@ -315,8 +321,8 @@ def _unread(file: LessonFile) -> Iterator[Finding]:
 
 def _bare_headings(file: LessonFile) -> Iterator[int]:
     """The positions of headings that read like a lesson, and have no text under them."""
-    worded = {i: place for i, place in file.places.items() if place.heading.count(" ") > 1}
-    used = {block.place.titles[:n] for block in file.blocks for n in range(7)} if worded else ()
+    worded = {at: place for at, place in file.places.items() if place.heading.count(" ") > 1}
+    used = file.places_in_use() if worded else ()
     return (number for number, place in worded.items() if place.titles not in used)
 
 

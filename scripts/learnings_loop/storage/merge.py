@@ -100,8 +100,7 @@ def _without_removals(old: LessonFile, mine: LessonFile, other: LessonFile) -> L
             spans.append((block.start, block.end))
     file = parse(mine.path, editing.remove(mine, spans), mine.role)
     # A heading that the other side removed goes too, unless this side put something under it.
-    used = {block.place.titles[:n] for block in file.blocks for n in range(7)}
-    dropped = _titles(old) - _titles(other) - used
+    dropped = _titles(old) - _titles(other) - file.places_in_use()
     headings = [(i, i + 1) for i, place in file.places.items() if place.titles in dropped]
     return parse(mine.path, editing.remove(file, headings), mine.role)
 
