@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from ..base.records import NamedTuple
@@ -13,8 +13,8 @@ from ..storage.lesson_file import parse
 
 
 class Forgotten(NamedTuple):
-    keys: frozenset[str]
-    words: frozenset[str]  # fingerprints, which hold on any day
+    keys: Set[str]
+    words: Set[str]  # fingerprints, which hold on any day
 
     def has_words(self, text: str) -> bool:
         return bool(self.words) and not self.words.isdisjoint(fingerprints(text))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cached_property
 
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS
 from ..storage import sections
 from ..storage.decision import APPROVE, ARRIVED, MOVE, RETIRE, UNDO, VERDICTS, Decision
-from ..storage.entry import CONFIRMS, ID_LENGTH, Entry, fingerprint, is_id
+from ..storage.entry import CONFIRMS, ID_LENGTH, Entry, fingerprint, is_id, plain
 from ..storage.marks import Mark
 from ..storage.memory import Memory
 from ..storage.wording import shown
@@ -191,14 +192,22 @@ class Lessons:
     def __iter__(self) -> Iterator[Lesson]:
         return iter(self.all)
 
+    @cached_property
+    def by_words(self) -> dict[str, Lesson]:
+        """The lesson of each `plain` text."""
+        return {plain(entry.words): lesson for lesson in self for entry in lesson.entries}
+
+    @cached_property
+    def _last_moves(self) -> dict[str, Decision]:
+        moves = (decision for decision in self.decisions if decision.action == MOVE)
+        return {words: move for move in moves for words in move.words}
+
     def is_forgotten(self, text: str) -> bool:
         return self.forgotten.has_words(text)
 
     def was_moved(self, text: str) -> bool:
         """Tell whether the last move of a lesson with these words took it to another home."""
-        moves = [decision for decision in self.decisions if decision.action == MOVE]
-        words = fingerprint(text) if moves else ""
-        last = next((move for move in reversed(moves) if words in move.words), None)
+        last = self._last_moves.get(fingerprint(text)) if self._last_moves else None
         return last is not None and last.kind != ARRIVED
 
     def of_stored(self, ref: str) -> Lesson | None:

@@ -49,7 +49,7 @@ def _move_one(source: Outcome, target: Outcome, lesson: Lesson) -> None:
     entries = [entry for entry in lesson.entries if entry.role != REVIEWS]
     # An unreviewed lesson is in the archive for want of room, which its new home may have.
     archived = [entry.key for entry in entries if entry.role == ARCHIVE]
-    if lesson.state != UNREVIEWED or _room(target) < len(entries):
+    if lesson.state != UNREVIEWED or target.room < len(entries):
         archived = []
     _copy_entries(source, target, entries, dict.fromkeys(archived, RAW))
     _copy_records(source, target, lesson, lesson.decisions)
@@ -79,10 +79,10 @@ def _keys_there(target: Outcome, lesson: Lesson) -> tuple[str, ...]:
     for entry in lesson.entries:
         if target.lessons.forgotten.has_entry(entry):
             raise Refusal(f"a person erased the words of {lesson.id} from {name} with --forget")
-    texts = {plain(entry.words) for entry in lesson.entries}
+    twins = (target.lessons.by_words.get(plain(entry.words)) for entry in lesson.entries)
     keys: tuple[str, ...] = ()
-    for twin in target.lessons:
-        if twin.state != MOVED and any(plain(entry.words) in texts for entry in twin.entries):
+    for twin in dict.fromkeys(twins):
+        if twin and twin.state != MOVED:
             is_reworded = twin.state == APPROVED and plain(twin.words) != plain(lesson.words)
             if twin.verdicts and (twin.state != lesson.state or is_reworded):
                 words = f' as "{shown(twin.words)}"' if is_reworded else ""
@@ -95,8 +95,7 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
     """Undo a move. What the holder had of the lesson beforehand stays there."""
     found = filter(None, map(holder.lessons.of_stored, move.entries))
     lessons = list(dict.fromkeys(found))
-    has_arrived = any(decision.call == move.call for decision in holder.memory.decisions)
-    if has_arrived and not lessons:
+    if not lessons and holder.half_of(move):
         raise Refusal(f"the lesson is no longer in {holder.home.name}; undo that first")
     staying = set(move.about)
     for lesson in lessons:
@@ -112,25 +111,19 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
         holder.remove(entry for entry in entries if entry.key not in staying)
         holder.drop_copies(Forgotten(frozenset(lesson.keys) - staying, frozenset()))
     for outcome in (holder, origin):
-        halves = tuple(
-            decision.id
-            for decision in outcome.lessons.decisions
-            if (decision.action, decision.call, decision.entries) == (MOVE, move.call, move.entries)
-        )
-        if halves:
-            outcome.record(UNDO, move.entries, kind=MOVE, replaces=halves)
+        if half := outcome.half_of(move):
+            outcome.record(UNDO, move.entries, kind=MOVE, replaces=(half.id,))
 
 
 def _copy_entries(
     source: Outcome, target: Outcome, entries: list[Entry], new_roles: dict[str, str]
 ) -> None:
     """Add to `target` the entries that it lacks. `new_roles` changes some raw ones' file."""
-    there = {(entry.identity, entry.role) for entry in target.memory.entries()}
     for entry in entries:
         role = new_roles.get(entry.key, entry.role) if entry.role in (RAW, ARCHIVE) else entry.role
-        if (entry.identity, role) in there:
+        if (entry.identity, role) in target.held:
             continue
-        there.add((entry.identity, role))
+        target.held.add((entry.identity, role))
         lines = source.lines_of(entry)
         text = "\n".join([*entry.place, *lines])
         if shown_lines(text) != text:
@@ -139,27 +132,21 @@ def _copy_entries(
                 "would copy; run `learnings tidy` first"
             )
         if role == RAW:
-            if _room(target) < 1:
+            if target.room < 1:
                 name = target.home.name
                 raise Refusal(f"{name} is at its cap of {RAW_CAP}; archive there first")
-            target.arrivals += 1
+            target.room -= 1
         target.add(role, entry.place, lines)
-
-
-def _room(outcome: Outcome) -> int:
-    """How many more raw entries the home can take."""
-    return RAW_CAP - outcome.memory.count(RAW) - outcome.arrivals
 
 
 def _copy_records(
     source: Outcome, target: Outcome, lesson: Lesson, decisions: Collection[Decision]
 ) -> None:
     """Add to `target` the decisions and marks that it lacks. The source's copies mean nothing."""
-    known = {(old.id, old.added, old.removed) for old in target.memory.decisions}
     for decision in decisions:
         is_about_place = decision.action == MOVE or decision.kind == MOVE
-        is_known = (decision.id, decision.added, decision.removed) in known
-        if not is_about_place and not is_known and decision.action != DAMAGED:
+        if not is_about_place and decision not in target.held and decision.action != DAMAGED:
+            target.held.add(decision)
             added, *removed = map(shown_lines, (decision.added, *decision.removed))
             target.decisions.append(decision._replace(added=added, removed=tuple(removed)))
     for mark in lesson.marks:

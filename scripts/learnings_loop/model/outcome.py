@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from ..base.errors import Refusal
-from ..skills.home import CONSOLIDATED, Home
+from ..skills.home import CONSOLIDATED, RAW, Home
 from ..storage import decision_file
 from ..storage.changes import Changes, as_text
-from ..storage.decision import Decision
+from ..storage.decision import MOVE, Decision
 from ..storage.entry import Entry, Tags, render
+from ..storage.memory import RAW_CAP
 from ..storage.wording import shown_lines
 from .forgotten import Forgotten, lines_in
 from .lesson import Lessons
@@ -23,9 +25,25 @@ class Outcome(Changes):
         self.lessons, self.home = lessons, lessons.memory.home
         self.today, self.call = today, call
         self.growth = 0  # of the number of approved lessons
-        self.arrivals = 0  # raw entries that are moved in
+        self.room = RAW_CAP - self.memory.count(RAW)  # for raw entries that are moved in
         self.erased_texts: list[str] = []  # for a search of git's history
-        self._unkept = Forgotten(frozenset(), frozenset())
+        self._unkept_keys: set[str] = set()
+        self._unkept_words: set[str] = set()
+
+    @cached_property
+    def held(self) -> set[object]:
+        """Each entry and each decision that the home has, so that a move copies none twice."""
+        entries = {(entry.identity, entry.role) for entry in self.memory.entries()}
+        return {*entries, *self.memory.decisions}
+
+    @cached_property
+    def _moves(self) -> dict[object, Decision]:
+        moves = (decision for decision in self.lessons.decisions if decision.action == MOVE)
+        return {(move.call, move.entries): move for move in moves}
+
+    def half_of(self, move: Decision) -> Decision | None:
+        """This home's record of a move, of which each of the two homes has one."""
+        return self._moves.get((move.call, move.entries))
 
     def record(self, action: str, keys: Iterable[str], **fields: Any) -> None:
         """Add a decision about the entries with those keys."""
@@ -50,8 +68,9 @@ class Outcome(Changes):
 
     def drop_copies(self, gone: Forgotten) -> None:
         """Erase the copies that this home's decisions keep of lines that must leave it."""
-        self._unkept = Forgotten(self._unkept.keys | gone.keys, self._unkept.words | gone.words)
-        self.scrub = self._unkept.without_lines
+        self._unkept_keys |= gone.keys
+        self._unkept_words |= gone.words
+        self.scrub = Forgotten(self._unkept_keys, self._unkept_words).without_lines
 
 
 def outcomes_for(every: Sequence[Lessons], today: date, now: int) -> dict[Home, Outcome]:

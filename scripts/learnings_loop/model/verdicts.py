@@ -114,19 +114,14 @@ def _keep_approved(outcome: Outcome, choice: Choice) -> str:
 def _with_those_words(
     outcome: Outcome, choice: Choice, text: str, decided: set[Lesson]
 ) -> tuple[Lesson, ...]:
-    """The other lessons that have the new wording. Identical text is one lesson, so they join."""
-    words = plain(text)
-    found = tuple(
-        lesson
-        for lesson in outcome.lessons
-        if lesson not in choice.lessons
-        if any(plain(entry.words) == words for entry in lesson.entries)
-    )
-    for lesson in found:
-        if lesson in decided:
-            raise Refusal(f"the new wording is that of {lesson.id}, which this call decides too")
-    decided.update(found)
-    return found
+    """Any other lesson that has the new wording. Identical text is one lesson, so it joins."""
+    other = outcome.lessons.by_words.get(plain(text))
+    if other is None or other in choice.lessons:
+        return ()
+    if other in decided:
+        raise Refusal(f"the new wording is that of {other.id}, which this call decides too")
+    decided.add(other)
+    return (other,)
 
 
 def _retire_superseded(

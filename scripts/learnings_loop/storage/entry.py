@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import zlib
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from ..base import dates
@@ -20,7 +21,6 @@ SEEN_AGAIN = "Seen again."  # the text of a confirmation that cannot repeat its 
 ID_LENGTH, KEY_LENGTH = 7, 12
 
 _ID_TAG = r"(?i) ?\(id ([0-9a-f]{12}|[0-9a-f]{7}), seen ([^()]{1,60})\)"
-_SIGNS = ("_", "*", "\\", "<", "](", "&")  # most lessons have none of these
 _CODE_SPAN = r"(`+[^`]*`+)"
 _CODE_OR_FLAG = r"(`[^`]*`| -\w+)"
 _ESCAPE = r"\\([!-/:-@\[-`{-~])"
@@ -111,13 +111,15 @@ def is_tagged_superseded(text: str) -> bool:
     return text[:11].lower() in ("[superseded", "(superseded")
 
 
+@lru_cache(maxsize=4096)  # an entry's key and its `plain` words both need it
 def spelling(text: str) -> str:
     """`text` with one spelling for the Markdown that formatters respell. Code spans stay as is.
 
     It is the spelling that people mostly type: no escapes, bare links, and `*` for emphasis.
     """
-    if not any(map(text.__contains__, _SIGNS)):
-        return text
+    if not ("_" in text or "*" in text or "\\" in text or "<" in text or "&" in text):
+        if "](" not in text:
+            return text  # as for most lessons
     parts = re.split(_CODE_SPAN, text)
     parts[::2] = map(_respelled, parts[::2])
     return "".join(parts)
@@ -135,6 +137,9 @@ def _respelled(prose: str) -> str:
     if "](" in prose:
         prose = re.sub(_LINK_TITLE, r'\1"\2")', re.sub(_SELF_LINK, r"\1", prose))
 
+    if "_" not in prose and "*" not in prose:
+        return prose
+
     def one_sign(signs: re.Match[str]) -> str:
         start, end = signs.span()
         is_inside_word = prose[start - 1 : start].isalnum() and prose[end : end + 1].isalnum()
@@ -145,7 +150,7 @@ def _respelled(prose: str) -> str:
 
 def plain(words: str) -> str:
     """What identical texts have in common: their `spelling`, with no final stop."""
-    return spelling(_without_stop(words))
+    return _without_stop(spelling(words))
 
 
 def _without_stop(words: str) -> str:
