@@ -26,6 +26,7 @@ from tests.support import (
     report,
     run,
     snapshot,
+    unrelated,
     write,
 )
 
@@ -171,3 +172,101 @@ def test_a_staging_folder_that_is_a_link_is_not_cleared(skill, work):
     (skill / ".learnings-staging").symlink_to(outside)
     run("recall", skill)
     assert snapshot(outside) == {"precious": b"Keep me."}
+
+
+def test_a_marked_conflict_is_proposed_once_and_its_sides_are_not_joined_unworded(skill):
+    pair = append(skill, "Cache the token.", days=5), append(skill, "Do not cache the token.")
+    run("mark", skill, "--conflict", *pair)
+    assert kinds(skill) == ["conflict"]
+    plan = f"approve . {pair[0]}\njoin . {pair[1]}\n"
+    assert "conflict" in run("review", skill, "--from", "-", stdin=plan, code=1).stderr
+
+
+def test_approving_one_side_leaves_a_conflict_open_and_approving_it_again_answers_it(skill):
+    first = append(skill, "Apple.", days=5)
+    append(skill, "Birch.", "--conflicts", first)
+    for expected in (["conflict"], []):
+        run("review", skill, "--approve", first)
+        assert kinds(skill) == expected
+
+
+def test_a_plan_by_hand_answers_a_wrong_mark_on_a_lesson_that_was_approved_already(skill):
+    run("review", skill, "--approve", lesson := append(skill, "Apple."))
+    run("mark", skill, "--wrong", lesson)
+    run("review", skill, "--from", "-", stdin=f"approve . {lesson}")
+    assert kinds(skill) == []
+
+
+def test_retiring_makes_room_at_the_cap_and_rejecting_an_unreviewed_lesson_does_not(skill):
+    lessons(skill, *unrelated(60), name=APPROVED)
+    old = report("recall", skill)["entries"][0]["id"]
+    new, other = append(skill, "Apple."), append(skill, "Birch.")
+    run("review", skill, "--approve", new, "--reject", other, code=1)
+    run("review", skill, "--approve", new, "--retire", old)
+
+
+def test_an_approved_lesson_takes_another_in_under_its_own_words(skill):
+    first, second = append(skill, "Apple.", days=5), append(skill, "Birch.")
+    run("review", skill, "--approve", first)
+    run("review", skill, "--from", "-", stdin=f"approve . {first}\njoin . {second}\n")
+    assert recalled(skill) == ["Apple."]
+
+
+def test_a_new_wording_may_not_be_that_of_a_lesson_that_the_call_turns_down(skill):
+    first, second = append(skill, "Apple."), append(skill, "Birch.")
+    run("review", skill, "--reject", second, "--approve", first, "--text", "Birch.", code=1)
+
+
+def test_repeats_of_an_approved_lesson_are_related_to_it_and_not_promoted_beside_it(skill):
+    run("review", skill, "--approve", first := append(skill, "Apple.", days=9, section="open"))
+    append(skill, "Birch.", "--confirms", first, days=5, section="open")
+    assert kinds(skill) == ["related"]
+
+
+def test_a_conflict_with_a_local_note_is_never_kept_as_a_shared_question(skill):
+    run("review", skill, "--approve", first := append(skill, "Apple.", days=5))
+    append(skill, "My secret plan.", "--local", "--conflicts", first)
+    run("review", skill, "--approve", proposals(skill, "conflict")[0]["id"], code=1)
+    assert "secret" not in read(skill / APPROVED)
+
+
+def test_undoing_a_move_leaves_no_words_behind(skill):
+    other = make_skill(skill.with_name("other"))
+    run("review", skill, "--approve", lesson := append(skill, "Apple."))
+    run("review", skill, "--move", lesson, "--to", other)
+    assert f"undid move {lesson}" in run("review", skill, "--undo").stdout
+    assert (recalled(skill, "--approved"), kinds(skill)) == (["Apple."], [])
+    assert b"Apple" not in b"".join(snapshot(other).values())
+
+
+def test_an_undated_sighting_of_an_approved_mistake_is_no_relapse(skill):
+    run("review", skill, "--approve", append(skill, "Apple.", days=5))
+    write(skill / RAW, read(skill / RAW) + "- Apple.\n")
+    assert proposals(skill, code=1) == []
+
+
+def test_marks_are_not_written_through_a_linked_folder(skill, work):
+    lesson = append(skill, "Apple.")
+    (work / "outside").mkdir()
+    (skill / "learnings.marks").symlink_to(work / "outside")
+    run("mark", skill, "--helped", lesson, code=1)
+    assert snapshot(work / "outside") == {}
+
+
+def test_a_decision_with_no_time_is_reported_and_not_obeyed_blindly(skill):
+    lesson = append(skill, "Apple.")
+    decisions(skill, {"schema_version": 2, "action": "reject", "entries": [lesson], "call": "x"})
+    assert "not a decision" in run("review", skill, "--approve", lesson, code=1).stderr
+
+
+def test_conflict_markers_in_a_code_block_are_text(skill):
+    write(skill / RAW, f"## Open Questions\n- [{ago(1)}] Apple.\n\n```\n<<<<<<< ours\n```\n")
+    append(skill, "Birch.")
+    assert recalled(skill) == ["Birch.", "Apple."]
+
+
+def test_a_bare_id_in_an_old_decision_does_not_mean_an_entry_written_later(skill):
+    lesson = append(skill, "Apple.")
+    record = {"schema_version": 1, "action": "reject", "entries": [lesson]}
+    decisions(skill, {**record, "date": ago(30)})
+    assert recalled(skill) == ["Apple."]
