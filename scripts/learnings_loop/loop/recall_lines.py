@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..base.markdown import AFTER_COMMENT
 from ..base.text import count, quoted
 from ..model.lesson import SUPERSEDED_BY, UNREVIEWED, Lesson, Lessons
 from ..skills.home import PROJECT, Home
 from ..storage import marks, sections
-from ..storage.lesson_file import CUT_SHORT, UNCLOSED, UNREAD
+from ..storage.unread import CUT_SHORT, NOT_A_BULLET, UNCLOSED, UNREAD
 from ..storage.wording import shown
 from .selection import Item
 
-_NOT_READ = (UNREAD, UNCLOSED, CUT_SHORT, "not-a-bullet", "after-comment")
+_NOT_READ = (UNREAD, UNCLOSED, CUT_SHORT, NOT_A_BULLET, AFTER_COMMENT)
 _RELATIONS = {
     marks.CONFLICT: "conflicts with",
     marks.SUPERSEDES: "claims to replace",

@@ -11,6 +11,7 @@ from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.home import ARCHIVE
 from . import editing, sections
+from .blocks import places_in_use
 from .entry import Entry, Tags, render, split_any_date
 from .lesson_file import LessonFile, is_plain, parse
 from .wording import shown_lines
@@ -123,7 +124,7 @@ def _rehoused(file: LessonFile, section: str, renamed: Renamed) -> LessonFile:
         added.setdefault((sections.suggested(entry.heading, section),), []).append([first, *rest])
         moved += [(entry, new) for new in parse(file.path, "\n".join([first, *rest])).entries]
     rest_of = _without(file, homeless)
-    emptied = file.places_in_use() - rest_of.places_in_use() - {()}
+    emptied = places_in_use(file.blocks) - places_in_use(rest_of.blocks) - {()}
     spans = [(i, i + 1) for i, place in rest_of.places.items() if place.titles in emptied]
     after = _reread(file, editing.insert(_reread(file, editing.remove(rest_of, spans)), added))
     expected = _identities(file.entries) - _identities(homeless)

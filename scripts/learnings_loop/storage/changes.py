@@ -14,9 +14,10 @@ from .decision import Decision
 from .editing import AT_END, SORTED, Titles
 from .editing import as_text as as_text
 from .entry import Entry
-from .lesson_file import UNCLOSED, LessonFile, parse
+from .lesson_file import LessonFile, parse
 from .marks import Mark
 from .memory import Memory
+from .unread import UNCLOSED
 
 _TITLES = {RAW: "lessons", LOCAL: "local notes", ARCHIVE: "archived lessons"}
 

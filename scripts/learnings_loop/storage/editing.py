@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..base.errors import Refusal
 from ..base.markdown import BLANK, HEADING
+from .blocks import Block
 from .entry import short_hash
-from .lesson_file import CONFLICT_MARKERS, CUT_SHORT, UNCLOSED, Block, LessonFile
+from .lesson_file import LessonFile
+from .unread import CONFLICT_MARKERS, CUT_SHORT, UNCLOSED
 
 Titles = tuple[str, ...]  # a place, by its headings
 Additions = Mapping[Titles, Sequence[Sequence[str]]]  # blocks of lines, by place

@@ -15,9 +15,10 @@ from ..base import markdown
 from ..base.errors import Refusal
 from ..skills.home import ARCHIVE, RAW
 from . import editing
+from .blocks import Block, places_in_use
 from .editing import AT_END, SORTED, Titles, folded
 from .entry import Entry, spelling
-from .lesson_file import Block, LessonFile, parse
+from .lesson_file import LessonFile, parse
 from .memory import role_of
 
 Key = tuple[Titles, str]
@@ -100,7 +101,7 @@ def _without_removals(old: LessonFile, mine: LessonFile, other: LessonFile) -> L
             spans.append((block.start, block.end))
     file = parse(mine.path, editing.remove(mine, spans), mine.role)
     # A heading that the other side removed goes too, unless this side put something under it.
-    dropped = _titles(old) - _titles(other) - file.places_in_use()
+    dropped = _titles(old) - _titles(other) - places_in_use(file.blocks)
     headings = [(i, i + 1) for i, place in file.places.items() if place.titles in dropped]
     return parse(mine.path, editing.remove(file, headings), mine.role)
 
