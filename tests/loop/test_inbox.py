@@ -183,22 +183,39 @@ def test_a_move_of_which_git_keeps_one_half_is_a_finding_until_it_is_undone(skil
     assert (findings(skill, 0), recalled(skill)) == ([], ["Use tabs."])
 
 
-@pytest.mark.parametrize("flag", ["--forget", "--reject", "--approve"])
-def test_a_decision_that_a_move_outran_is_a_finding_until_it_is_repeated(skill, repo, flag):
-    other, lesson = make_skill(skill.with_name("other")), append(skill, "Use tabs.")
+@pytest.mark.parametrize("onwards", [False, True], ids=["one move", "two moves"])
+@pytest.mark.parametrize("flag", ["--forget", "--reject", "--retire", "--approve"])
+def test_a_decision_follows_a_move_that_another_branch_made(skill, repo, flag, onwards):
+    home, lesson = make_skill(skill.with_name("other")), append(skill, "Use tabs.")
     run("wire", skill.parent, "--apply")
     repo.commit()
     repo.git("checkout", "-qb", "side")
     run("review", skill, flag, lesson)
     repo.commit()
     repo.git("checkout", "-q", "main")
-    run("review", skill, "--move", lesson, "--to", other)
+    run("review", skill, "--move", lesson, "--to", home)
+    if onwards:
+        run("review", home, "--move", lesson, "--to", home := "project")
     repo.commit()
     repo.git("merge", "side")
-    if flag != "--approve":
-        assert f"{flag} {lesson}" in run("audit", skill, code=1).stdout
-        run("review", other, flag, lesson)
-    assert (findings(skill, 0), recalled(skill)) == ([], [])
+    assert (recalled(skill), recalled(home)) == ([], [])
+    assert len(proposals(home, "unsettled")) == (flag == "--approve")
+    if flag == "--forget":
+        run("tidy", ".", "--apply")
+        assert b"tabs" not in b"".join(snapshot(repo.root).values())
+    else:
+        run("review", home, "--approve", lesson)
+        assert recalled(home, "--approved") == ["Use tabs."]
+
+
+def test_a_decision_stays_behind_once_the_move_is_undone(skill):
+    other = make_skill(skill.with_name("other"))
+    lesson = append(skill, "Use tabs.")
+    append(other, "Use tabs.")
+    run("review", skill, "--move", lesson, "--to", other)
+    run("review", skill, "--undo")
+    run("review", skill, "--reject", lesson)
+    assert (recalled(skill), recalled(other)) == ([], ["Use tabs."])
 
 
 def test_forget_follows_a_chain_of_moves_and_searches_each_homes_history(skill, repo):

@@ -377,3 +377,31 @@ def test_forgetting_spares_the_words_of_a_lesson_that_it_was_once_joined_to(skil
     write(skill / "learnings.md", read(skill / "learnings.md").replace("Avoid\n", "Avoid\n### B\n"))
     assert "heading" in run("review", skill, "--forget", gone).stdout
     assert recalled(skill) == ["B: Apple."]
+
+
+@pytest.mark.parametrize("flag", ["--reject", "--retire"])
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("Use tabs.", "2026-03-02", "2026-03-03"),
+        ("Use tabs.", "### 2026-03-02", "### Editors"),
+        ("Glob * here and * there.", "* here and *", "*here and*"),
+        ("Run ``make all`` first.", "``make all``", "`make all`"),
+        ("Run ` make ` first.", "` make `", "`make`"),
+        ("Use tabs.", "- Use tabs.\n", "#### Go\n- Use tabs.\n#### Make\n- Use tabs.\n"),
+    ],
+)
+def test_a_verdict_against_a_lesson_holds_for_its_words(skill, flag, text, old, new):
+    raw = write(skill / "learnings.md", f"## Domain Knowledge\n### 2026-03-02\n- {text}\n")
+    run("review", skill, flag, report("recall", skill)["entries"][0]["id"])
+    edit(raw, old, new)
+    assert recalled(skill) == []
+    run("review", skill, "--undo")
+    assert recalled(skill)
+
+
+@pytest.mark.parametrize("other", ["### Never do these\n- [2026-03-09] Use -d.", "- Use -D."])
+def test_a_rejection_spares_words_with_another_meaning(skill, other):
+    run("review", skill, "--reject", append(skill, "Use -d."))
+    edit(skill / "learnings.md", "Use -d.\n", f"Use -d.\n{other}\n")
+    assert len(recalled(skill)) == 1

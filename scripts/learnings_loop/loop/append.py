@@ -148,7 +148,7 @@ def _same_entry(
 
 def _says(entry: Entry, text: str) -> bool:
     if plain(entry.text) == plain(text):
-        return not (entry.heading and sections.forbids(entry.heading))
+        return not entry.is_reversed
     return bool(entry.heading) and plain(entry.words) == plain(text)
 
 

@@ -125,7 +125,7 @@ def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None
     if departures := [move for move in moves if move.kind != ARRIVED]:
         from . import audit_moves
 
-        findings += dict.fromkeys(audit_moves.check(lessons, departures))
+        findings += dict.fromkeys(audit_moves.check(home, departures))
     notes = [*_notes(lessons, today), *(note for note in found if note.code in _FAIL_NOTHING)]
     return Audit(lessons, is_wired, findings, notes, proposals.relapses(lessons, today))
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from ..base import paths
 from ..base.errors import LoopError, Refusal
 from ..base.records import NamedTuple
-from ..model import choices, moving, undoing
+from ..model import choices, undoing
 from ..model.choices import Request
 from ..model.decide import Decided, decide
 from ..model.resolve import resolve
 from ..skills import discovery
 from ..skills.home import PERSONAL, PROJECT, Home
-from ..storage import writing
+from ..storage import moves, writing
 from ..storage.decision import FORGET, MOVE, RETIRE
 from ..storage.memory import read
 from . import plan, repository_checks
@@ -98,8 +98,8 @@ def _partners(homes: set[Home]) -> list[Home]:
     found, pending = _by_store(homes), list(homes)
     while pending:
         home = pending.pop()
-        moves = (decision for decision in read(home).decisions if decision.action == MOVE)
-        for partner in {moving.partner(home, move) for move in moves}:
+        paths_to = {move.to for move in read(home).decisions if move.action == MOVE}
+        for partner in (moves.partner(home, to) for to in sorted(paths_to)):
             if partner.takes_lessons and _store(partner) not in found:
                 found[_store(partner)] = partner
                 pending.append(partner)
@@ -154,7 +154,7 @@ def undo(homes: Sequence[Home], ref: str | None, today: date, call: int | None =
     last = undoing.last_call(before, ref, call)
     own = {lessons.memory.home: None for lessons, _ in last}
     partners = {
-        moving.partner(lessons.memory.home, decision)
+        moves.partner(lessons.memory.home, decision.to)
         for lessons, decision in last
         if decision.action == MOVE
     }

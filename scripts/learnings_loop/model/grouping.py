@@ -7,13 +7,13 @@ evidence, and join nothing. Nothing here depends on the order of lines, or of me
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 
 from ..base.records import NamedTuple
 from ..base.text import visible
-from ..storage import sections
 from ..storage.decision import REJECT, RENAME, VERDICTS, Decision
-from ..storage.entry import Entry, plain
+from ..storage.entry import Entry, plain, wording_hash
 from .ids import Ids
 
 
@@ -58,6 +58,12 @@ def group(
         for decision in decisions
         if decision.action in VERDICTS and decision.id not in undone
     ]
+    judged = {key for verdict in verdicts for key in named[verdict.id]}
+    unjudged = [entry for entry in entries if entry.key not in judged]
+    for verdict, same in _in_the_same_words(verdicts, unjudged):
+        if not named[verdict.id]:  # the earlier ones are its own entries, edited since
+            judged.update(entry.key for entry in same if (entry.date or date.min) <= verdict.date)
+        named[verdict.id].update(entry.key for entry in same)
     standing = _standing(verdicts, named, sets)
     for verdict, keys in standing:
         # To turn several lessons down is not to call them the same. That names no `lesson`.
@@ -76,15 +82,33 @@ def group(
     for verdict, keys in standing:
         for root in {sets.root(key) for key in keys}:
             groups[root].standing.append(verdict)
-    for verdict in verdicts:
-        for key in named[verdict.id]:
-            groups[sets.root(key)].judged.add(key)
+    for key in judged:
+        groups[sets.root(key)].judged.add(key)
     return list(groups.values())
 
 
 def _named_keys(decision: Decision, ids: Ids) -> set[str]:
     refs = filter(None, (*decision.entries, decision.lesson))
     return set(ids.stored_keys(refs, decision.date))
+
+
+def _in_the_same_words(
+    verdicts: Sequence[Decision], entries: Sequence[Entry]
+) -> Iterator[tuple[Decision, list[Entry]]]:
+    """Each rejection or retirement, with the entries that say what it turned down.
+
+    So it still holds after an edit of the entry's date, or of a heading that gives the date.
+    """
+    with_words = [verdict for verdict in verdicts if verdict.words]
+    if not with_words:
+        return
+    by_hash: dict[str, list[Entry]] = {}
+    for entry in entries:
+        texts = {entry.words} if entry.is_reversed else {entry.words, entry.text}
+        for text in texts:
+            by_hash.setdefault(wording_hash(text), []).append(entry)
+    for verdict in with_words:
+        yield verdict, [entry for words in verdict.words for entry in by_hash.get(words, ())]
 
 
 def _standing(
@@ -116,7 +140,7 @@ def _join_identical_texts(sets: Sets, entries: Sequence[Entry]) -> None:
     # It does if it reverses the text, or if the text lies under two, as Staging and Production.
     under_headings: dict[str, list[Entry]] = {}
     for entry in entries:
-        if entry.heading and not entry.is_wordless and not sections.forbids(entry.heading):
+        if entry.heading and not entry.is_wordless and not entry.is_reversed:
             under_headings.setdefault(plain(visible(entry.text)), []).append(entry)
     for text, found in under_headings.items():
         if len({entry.heading for entry in found}) == 1:

@@ -10,7 +10,7 @@ from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS
 from ..storage import sections
-from ..storage.decision import APPROVE, ARRIVED, MOVE, RETIRE, UNDO, VERDICTS, Decision
+from ..storage.decision import APPROVE, ARRIVED, MOVE, RETIRE, VERDICTS, Decision, in_force
 from ..storage.entry import CONFIRMS, ID_LENGTH, Entry, fingerprint, is_id, plain
 from ..storage.marks import Mark
 from ..storage.memory import Memory
@@ -114,9 +114,7 @@ class Lesson(NamedTuple):
     @property
     def counted_decisions(self) -> list[Decision]:
         """Its decisions, less each undo and what that took back."""
-        undos = [decision for decision in self.decisions if decision.action == UNDO]
-        gone = {name for undo in undos for name in (undo.id, *undo.replaces)}
-        return [decision for decision in self.decisions if decision.id not in gone]
+        return in_force(self.decisions)
 
     @property
     def days(self) -> set[date]:

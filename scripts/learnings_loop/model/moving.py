@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
 from ..base.errors import Refusal
-from ..skills.home import ARCHIVE, LOCAL, PERSONAL, RAW, REVIEWS, Home
+from ..skills.home import ARCHIVE, LOCAL, RAW, REVIEWS
 from ..storage import marks
 from ..storage.decision import ARRIVED, DAMAGED, MOVE, UNDO, Decision
 from ..storage.entry import Entry, fingerprint, plain
 from ..storage.memory import RAW_CAP
+from ..storage.moves import path_between
 from ..storage.wording import shown, shown_lines
 from .forgotten import Forgotten
 from .lesson import APPROVED, MOVED, SUPERSEDED, UNREVIEWED, Lesson, Lessons
@@ -66,7 +65,7 @@ def _move_one(source: Outcome, target: Outcome, lesson: Lesson) -> None:
             MOVE,
             lesson.keys,
             kind=kind,
-            to=_path_between(here.home, there.home),
+            to=path_between(here.home, there.home),
             about=had,
             words=words,
             archived=tuple(archived),
@@ -153,18 +152,3 @@ def _copy_records(
         if mark not in target.memory.marks:
             named = map(source.lessons.ids.stored, mark.keys)
             target.mark(mark, local=any(entry and entry.role == LOCAL for entry in named))
-
-
-def partner(home: Home, move: Decision) -> Home:
-    """The other home of a move."""
-    if move.to == PERSONAL:
-        return Home.personal()
-    return Home.at(Path(os.path.normpath(Path(os.path.realpath(home.folder), move.to))))
-
-
-def _path_between(here: Home, there: Home) -> str:
-    """How a decision names another home. A path to `personal` would hold the user's name."""
-    if there.kind == PERSONAL:
-        return PERSONAL
-    path = os.path.relpath(os.path.realpath(there.folder), os.path.realpath(here.folder))
-    return Path(path).as_posix() if path != PERSONAL else f"./{PERSONAL}"

@@ -8,7 +8,7 @@ from datetime import date
 from ..base import paths
 from ..base.errors import Refusal
 from ..skills.home import CONSOLIDATED, REVIEWS
-from ..storage import sections
+from ..storage import moves, sections
 from ..storage.decision import ARRIVED, DISMISS, FORGET, MOVE, UNDO, VERDICTS, Decision
 from ..storage.entry import is_id
 from ..storage.lesson_file import parse
@@ -50,14 +50,16 @@ def last_call(every: Sequence[Lessons], ref: str | None, call: int | None = None
 def _decisions_on(lessons: Lessons, ref: str) -> list[Decision]:
     """Those that name the lesson or proposal with that id, which may have left this home."""
     lesson = lessons.find(ref) if lessons.matching(ref) else None
+
+    def is_about_it(decision: Decision) -> bool:
+        if lesson is None:
+            return any(key.startswith(ref) for key in decision.entries + decision.about)
+        return decision in lesson.decisions or lesson in map(lessons.of_stored, decision.about)
+
     return [
         decision
         for decision in lessons.decisions
-        if ref in decision.answers
-        or any(
-            lessons.of_stored(key) is lesson if lesson else key.startswith(ref)
-            for key in decision.entries + decision.about
-        )
+        if ref in decision.answers or is_about_it(decision)
     ]
 
 
@@ -71,7 +73,7 @@ def undo(every: Sequence[Lessons], last: Found, today: date, now: int) -> Decide
     for lessons, decision in last:
         holder = outcome = outcomes[lessons.memory.home]
         if decision.action == MOVE:
-            other = by_store[paths.real(moving.partner(outcome.home, decision).store)]
+            other = by_store[paths.real(moves.partner(outcome.home, decision.to).store)]
             holder, origin = (outcome, other) if decision.kind == ARRIVED else (other, outcome)
             if (origin.home, decision.entries) in moved_back:
                 continue

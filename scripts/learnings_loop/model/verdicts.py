@@ -14,7 +14,7 @@ from ..base.text import quoted
 from ..skills.home import REVIEWS, Home
 from ..storage import marks, sections, wording
 from ..storage.decision import APPROVE, DISMISS, REJECT, RETIRE
-from ..storage.entry import Entry, Tags, plain, short_hash
+from ..storage.entry import Entry, Tags, plain, short_hash, wording_hash
 from ..storage.wording import shown
 from . import proposals as kinds
 from .choices import Choice
@@ -206,11 +206,13 @@ def dismiss(outcome: Outcome, choice: Choice) -> str:
 def _close(outcome: Outcome, action: str, lessons: Sequence[Lesson], **fields: Any) -> None:
     """Record a rejection or a retirement, and take the lessons' lines out."""
     entries = [entry for lesson in lessons for entry in lesson.entries]
+    worded = [entry for entry in entries if not entry.is_wordless]
     outcome.record(
         action,
         (entry.key for entry in entries),
         removed=outcome.take_out(entries),
         replaces=_replaced_by_deciding_on(lessons),
+        words=tuple(sorted({wording_hash(entry.words) for entry in worded})),
         **fields,
     )
     outcome.growth -= sum(lesson.state == APPROVED for lesson in lessons)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import date
 
 from ..base.records import NamedTuple
@@ -38,7 +39,7 @@ class Decision(NamedTuple):
     removed: tuple[str, ...] = ()
     to: str = ""
     evidence: str = ""
-    words: tuple[str, ...] = ()  # fingerprints of the texts that were forgotten or moved away
+    words: tuple[str, ...] = ()  # hashes of the texts that were forgotten, moved or turned down
     archived: tuple[str, ...] = ()  # the entries that a move took out of the archive
     is_shipped: bool = False  # read from a publisher's file; never stored
 
@@ -46,3 +47,10 @@ class Decision(NamedTuple):
     def is_question(self) -> bool:
         """True for the approval that keeps a conflict under Open Questions."""
         return self.action == APPROVE and bool(self.about)
+
+
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
+    """The decisions, less each undo and what that took back."""
+    undos = [decision for decision in decisions if decision.action == UNDO]
+    gone = {name for undo in undos for name in (undo.id, *undo.replaces)}
+    return [decision for decision in decisions if decision.id not in gone]

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ..base import dates
 from ..base.records import NamedTuple
+from . import sections
 
 CONFIRMS, CONFLICTS, SUPERSEDES = "confirms", "conflicts", "supersedes"
 MAX_LENGTH = 240
@@ -90,6 +91,11 @@ class Entry(NamedTuple):
     def words(self) -> str:
         """What it says. A heading can reverse a bullet, so the two never part."""
         return f"{self.heading}: {self.text}" if self.heading else self.text
+
+    @property
+    def is_reversed(self) -> bool:
+        """True under a heading such as "Never do these", which gives its text the other meaning."""
+        return bool(self.heading) and sections.forbids(self.heading)
 
     @property
     def is_tagged_line(self) -> bool:
@@ -183,6 +189,11 @@ def fingerprint(text: str) -> str:
 def fingerprints(text: str) -> tuple[str, str]:
     """Each hash that a decision may hold for `text`: today's, and the caseless one of 0.2.0."""
     return fingerprint(text), key_of(None, _without_stop(text).casefold())
+
+
+def wording_hash(text: str) -> str:
+    """A hash of the words on any day. It also survives a linter's respacing of `*` and of code."""
+    return key_of(None, re.sub(r" ?([*`])[*`]* ?", r"\1", plain(text)))
 
 
 def render(day: date | None, body: str) -> str:

@@ -20,7 +20,7 @@ from ..skills.home import (
     leads_astray,
 )
 from . import marks
-from .decision import UNDO, Decision
+from .decision import ARRIVED, Decision, in_force
 from .entry import Entry, render
 from .lesson_file import LessonFile, parse
 from .marks import Mark
@@ -101,6 +101,8 @@ def read(home: Home, pending: Mapping[Path, bytes] | None = None) -> Memory:
     for path, data in decision_files.items():
         with _noting(memory):
             _add_decisions(memory, path, data)
+    if any(decision.kind == ARRIVED for decision in memory.decisions):
+        _add_decisions_left_behind(memory)
     _tell_twins_apart([*(file.entries for file in memory.files), memory.kept])
     return memory
 
@@ -133,18 +135,20 @@ def _add_decisions(memory: Memory, path: Path, data: bytes) -> None:
         decisions = [decision._replace(is_shipped=True) for decision in decisions]
     memory.decisions += decisions
     memory.problems += problems
-    undos = [decision for decision in decisions if decision.action == UNDO]
-    undone = {name for undo in undos for name in (undo.id, *undo.replaces)}
-    texts = {
-        text
-        for decision in decisions
-        if decision.id not in undone
-        for text in (decision.added, *decision.removed)
-        if text
-    }
+    copies = ((decision.added, *decision.removed) for decision in in_force(decisions))
+    texts = {text for copy in copies for text in copy if text}
     in_file = {render(line.date, line.body) for line in memory.entries(CONSOLIDATED)}
     gone = (text for text in sorted(texts) if text.rpartition("\n")[2] not in in_file)
     memory.kept += [line for text in gone for line in parse(path, text, REVIEWS).entries]
+
+
+def _add_decisions_left_behind(memory: Memory) -> None:
+    from .moves import left_behind
+
+    keys = {key for entry in memory.entries() for key in entry.keys}
+    own = {decision.id for decision in memory.decisions}
+    theirs = left_behind(memory.home, memory.decisions, keys)
+    memory.decisions += [decision for decision in theirs if decision.id not in own]
 
 
 def _tell_twins_apart(lists: list[list[Entry]]) -> None:
