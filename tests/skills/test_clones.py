@@ -74,16 +74,20 @@ def test_notes_are_in_every_worktree_and_outlive_one(repo, skill, linked):
 
 
 @pytest.mark.parametrize("is_copied", [False, True])
-@pytest.mark.parametrize("home_name", ["project", ".claude/skills/listed", ".agents/skills/own"])
+@pytest.mark.parametrize(
+    "home_name", ["project", ".claude/skills/listed", ".agents/skills/own", "vendor/pdf"]
+)
 def test_a_removed_worktree_takes_no_lesson_that_git_ignores(repo, work, home_name, is_copied):
     make_skill(work / ".claude/skills/listed")
     make_skill(work / ".agents/skills/own")
     write(work / "skills-lock.json", '{"skills": {"listed": {"source": "acme/skills"}}}')
-    write(work / ".gitignore", ".agents/\n")
+    make_skill(work / "vendor/pdf")
+    write(work / ".gitignore", ".agents/\n/vendor\n")
     repo.commit()
     repo.git("worktree", "add", "-q", second := work.parent / "second")
     if is_copied:
         append(home_name, "Copied.")
+    shutil.copytree(work / "vendor", second / "vendor")
     shutil.copytree(work / ".agents", second / ".agents")
     os.chdir(second)
     run("mark", home_name, "--helped", append(home_name, "From the worktree."))

@@ -82,17 +82,9 @@ def lasting(folder: Path) -> Path:
 
 
 def goes_with_worktree(folder: Path) -> bool:
-    """Tell whether `git worktree remove` would delete a lesson here without a word.
-
-    An ordinary append starts no git. So it is asked only about a hidden folder, such as `.agents`,
-    or where a checkout seems to have left something out: the folder, or the file that `wire` seeds.
-    """
+    """Tell whether `git worktree remove` would delete a lesson here without a word."""
     place = place_of(folder)
-    if not (place and place.twin):
-        return False
-    lacks_seed = (place.twin / _SEED).exists() and not (folder / _SEED).exists()
-    is_hidden = any(name.startswith(".") for name in place.inside.parts)
-    if place.twin.is_dir() and not (is_hidden or lacks_seed):
+    if not (place and place.twin and _may_be_ignored(place, place.twin)):
         return False
     # The skills beside it are usually next, and one call answers for them all.
     library, names = place.inside.parent, {place.inside.name}
@@ -102,6 +94,17 @@ def goes_with_worktree(folder: Path) -> bool:
     if ignored is None:
         return not folder.is_dir()
     return place.inside / "learnings.md" in ignored
+
+
+def _may_be_ignored(place: Place, twin: Path) -> bool:
+    """Tell whether there is a reason to ask git, which an ordinary append does not start."""
+    folder, names = place.root / place.inside, place.inside.parts
+    lacks_seed = (twin / _SEED).exists() and not (folder / _SEED).exists()
+    if lacks_seed or not twin.is_dir() or any(name.startswith(".") for name in names):
+        return True
+    rule_files = [place.root / above / ".gitignore" for above in place.inside.parents]
+    rules = "".join(map(_text, [*rule_files, Path(f"{place.common}/info/exclude")]))
+    return any(name in rules for name in names)
 
 
 @paths.remembered
