@@ -63,6 +63,7 @@ def test_each_set_meets_the_targets(name):
         ("Use the credential: Qx_Lantern there", "Use the credential: § there"),
         ("API_TOKEN= Qx_Lantern", "API_TOKEN= §"),
         ("Send secret: blue_fern with it", "Send secret: § with it"),
+        ("Set key: Blue_Fern there", "Set key: § there"),
         ("Enter token: lantern when asked", "Enter token: § when asked"),
         ("Send secret: BlueFern with it", "Send secret: § with it"),
         ("The secret is Qx_Lantern for now", "The secret is § for now"),

@@ -64,6 +64,10 @@ class _Assignment(NamedTuple):
         return shapes.is_password_like(self.value.text) or shapes.is_uuid(self.value.text)
 
     @property
+    def previous_word(self) -> str:
+        return self.before.lower().rstrip().rpartition(" ")[2]
+
+    @property
     def ends_a_phrase(self) -> bool:
         """Tell whether the name is the last word of some prose, as in "the same pass:"."""
         return self.sign == ":" and self.before.endswith(" ") and self.before[-2:-1].isalpha()
@@ -171,7 +175,7 @@ def _is_doubtful_secret(found: _Assignment) -> bool:
     name, sign, word = found.name, found.sign, found.value.text
     if sign and name.lower().startswith("cred") and shapes.is_made_up(word):
         return True
-    if name == "key" and sign and found.before.lower().endswith(("api ", "secret ")):
+    if name == "key" and sign and found.previous_word in ("api", "secret", *_GIVING_WORDS):
         return shapes.is_made_up(word) or shapes.is_random(word)
     if _words(name)[-1] in ("code", "seed", "license") or (name in ("key", "keys") and sign != "="):
         return bool(sign) and shapes.is_random(word)
@@ -218,10 +222,9 @@ def _is_field(found: _Assignment, certainty: int) -> bool:
     if shapes.is_made_up(word) or any(map(shapes.is_password_like, re.split(r"[-_.]", word))):
         return True
     is_identifier = len(_words(found.name)) > 1 or found.name.isupper()
-    previous = found.before.lower().rstrip().rpartition(" ")[2]
-    if shapes.is_ordinary(word) or (previous in _ARTICLES and not is_identifier):
+    if shapes.is_ordinary(word) or (found.previous_word in _ARTICLES and not is_identifier):
         return False
-    if is_identifier or certainty == CERTAIN or previous in _GIVING_WORDS:
+    if is_identifier or certainty == CERTAIN or found.previous_word in _GIVING_WORDS:
         return True
     ends_clause = not found.after[:3].strip(" .`'\"}),;")
     return ends_clause or _is_joined_words(word)
