@@ -123,3 +123,12 @@ def test_a_promotion_that_is_refused_changes_nothing(home, tmp_path):
     before = snapshot(tmp_path)
     assert "cap" in run("instinct", "promote", "grep", code=1).stderr
     assert snapshot(tmp_path) == before
+
+
+def test_forgetting_a_promoted_instinct_leaves_its_words_nowhere(home, tmp_path):
+    run("instinct", "add", "--id=own", "--trigger=when billing", "--action=Chase Acme.")
+    run(*ADD)
+    run("instinct", "promote", "grep")
+    run("review", "personal", "--forget", report("instinct", "promote", "own")["lesson"])
+    assert b"Acme" not in b"".join(snapshot(tmp_path).values())
+    assert [row["id"] for row in report("instinct", "list")["instincts"]] == ["grep-before-editing"]

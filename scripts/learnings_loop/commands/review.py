@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import LoopError
+from ..instincts import promotion
 from ..loop import filing, plan, review
 from ..loop.audit_git import driver_advice
 from ..loop.gather import gather
@@ -81,6 +82,8 @@ def run(args: Namespace) -> int:
         _tell(review.apply(homes, requests, today, to, output.invocation()), args)
         if args.forget:
             filing.drop_forgotten([args.path])
+            for instinct in promotion.drop_forgotten(homes):
+                output.warn(f"deleted its instinct too, from {output.path(instinct.path)}")
         return 0
     if args.undo is not None:
         return _tell(review.undo(homes, args.undo.lower() or None, today), args)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 from ..base.errors import Refusal
@@ -43,6 +44,18 @@ def promote(name: str, home: Home, today: date, text: str | None = None) -> Inst
     if not _is_approved(home, lesson):
         review.apply([home], [Request(APPROVE, (lesson,))], today)
     return store.note_promotion(instinct.id, lesson, today, is_global=home.kind == PERSONAL)
+
+
+def drop_forgotten(homes: Sequence[Home]) -> list[Instinct]:
+    """Delete and return the instincts whose lessons were forgotten, since they hold the words."""
+    promoted = [instinct for instinct in store.load()[0] if instinct.lesson]
+    if not promoted:
+        return []
+    forgotten = {key for home in homes for key in resolve(read(home)).forgotten.keys}
+    dropped = [instinct for instinct in promoted if instinct.lesson in forgotten]
+    for instinct in dropped:
+        store.remove(instinct)
+    return dropped
 
 
 def _is_approved(home: Home, ref: str) -> bool:

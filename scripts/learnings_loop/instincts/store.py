@@ -121,6 +121,13 @@ def note_promotion(name: str, lesson: str, today: date, *, is_global: bool) -> I
     return find(name)
 
 
+def remove(instinct: Instinct) -> None:
+    with locked(instinct.path):
+        for current in load()[0]:
+            if (current.path, current.id) == (instinct.path, instinct.id):
+                return _replace(current, "")
+
+
 def _replace(old: Instinct, block: str) -> None:
     """Put `block` where the instinct is in its file, and delete a file that is left empty."""
     text = files.read(old.path)
