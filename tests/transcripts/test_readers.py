@@ -1,5 +1,8 @@
 """The samples were written by the real clients, against a scripted model."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from learnings_loop.clients.transcripts.runs import open_run, recent
@@ -129,6 +132,19 @@ def test_a_slow_command_of_codex_fails_once_in_either_format(work):
     for records in ([*started, *polled], [*started, ended, *polled]):
         run = open_run(rollout(work, "a", *records))
         assert [event[:2] for event in run.events()] == [("command", "make"), ("failure", "no")]
+
+
+def test_each_folder_is_walked_once_for_all_of_a_runs_sub_agents(home, monkeypatch):
+    sessions, spawns = home / ".codex/sessions", []
+    for thread in "bcd":
+        rollout(sessions / "02", thread, *codex_call({"cmd": f"make {thread}"}, ""))
+        answer = json.dumps({"agent_id": thread * 36})
+        spawns += codex_call({"message": "Build it"}, answer, "spawn_agent")
+    run = open_run(rollout(sessions / "01", "a", *spawns))
+    walked, rglob = [], Path.rglob
+    monkeypatch.setattr(Path, "rglob", lambda *given: walked.append(given) or rglob(*given))
+    assert [event.text for event in run.events()] == ["make b", "make c", "make d"]
+    assert [folder for folder, _ in walked] == [sessions / "01", sessions]
 
 
 def test_folders_are_absolute_and_a_read_counts_once():

@@ -64,11 +64,12 @@ def _libraries(start: Path) -> list[Path]:
 
 def printed(event: HookEvent) -> list[Home]:
     """The skills whose SKILL.md a shell command printed. Codex has no tool for loading one."""
-    folders = folders_printed(event.text("tool_input", "command"), event.cwd)
-    return [skill for skill in map(Home.at, folders) if skill.manifest.is_file()]
+    folders = folders_printed(event.text("tool_input", "command"), str(event.cwd))
+    skills = (Home.at(Path(folder)) for folder in folders)
+    return [skill for skill in skills if skill.manifest.is_file()]
 
 
-def folders_printed(script: str, cwd: Path) -> list[Path]:
+def folders_printed(script: str, cwd: str) -> list[str]:
     """The folder of each SKILL.md that a script gives to `cat`, `sed` or the like."""
     if MANIFEST.lower() not in script.lower() or "\0" in script:
         return []
@@ -76,14 +77,16 @@ def folders_printed(script: str, cwd: Path) -> list[Path]:
     for command in re.split(r"[;&|()\n]", script[:_LONGEST_SCRIPT].replace(os.sep, "/")):
         before_redirection = re.findall(_WORD, command.partition(">")[0])
         program, *words = [word.strip("'\"") for word in before_redirection] or [""]
-        named = [Path(os.path.normpath(cwd / _with_home(word))) for word in words]
         edits = any(word.startswith(("-i", "--in-place")) for word in words)
-        if program == "cd" and named:
-            cwd = named[0]
+        if program == "cd" and words:
+            cwd = _path(words[0], cwd)
         elif os.path.basename(program).lower() in _READERS and not edits:
-            files += named
-    return [file.parent for file in files if file.name.lower() == MANIFEST.lower()]
+            files += [os.path.split(_path(word, cwd)) for word in words]
+    return [folder or "." for folder, name in files if name.lower() == MANIFEST.lower()]
 
 
-def _with_home(word: str) -> str:
-    return re.sub(r"^(?:~|\$HOME)(?=/|$)", lambda _: str(locations.home()), word)
+def _path(word: str, cwd: str) -> str:
+    """The path that a shell in `cwd` takes this word for."""
+    first, _, rest = word.partition("/")
+    path = f"{locations.home()}/{rest}" if first in ("~", "$HOME") else os.path.join(cwd, word)
+    return os.path.normpath(path)

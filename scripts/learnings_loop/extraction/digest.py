@@ -50,11 +50,13 @@ def build(runs: Iterable[Run], since: date = date.min) -> Digest:
         steps: list[events.Event] = []  # its turns and its uses of skills
         said = ""
         for event in run.events():
-            is_copy = bool(event.id) and hash(event) in seen
-            seen.add(hash(event))
-            if is_copy or (event.day or since) < since:
+            day = event.day
+            if hash(event) in seen or (day and day < since):
                 continue
-            days.update(filter(None, [event.day]))
+            if event.id:  # only Claude Code's forks hold copies
+                seen.add(hash(event))
+            if day:
+                days.add(day)
             if event.kind == events.ASSISTANT:
                 said = event.text
             elif event.kind == events.COMMAND:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...base import jsonl
+from ...base import jsonl, paths
 from ...base.jsonl import Record, field, string
 from ..codex_skills import folders_printed
 from . import events
@@ -42,12 +43,22 @@ def first_ancestor(path: Path) -> Path:
 
 def _rollout(thread: str, near: Path) -> Path | None:
     """A thread's file. It lies in another folder if it began on another day, or is archived."""
-    if not re.fullmatch(r"[\w-]+", thread):
+    if not thread:
         return None
     homes = [folder.parent for folder in near.parents if folder.name in FOLDERS][:1]
     folders = [near.parent, *(home / name for home in homes for name in FOLDERS)]
-    found = (path for folder in folders for path in folder.rglob(f"rollout-*{thread}.jsonl"))
-    return next(found, None)
+    return next(filter(None, (_rollouts_below(folder).get(thread) for folder in folders)), None)
+
+
+@paths.remembered
+def _rollouts_below(folder: Path) -> dict[str, Path]:
+    """Each thread's file. A folder is walked once, however many sub-agents a run starts."""
+    return {thread_of(path): path for path in folder.rglob("rollout-*.jsonl")}
+
+
+def thread_of(path: Path) -> str:
+    """The id with which a rollout's name ends."""
+    return path.stem[-36:]
 
 
 class _Reader:
@@ -146,7 +157,8 @@ class _Reader:
         self.tasks[agent] = task
 
     def _uses(self, command: str, cwd: str) -> list[Event]:
-        return [skill_use(str(folder)) for folder in folders_printed(command, Path(self.cwd, cwd))]
+        folders = folders_printed(command, os.path.join(self.cwd, cwd))
+        return [skill_use(folder) for folder in folders]
 
 
 def _command(given: object) -> str:

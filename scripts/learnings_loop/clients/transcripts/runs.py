@@ -31,7 +31,7 @@ class Run(NamedTuple):
 
     @property
     def id(self) -> str:
-        return self.path.stem[-36:] if self.runtime == CODEX else self.path.stem
+        return codex.thread_of(self.path) if self.runtime == CODEX else self.path.stem
 
     def events(self) -> Iterator[Event]:
         return codex.read(self.path) if self.runtime == CODEX else claude.read(self.path)
@@ -39,7 +39,8 @@ class Run(NamedTuple):
     def period(self) -> tuple[date, date]:
         """Its first and last day. A fork counts from the start of the history that it shares."""
         steps = self.events()
-        if self.runtime == CODEX:  # whose forks, unlike Claude Code's, hold no copy of that
+        # Codex's forks, unlike Claude Code's, hold no copy of that.
+        if self.runtime == CODEX and codex.forked_from(self.path):
             steps = chain(codex.read(codex.first_ancestor(self.path)), steps)
         days = {event.day or date.today() for event in steps}
         return min(days), max(days)
