@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from learnings_loop.base import locations
-from learnings_loop.hook import model
+from learnings_loop.hook import model_call
 from tests.support import eventually, make_skill, read, write
 
 pytestmark = pytest.mark.external
@@ -100,7 +100,7 @@ def test_nothing_of_the_user_s_leaves_with_the_prompt(script, home, tmp_path, mo
         assert f"PLANTED-{marker}" in read(tmp_path / "log"), "a plain call does send it"
     write(tmp_path / "log", "")
 
-    assert model.ask(shutil.which("claude"), prompt) == "OK"
+    assert model_call.ask(shutil.which("claude"), prompt) == "OK"
     [request] = [json.loads(line)["body"] for line in read(tmp_path / "log").splitlines()]
     assert ("PLANTED" in json.dumps(request), request["tools"]) == (False, [])
     said = [message["content"] for message in request["messages"]] + [request["system"]]

@@ -103,7 +103,7 @@ def test_what_there_is_no_time_to_file_waits_for_the_next_turn(repo, work, skill
     run("hook", "--allow")
     hold(skill, work)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("learnings_loop.hook.filing._SECONDS", 0)
+        patch.setattr("learnings_loop.hook.collecting._SECONDS", 0)
         fire()
     assert waiting() == [skill]
     fire()

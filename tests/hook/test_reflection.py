@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import pytest
 
 from learnings_loop.base.errors import LoopError
-from learnings_loop.hook import model, reflection, state, worker
+from learnings_loop.hook import model_call, own_files, reflection, worker
 from tests.support import (
     ago,
     append,
@@ -239,8 +239,8 @@ def test_nor_is_a_draft_whose_rejection_cannot_be_read(claude, hook, skill, ende
 
 
 def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):
-    with state.updating() as counters:
-        counters.update(day=ago(0), calls=model.DAILY_CAP - 3)
+    with own_files.updating() as counters:
+        counters.update(day=ago(0), calls=model_call.DAILY_CAP - 3)
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(lambda n: hook.work(ended, f"run-{n}"), range(5)))
     status = report("hook", "--status")
@@ -260,7 +260,7 @@ def test_repeated_failures_pause_it_until_reinstalled(claude, hook, ended):
 
 
 def test_its_own_children_are_ignored(claude, hook, ended, monkeypatch):
-    monkeypatch.setenv(model.GUARD, "1")
+    monkeypatch.setenv(model_call.GUARD, "1")
     hook.work(ended)
     assert report("hook", "--status")["last_run"] is None
 
@@ -276,4 +276,4 @@ def test_a_call_that_hangs_is_ended(work):
     program = write(work / "claude", f"#!{sys.executable}\nimport time; time.sleep(60)")
     program.chmod(0o755)
     with pytest.raises(LoopError, match="timed out"):
-        model.ask(str(program), "", timeout=0.2)
+        model_call.ask(str(program), "", timeout=0.2)

@@ -15,7 +15,7 @@ from ..base.jsonl import Record
 from ..clients import permissions, registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..extraction import outcomes, recorder
-from ..hook import candidates, installer, model, state, status
+from ..hook import candidates, installer, model_call, own_files, status
 from ..loop import filing
 from ..ui import options, output
 
@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
     if args.dry_run:
         lines += [f"would {_describe(edit)}" for edit in edits]
         for edit in edits:
-            if edit.after and edit.path.name != state.LAUNCHER and not args.json:
+            if edit.after and edit.path.name != own_files.LAUNCHER and not args.json:
                 output.diff(edit.path, edit.before, edit.after)
     else:
         backups = installer.apply(edits)
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
         if args.uninstall:
             installer.forget_runs()
         else:
-            model.resume()
+            model_call.resume()
             lines += _next_steps(edits)
     if not edits:
         lines.append("Nothing to change.")
@@ -82,10 +82,10 @@ def _describe(edit: installer.Edit) -> str:
 
 
 def _next_steps(edits: list[installer.Edit]) -> list[str]:
-    chosen = state.options()
+    chosen = own_files.options()
     lines = [f"Capture is on; {_switches(chosen._asdict())}."]
     is_changed = any(edit.path == settings.path(CODEX) for edit in edits)
-    if CODEX in installer.clients(chosen) and (is_changed or not state.last_seen(CODEX)):
+    if CODEX in installer.clients(chosen) and (is_changed or not own_files.last_seen(CODEX)):
         lines.append(f"Codex: {registration.LIKELY_FIXES[CODEX]}")
     if chosen.allow and not shutil.which("learnings"):
         lines.append(_NOT_ON_PATH)
@@ -101,7 +101,11 @@ def _status() -> Record:
     events = {client: list(status.installed(client)) for client in CLIENTS}
     with_plugin = [client for client in CLIENTS if status.in_plugin(client)]
     is_present = any(events.values()) or bool(with_plugin)
-    problems, chosen, counters = status.unresolved(), state.options(), state.load(state.STATE)
+    problems, chosen, counters = (
+        status.unresolved(),
+        own_files.options(),
+        own_files.load(own_files.STATE),
+    )
     recorded = recorder.read(recorder.recorder_files()[:1], [])
     return {
         "installed": events,
@@ -109,15 +113,15 @@ def _status() -> Record:
         "resolves": is_present and not problems,
         "problems": problems,
         "checks": status.checks(),
-        "last_seen": {client: state.last_seen(client) for client in CLIENTS},
+        "last_seen": {client: own_files.last_seen(client) for client in CLIENTS},
         "command": shutil.which("learnings"),
         "reflect": chosen.reflect,
-        "recall": chosen.recall and (is_present or state.path(state.SETTINGS).exists()),
+        "recall": chosen.recall and (is_present or own_files.path(own_files.SETTINGS).exists()),
         "allow": chosen.allow,
-        "paused": model.is_paused(counters),
+        "paused": model_call.is_paused(counters),
         "last_run": counters.get("last_run"),
         "last_success": counters.get("last_success"),
-        "last_error": state.last_error(),
+        "last_error": own_files.last_error(),
         "candidates": len(candidates.unreviewed()),
         "waiting": len(filing.waiting(Path.cwd())),
         "skill_proposals": len(outcomes.propose(recorded, [])),

@@ -10,7 +10,7 @@ from ..base.jsonl import Record, string
 from ..base.locks import locked
 from ..clients.transcripts import events, runs
 from ..storage.wording import shown_lines
-from . import state
+from . import own_files
 
 SCHEMA_VERSION = 2
 
@@ -25,7 +25,7 @@ def _translated(record: Record) -> Record:
 
 def stored() -> dict[str, Record]:
     """The record of each run whose transcript is still there, by the run's id."""
-    path = state.path(state.CANDIDATES)
+    path = own_files.path(own_files.CANDIDATES)
     numbered, _ = jsonl.parse(path, files.read(path))
     latest = {string(record, "session_id"): record for _, record in numbered}
     return {
@@ -37,7 +37,7 @@ def stored() -> dict[str, Record]:
 
 def update(session: str, changes: Record) -> None:
     """Change a run's record. Those that have expired leave the file."""
-    path = state.path(state.CANDIDATES)
+    path = own_files.path(own_files.CANDIDATES)
     with locked(path):
         records = stored()
         current = records.pop(session, {})
@@ -45,8 +45,8 @@ def update(session: str, changes: Record) -> None:
             current.pop("dismissed", None)  # the person has typed more since
         current.update(changes, schema_version=SCHEMA_VERSION, session_id=session)
         lines = (f"{jsonl.dumps(record)}\n" for record in (*records.values(), current))
-        files.write(path, "".join(lines), state.PRIVATE)
-        path.chmod(state.PRIVATE)
+        files.write(path, "".join(lines), own_files.PRIVATE)
+        path.chmod(own_files.PRIVATE)
 
 
 def unreviewed() -> list[Record]:

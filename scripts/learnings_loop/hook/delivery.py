@@ -9,7 +9,7 @@ from ..base import locations, paths
 from ..base.text import quoted
 from ..clients.hook_event import CLAUDE, CODEX, START, SUBAGENT_START, HookEvent
 from ..skills.home import Home
-from . import state
+from . import own_files
 from .run_record import LOADED, SERVED, RunRecord
 
 
@@ -30,7 +30,7 @@ def context(event: HookEvent, copy: str) -> str:
         record.claim(LOADED, str(skill.folder))
     homes = {paths.real(home.folder): home for home in (*_opening_homes(event), *skills)}
     with_files = {folder: home for folder, home in homes.items() if home.stored()}
-    if not with_files or not state.options().recall:
+    if not with_files or not own_files.options().recall:
         return ""
     from ..loop import briefing  # most of the toolkit, which an empty home can do without
 

@@ -9,13 +9,13 @@ from contextlib import suppress
 
 from ..base.errors import LoopError
 from ..clients.hook_event import CODEX, END, STOP, SUBAGENT_STOP, HookEvent
-from . import state
+from . import own_files
 
 
 def run(payload: dict[str, object], copy: str = "hook") -> None:
     """Answer the event for the "hook" or the "plugin"."""
     event = HookEvent(payload)
-    state.note_seen(event.client)
+    own_files.note_seen(event.client)
     with suppress(OSError):  # what `project` means in a command depends on where the agent is
         os.chdir(event.cwd)
     try:
@@ -27,7 +27,7 @@ def run(payload: dict[str, object], copy: str = "hook") -> None:
             if context := delivery.context(event, copy):
                 print(event.answer(context))
     except (LoopError, OSError) as error:
-        state.log(str(error))
+        own_files.log(str(error))
     # Codex's SessionEnd can come a minute late, or never, so each of its turns counts.
     may_be_over = event.kind == END or (event.kind == STOP and event.client == CODEX)
     if may_be_over and copy == "hook":
@@ -40,9 +40,9 @@ def _collect_saves(event: HookEvent) -> None:
 
     outboxes = of_run(event.start, event.cwd)
     if outboxes or any(queue().glob("*.json")):
-        from . import filing
+        from . import collecting
 
-        filing.collect(event, outboxes)
+        collecting.collect(event, outboxes)
 
 
 def _start_worker(payload: dict[str, object]) -> None:
@@ -52,7 +52,7 @@ def _start_worker(payload: dict[str, object]) -> None:
     # The rest of the event can hold what was said, and arguments are visible to other users.
     facts = {key: payload.get(key) for key in ("session_id", "transcript_path", "hook_event_name")}
     subprocess.Popen(
-        [sys.executable, "-I", state.path(state.LAUNCHER), "--work", json.dumps(facts)],
+        [sys.executable, "-I", own_files.path(own_files.LAUNCHER), "--work", json.dumps(facts)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

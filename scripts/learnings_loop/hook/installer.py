@@ -14,8 +14,8 @@ from ..base.jsonl import Record
 from ..base.locks import locked
 from ..clients import permissions, registration, settings
 from ..clients.hook_event import CLAUDE, CLIENTS, CODEX
-from . import state
-from .state import Options
+from . import own_files
+from .own_files import Options
 
 
 class Edit(NamedTuple):
@@ -33,7 +33,7 @@ def clients(chosen: Options) -> list[str]:
 
 def choose(switches: dict[str, bool]) -> Options:
     """The stored options, changed by those that a person named this time."""
-    old = state.options()
+    old = own_files.options()
     chosen = Options(**{**old._asdict(), **switches})
     if chosen.allow and not old.allow:
         users_own = permissions.present(settings.read(settings.path(CLAUDE)))
@@ -43,7 +43,7 @@ def choose(switches: dict[str, bool]) -> Options:
 
 def plan_install(chosen: Options, *, adds_rules: bool) -> list[Edit]:
     """Rules are added only on request, so one that a person took out stays out."""
-    python, launcher = Path(sys.executable).as_posix(), state.path(state.LAUNCHER)
+    python, launcher = Path(sys.executable).as_posix(), own_files.path(own_files.LAUNCHER)
     wanted = {
         client: registration.groups(client, python, launcher.as_posix(), delivers=chosen.recall)
         for client in clients(chosen)
@@ -52,8 +52,8 @@ def plan_install(chosen: Options, *, adds_rules: bool) -> list[Edit]:
         *_configure_codex(wanted.get(CODEX, {})),
         *_configure(CLAUDE, wanted[CLAUDE], adds_rules=adds_rules, keeps_rules=chosen.allow),
         # These go last: if a client's file cannot be written, ours still says which rules we added.
-        *_replace(state.path(state.SETTINGS), state.render(chosen)),
-        *_replace(launcher, locations.asset(state.LAUNCHER)),
+        *_replace(own_files.path(own_files.SETTINGS), own_files.render(chosen)),
+        *_replace(launcher, locations.asset(own_files.LAUNCHER)),
     ]
 
 
@@ -61,18 +61,18 @@ def plan_uninstall() -> list[Edit]:
     return [
         *_configure_codex({}),
         *_configure(CLAUDE, {}),
-        *_replace(state.path(state.SETTINGS), None),
-        *_replace(state.path(state.LAUNCHER), None),
+        *_replace(own_files.path(own_files.SETTINGS), None),
+        *_replace(own_files.path(own_files.LAUNCHER), None),
     ]
 
 
 def _configure(
     client: str, wanted: dict[str, Record], *, adds_rules: bool = False, keeps_rules: bool = False
 ) -> list[Edit]:
-    path, old = settings.path(client), state.options()
+    path, old = settings.path(client), own_files.options()
     before = files.read(path)
     has_our_rules = client == CLAUDE and old.allow
-    if not (wanted or has_our_rules or state.LAUNCHER in before):
+    if not (wanted or has_our_rules or own_files.LAUNCHER in before):
         return []
     present = settings.parse(path, before)
     changed = registration.registered(present, wanted)
@@ -124,12 +124,12 @@ def apply(edits: list[Edit]) -> list[Path]:
 
 def _needs_backup(edit: Edit) -> bool:
     """Tell whether this is our first change to a client's settings."""
-    is_untouched = bool(edit.before) and state.LAUNCHER not in edit.before
+    is_untouched = bool(edit.before) and own_files.LAUNCHER not in edit.before
     is_clients = edit.path in map(settings.path, CLIENTS)
     return is_clients and is_untouched and not settings.backup(edit.path).exists()
 
 
 def forget_runs() -> None:
     """Drop what the hook noted of past runs. Candidates stay, since they may hold lessons."""
-    for name in (state.RUNS, state.SEEN):
-        shutil.rmtree(state.path(name), ignore_errors=True)
+    for name in (own_files.RUNS, own_files.SEEN):
+        shutil.rmtree(own_files.path(name), ignore_errors=True)

@@ -23,7 +23,7 @@ from ..storage import sections
 from ..storage.entry import CONFIRMS, Link, plain
 from ..storage.memory import read
 from ..storage.wording import shown, shown_lines
-from . import candidates, model, state
+from . import candidates, model_call, own_files
 
 MOST_LESSONS = 3  # for one run, however often it is resumed
 MOST_SKILLS = 5
@@ -47,7 +47,9 @@ def reflect(run: Run, session: str, folders: list[str], *, ended: bool) -> None:
         return
     try:
         # A lock of its own, in a folder of its own, so that candidates are recorded meanwhile.
-        with locked(state.path("learnings-reflection") / "lock", wait=model.TIMEOUT_SECONDS):
+        with locked(
+            own_files.path("learnings-reflection") / "lock", wait=model_call.TIMEOUT_SECONDS
+        ):
             _reflect(run, session, list(skills.values())[-MOST_SKILLS:], ended)
     except LoopError as error:
         raise LoopError(f"no reflection, so the run stays a candidate: {error}") from error
@@ -63,7 +65,7 @@ def _reflect(run: Run, session: str, skills: list[Home], ended: bool) -> None:
         return
     turns = _latest(unread)
     homes = {skill.name: resolve(read(skill)) for skill in skills}
-    drafts, period = model.drafts(_prompt(homes, turns)), run.period()
+    drafts, period = model_call.drafts(_prompt(homes, turns)), run.period()
     for draft in drafts:
         lessons = homes.get(string(draft, "skill"))
         if lessons is None or len(saved) >= MOST_LESSONS:
@@ -158,6 +160,6 @@ def _save(skill: Home, draft: Record, repeated: Lesson | None) -> list[str]:
             request = Request(text, sections.choose(string(draft, "section")), auto=True)
         result = append(skill, request, date.today())
     except LoopError as error:
-        state.log(f"a reflected lesson for {skill.name} was refused: {error}")
+        own_files.log(f"a reflected lesson for {skill.name} was refused: {error}")
         return []
     return [result.entry.id] if result.written else []

@@ -13,7 +13,7 @@ from pathlib import Path
 from zlib import crc32
 
 from ..clients.hook_event import HookEvent
-from . import state
+from . import own_files
 
 LOADED, SERVED = "loaded", "served"  # kinds of claim
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Claude Code keeps a run that can be resumed
@@ -23,7 +23,9 @@ _FORK_SECONDS = 600  # a call that was denied starts no fork
 class RunRecord:
     def __init__(self, event: HookEvent) -> None:
         run = event.text("session_id")
-        self._folder = state.path(state.RUNS) / ("".join(filter(str.isalnum, run))[:64] + _key(run))
+        self._folder = own_files.path(own_files.RUNS) / (
+            "".join(filter(str.isalnum, run))[:64] + _key(run)
+        )
         self._agent = _key(event.text("agent_id"))  # a sub-agent has a context of its own
 
     def claim(self, kind: str, what: str = "") -> bool:

@@ -10,7 +10,7 @@ from ..base.jsonl import Record, string
 from ..clients import registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..skills import plugins
-from . import installer, state
+from . import installer, own_files
 
 _PLUGIN = "learnings-loop"
 
@@ -36,28 +36,28 @@ def unresolved() -> list[str]:
     pythons = sorted({python for events in sources for python in events.values()})
     problems = [f"{python} is missing" for python in pythons if not shutil.which(python)]
     if any(map(installed, CLIENTS)):
-        toolkit = string(state.load(state.SETTINGS), "toolkit")
+        toolkit = string(own_files.load(own_files.SETTINGS), "toolkit")
         if not toolkit:
-            problems.append(f"{state.path(state.SETTINGS)} is missing or damaged")
+            problems.append(f"{own_files.path(own_files.SETTINGS)} is missing or damaged")
         elif not Path(toolkit, "learnings_loop").is_dir():
             problems.append(f"the toolkit is no longer at {toolkit}")
-        if files.read(state.path(state.LAUNCHER)) != locations.asset(state.LAUNCHER):
+        if files.read(own_files.path(own_files.LAUNCHER)) != locations.asset(own_files.LAUNCHER):
             problems.append("the launcher is missing, or from another release")
-    if state.options().has_exclusions:
+    if own_files.options().has_exclusions:
         problems.append("the rules that 0.2.0 added still take commands out of the sandbox")
     return problems
 
 
 def checks() -> list[Record]:
     """Whether each client has the hook for every event, and whether it has ever run it."""
-    found, chosen = [], state.options()
+    found, chosen = [], own_files.options()
     for client in CLIENTS:
         present = {*installed(client), *in_plugin(client)}
         if present or client in installer.clients(chosen):
             is_complete = present.issuperset(registration.events(client, delivers=chosen.recall))
             found.append(_check(client, "registered", is_complete, "run `learnings hook`"))
         if present:
-            has_run = state.last_seen(client) is not None
+            has_run = own_files.last_seen(client) is not None
             found.append(_check(client, "ran", has_run, registration.LIKELY_FIXES[client]))
     return found
 

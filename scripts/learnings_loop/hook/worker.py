@@ -6,16 +6,16 @@ from ..base.errors import LoopError
 from ..base.jsonl import Record, string
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import open_run
-from . import candidates, state
+from . import candidates, own_files
 
 
 def run(event: Record) -> None:
-    with state.updating() as counters:
-        counters["last_run"] = state.now()
+    with own_files.updating() as counters:
+        counters["last_run"] = own_files.now()
     try:
         _capture(event)
     except (LoopError, OSError) as error:
-        state.log(str(error))
+        own_files.log(str(error))
 
 
 def _capture(event: Record) -> None:
@@ -28,7 +28,7 @@ def _capture(event: Record) -> None:
     kept = [step for step in transcript.events() if step.kind in (events.PROMPT, events.SKILL)]
     uses = [step for step in kept if step.kind == events.SKILL]
     facts = {
-        "ts": state.now(),
+        "ts": own_files.now(),
         "runtime": transcript.runtime,
         "skills_used": list(dict.fromkeys(use.skill for use in uses)),
         "transcript_path": path,
@@ -36,9 +36,9 @@ def _capture(event: Record) -> None:
     }
     session = string(event, "session_id") or transcript.id
     candidates.update(session, facts)
-    with state.updating() as counters:
-        counters["last_success"] = state.now()
-    if state.load(state.SETTINGS).get("reflect"):
+    with own_files.updating() as counters:
+        counters["last_success"] = own_files.now()
+    if own_files.load(own_files.SETTINGS).get("reflect"):
         from . import reflection
 
         ended = event.get("hook_event_name") != "Stop"

@@ -93,9 +93,9 @@ def last_seen(client: str) -> str | None:
 def updating() -> Iterator[Record]:
     """The counters, saved when the block ends."""
     with locked(path(STATE)):
-        state = load(STATE)
-        yield state
-        files.write(path(STATE), json.dumps(state) + "\n", PRIVATE)
+        counters = load(STATE)
+        yield counters
+        files.write(path(STATE), json.dumps(counters) + "\n", PRIVATE)
 
 
 def log(message: str) -> None:
