@@ -13,7 +13,7 @@ function make(tag, properties, ...children) {
 
 // ---- The lessons
 
-const page = JSON.parse(byId("data").textContent); // see ui/page.py
+const page = JSON.parse(byId("data").textContent); // see ui/page_data.py
 
 // A lesson's key is its home and its id. The ids that it had before lead to it too.
 const lessonsByKey = new Map();
@@ -102,8 +102,9 @@ function adoptOldChoices() {
 
 // ---- Choices
 //
-// A choice is {action, text, to, head}: `text` is a rewording, `to` is where a move goes, and
-// `head` is the key of the lesson that this one joins. `asSeenNow` adds what it was made on.
+// A choice is {action, text, to, head, before}: `text` is a rewording, `to` is where a move goes,
+// `head` is the key of the lesson that this one joins, and `before` is the action that the join
+// took the place of. `asSeenNow` adds what it was made on.
 
 let choices = new Map(); // those that hold, by lesson
 let changes = []; // those whose lesson has changed, as {name, choice, lesson}
@@ -111,7 +112,12 @@ let joiners = new Map(); // the lessons that join each head
 
 function asSeenNow(lesson, head) {
   const stamps = head ? [lesson.stamp, findLesson(head)?.stamp] : [lesson.stamp];
-  return { seen: stamps.join(" "), decided: lesson.last?.call, written: page.written };
+  return {
+    seen: stamps.join(" "),
+    wording: lesson.wording,
+    decided: lesson.last?.call,
+    written: page.written,
+  };
 }
 
 const evenlySpaced = (text) => text.trim().replace(/\s+/g, " ");
@@ -119,13 +125,18 @@ const sameWords = (a, b) => evenlySpaced(a).replace(/[.。]$/, "") === evenlySpa
 
 /** Tell whether a decision has done what the choice asks for, since it was made. */
 function isCarriedOut(choice, lesson) {
-  if (!lesson) return choice.action === "move";
+  if (!lesson) {
+    return choice.action === "move" && !Object.values(page.homes).some((home) => home.name === choice.to);
+  }
   if (!lesson.last || lesson.last.call === choice.decided) return false;
   if (choice.action === "join") return lesson === findLesson(choice.head);
   if (choice.action === "reword" || choice.action === "skip") {
     return lesson.state === "approved" && sameWords(choice.text ?? "", lesson.words);
   }
-  return choice.action === lesson.last.action;
+  if (choice.action !== lesson.last.action) return false;
+  if (choice.action === "move") return page.homes[lesson.home].name === choice.to;
+  if (choice.action !== "approve" || !choice.wording) return true;
+  return choice.wording === lesson.wording || sameWords(choice.text ?? "", lesson.words);
 }
 
 function sortChoices() {
@@ -181,7 +192,7 @@ function choose(row, action) {
     setChoice(lesson, { action: actionOf(lesson) === "reword" ? "reword" : action });
     if (kindOfCard(row) === "promote") takeAlong(lesson, inCard);
   } else {
-    for (const other of joinersOf(lesson)) setChoice(other, null);
+    joinersOf(lesson).forEach(release);
     sortChoices();
     if (action === "join") setChoice(lesson, { action, head: headOf(inCard[0]).key });
     else if (action === "move") setChoice(lesson, { action, to: choices.get(lesson)?.to });
@@ -198,8 +209,16 @@ function headOf(lesson) {
 function takeAlong(head, inCard) {
   const free = inCard.filter((other) => ["skip", "approve", "reword", "join"].includes(actionOf(other)));
   for (const other of free.flatMap((other) => [other, ...joinersOf(other)])) {
-    if (other !== head) setChoice(other, { action: "join", head: head.key });
+    const own = choices.get(other);
+    const before = own?.action === "join" ? own.before : own?.action;
+    if (other !== head) setChoice(other, { action: "join", head: head.key, before });
   }
+}
+
+/** Give a lesson that was joined to another the choice, and the typed words, that it had before. */
+function release(lesson) {
+  const { before = "skip", text } = choices.get(lesson);
+  setChoice(lesson, before === "skip" && !text ? null : { action: before });
 }
 
 // ---- Checking a rewording, by the rules of storage/wording.py
@@ -320,12 +339,16 @@ function drawPlan() {
 
 // ---- Drawing the choices
 
+const destinationsOf = (lesson) =>
+  page.destinations.filter((home) => home.name !== page.homes[lesson.home].name);
+
 function actionsIn(row) {
   const lesson = lessonIn(row);
   const chosen = actionOf(lesson);
   const kind = kindOfCard(row);
   const actions = lesson.actions.filter((action) => {
     if (action === "join") return kind && row.previousElementSibling;
+    if (action === "move") return destinationsOf(lesson).length > 0;
     // Retiring is for a lesson that has been of use. `t` and the list under its home still do it.
     if (action === "retire" && lesson.state === "unreviewed") return [undefined, "stale"].includes(kind);
     return true;
@@ -363,9 +386,7 @@ function drawButtons(row) {
 
 function makeField(lesson, action) {
   if (action === "reword") return make("input", { ariaLabel: "New wording" });
-  const own = page.homes[lesson.home].name;
-  const others = page.destinations.filter((home) => home.name !== own);
-  const options = others.map((home) => new Option(home.label, home.name));
+  const options = destinationsOf(lesson).map((home) => new Option(home.label, home.name));
   return make("select", { ariaLabel: "New home" }, new Option("Choose a home…", ""), ...options);
 }
 

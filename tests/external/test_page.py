@@ -452,3 +452,27 @@ def test_it_warns_before_a_plan_passes_the_cap(browse, skill):
     page.locator("#skills .lesson").first.get_by_role("button", name="retire").click()
     assert page.text_content("#attention") == ""
     apply(page, skill)
+
+
+def test_a_lesson_that_an_approval_took_along_gets_its_typed_words_back(browse, skill):
+    append(skill, "Always install packages with pnpm.", days=3)
+    append(skill, "Always install the packages with pnpm.")
+    page = browse(skill)
+    choose(page, "install the packages", "reword", "Typed with care.")
+    choose(page, "install packages", "approve")
+    choose(page, "install packages", "skip")
+    apply(page, skill)
+    assert recalled(skill, "--approved") == ["Typed with care."]
+
+
+def test_a_choice_that_someone_carried_out_differently_is_shown_as_changed(browse, skill, repo):
+    other = make_skill(skill.with_name("other"))
+    append(other, "Pin images.")
+    moved, reworded = append(skill, "Embed fonts."), append(skill, "Use tabs.")
+    page = browse(skill.parent)
+    choose(page, "Use tabs", "approve")
+    choose(page, "Embed fonts", "move")
+    row(page, "Embed fonts").locator("select").select_option("project")
+    run("review", skill, "--move", moved, "--to", other)
+    run("review", skill, "--approve", reworded, "--text", "Never use tabs.")
+    assert browse(skill.parent).locator("#changes article").count() == 2

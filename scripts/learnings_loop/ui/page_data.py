@@ -13,7 +13,7 @@ from ..model.inbox import Inbox
 from ..model.lesson import APPROVED, MOVED, REJECTED, Lesson
 from ..skills.home import Home
 from ..storage import wording
-from ..storage.decision import RENAME
+from ..storage.decision import RENAME, in_force
 from ..storage.entry import MAX_LENGTH, plain, short_hash
 from ..storage.memory import CONSOLIDATED_CAP
 from . import output, proposal_text
@@ -65,7 +65,7 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
             continue
         is_withheld = lesson.state == REJECTED and not inbox.about(lesson)
         words = "" if is_withheld else wording.shown(lesson.words)
-        latest_first = reversed(lesson.counted_decisions)
+        latest_first = reversed(in_force(lesson.decisions))
         last = next((decision for decision in latest_first if decision.action != RENAME), None)
         rows.append(
             {
@@ -74,6 +74,7 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
                 "ids": sorted(inbox.lessons.ids_of(lesson)),
                 "reference": f"{name} {lesson.id}",
                 "words": words,
+                "wording": short_hash(plain(words)),
                 "state": lesson.state,
                 "facts": proposal_text.facts(lesson),
                 "version": plan.version(lesson),
