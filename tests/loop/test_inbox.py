@@ -232,3 +232,8 @@ def test_an_id_that_two_homes_have_is_undone_only_in_a_named_one(skill):
     for folder in (skill, other):
         run("review", folder, "--reject", lesson := append(folder, "Use tabs."))
     assert "name one" in run("review", skill.parent, "--undo", lesson, code=1).stderr
+
+
+def test_a_plan_names_the_two_reserved_homes_in_any_letter_case(skill, repo):
+    run("review", skill, "--from", "-", stdin=f"Move:Project . {append(skill, 'Use tabs.')}\n")
+    assert recalled("project") == ["Use tabs."]

@@ -139,3 +139,21 @@ def test_a_confident_instinct_is_named_until_it_is_promoted(repo, skill):
     assert "consider: lint;" in notice
     run("instinct", "promote", "lint")
     assert report("audit", skill)["notices"] == []
+
+
+def test_a_line_written_by_hand_keeps_its_approval_and_relapses_once_retired(skill):
+    lessons(skill, (20, "Never commit the env file."), name="learnings.consolidated.md")
+    lesson = append(skill, "Never commit the env file.", days=5)
+    append(skill, "Never commit the env file.", days=3)
+    expected = NOTHING | {"added": 1, "approved": 1, "relapses": 2}
+    assert period(skill) == expected
+    run("review", skill, "--retire", lesson)
+    assert period(skill) == expected
+
+
+def test_a_relapse_in_nearly_the_same_words_counts_even_once_dismissed(skill):
+    decide(skill, "approve", append(skill, "Quote paths in scripts.", days=50), days=49)
+    again = append(skill, "Always quote the paths in scripts.", days=2)
+    assert period(skill)["relapses"] == 1
+    run("review", skill, "--dismiss", again)
+    assert period(skill)["relapses"] == 1

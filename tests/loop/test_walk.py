@@ -193,3 +193,12 @@ def test_since_hides_the_old_but_an_unsettled_lesson_comes_first_with_retiring(s
     assert "[d]ismiss" not in walk.screen
     walk.press("t", until="> ")
     assert "Pin images." in walk.press("\n")
+
+
+def test_a_paste_of_two_lines_is_text_and_never_keys(skill, terminal):
+    lessons(skill, *unrelated(3))
+    walk = terminal("review", skill)
+    walk.press("\x1b[200~Approve\x1b[201~")
+    walk.press("e", until="> ")
+    walk.press("\x15\x1b[200~Wait for the lock,\nAnd rerun.\x1b[201~\n", until="[2/3]")
+    assert recalled(skill, "--approved") == ["Wait for the lock, And rerun."]

@@ -78,6 +78,7 @@ def _in_repository(root: Path, members: list[Memory]) -> Iterator[tuple[Home, Fi
             message = (
                 f"{lost} that git has committed vanished; run `git restore --source HEAD` on this "
                 "file. If a generator replaces the folder, then run `learnings wire SKILL --store`"
+                ". If you meant it, commit the deletion, with `--no-verify` where a hook audits"
             )
             yield memory.home, Finding(path, 1, "vanished", message)
 

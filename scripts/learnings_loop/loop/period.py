@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from ..base.records import NamedTuple
-from ..model.lesson import APPROVED, MOVED, Lesson, Lessons
+from ..model.comparing import compare
+from ..model.lesson import APPROVED, MOVED, UNREVIEWED, Lesson, Lessons
 from ..skills.home import Home
 from ..storage.decision import APPROVE, REJECT, RETIRE
 from ..storage.marks import HELPED, WRONG
@@ -50,14 +51,16 @@ class Period(NamedTuple):
 
 
 def measure(every: Sequence[Lessons], since: date) -> Period:
+    """The counts and lists for these homes, from `since` on."""
     weeks: dict[date, Counter[str]] = defaultdict(Counter)
     uses = []
     for lessons in every:
         shared = [lesson for lesson in lessons if not lesson.is_local and lesson.state != MOVED]
+        repeats = _unreviewed_repeats(shared)
         for lesson in shared:
             events = [*_added(lesson), *_decided(lesson, since)]
             events += [(mark.date, mark.kind) for mark in lesson.marks if mark.kind in COUNTS]
-            events += [(day, "relapses") for day in lesson.relapses]
+            events += [(day, "relapses") for day in lesson.relapses(repeats.get(lesson, ()))]
             recent = [(day, kind) for day, kind in events if day >= since]
             for day, kind in recent:
                 weeks[monday(day)][kind] += 1
@@ -69,6 +72,18 @@ def measure(every: Sequence[Lessons], since: date) -> Period:
     costs = [_cost(lessons) for lessons in every]
     costs.sort(key=lambda cost: -cost.recall)
     return Period(since, weeks, helpful[:_MOST_HELPFUL], unused, costs)
+
+
+def _unreviewed_repeats(lessons: list[Lesson]) -> dict[Lesson, list[Lesson]]:
+    """For each lesson that has had a verdict, the unreviewed ones that say the same."""
+    decided = {lesson for lesson in lessons if lesson.history}
+    if not decided:
+        return {}
+    return {
+        lesson: [other for other in cluster if other.state == UNREVIEWED]
+        for cluster in compare(lessons).clusters
+        for lesson in decided.intersection(cluster)
+    }
 
 
 def _cost(lessons: Lessons) -> Cost:
@@ -89,12 +104,9 @@ def _added(lesson: Lesson) -> list[tuple[date, str]]:
 
 def _decided(lesson: Lesson, since: date) -> Iterator[tuple[date, str]]:
     """Each state that a person gave it in the period, once. A rewording is no new approval."""
-    verdicts = [decision for decision in lesson.counted_decisions if decision.action in _DECIDED]
-    if not verdicts and lesson.state == APPROVED and lesson.decided_on:  # a line written by hand
-        yield lesson.decided_on, _DECIDED[APPROVE]
     previous = ""
     counted: set[str] = set()
-    for verdict in verdicts:
+    for verdict in lesson.history:
         if verdict.date >= since and verdict.action not in (previous, *counted):
             counted.add(verdict.action)
             yield verdict.date, _DECIDED[verdict.action]

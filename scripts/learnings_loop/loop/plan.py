@@ -19,7 +19,7 @@ from ..model.lesson import APPROVED, MOVED, UNREVIEWED, Lesson
 from ..model.proposals import evidence
 from ..skills.home import PERSONAL, PROJECT, SKILL, Home
 from ..storage import marks
-from ..storage.decision import APPROVE, DISMISS, MOVE, REJECT, RENAME, RETIRE
+from ..storage.decision import APPROVE, DISMISS, MOVE, REJECT, RENAME, RETIRE, in_force
 from ..storage.entry import is_id, plain, short_hash
 from ..storage.wording import shown
 
@@ -62,7 +62,7 @@ def name_of(home: Home, root: Path) -> str:
     if home.kind != SKILL:
         return home.kind
     name = Path(os.path.relpath(home.folder, root)).as_posix()
-    return f"./{name}" if name in (PROJECT, PERSONAL) else name
+    return f"./{name}" if name.lower() in (PROJECT, PERSONAL) else name
 
 
 def field(name: str) -> str:
@@ -78,7 +78,7 @@ def reference(inbox: Inbox, lesson: Lesson, root: Path) -> str:
 
 def version(lesson: Lesson) -> str:
     """A hash that changes with each decision and dispute, or "" while there has been neither."""
-    facts = [decision.id for decision in lesson.counted_decisions if decision.action != RENAME]
+    facts = [decision.id for decision in in_force(lesson.decisions) if decision.action != RENAME]
     facts += [mark.name for mark in lesson.wrong]
     facts += [challenge.token for challenge in lesson.challenges]
     if lesson.disagreement:
@@ -157,7 +157,9 @@ def _name(word: str) -> str:
     except ValueError as error:
         raise Refusal("the skill's quotes do not close") from error
     path = Path(name).as_posix()
-    return f"./{path}" if path in (PROJECT, PERSONAL) and name != path else path
+    if path.lower() not in (PROJECT, PERSONAL):
+        return path
+    return path.lower() if name == path else f"./{path}"
 
 
 def choices(plan: Plan, inboxes: Mapping[str, Inbox]) -> tuple[list[Choice], Refusals]:

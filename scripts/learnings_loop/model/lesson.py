@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cached_property
 
@@ -112,11 +112,6 @@ class Lesson(NamedTuple):
         return self.wording.date if self.lines else None
 
     @property
-    def counted_decisions(self) -> list[Decision]:
-        """Its decisions, less each undo and what that took back."""
-        return in_force(self.decisions)
-
-    @property
     def days(self) -> set[date]:
         """When it was seen, in its own words or in those of a lesson that is linked to it."""
         return {entry.date for entry in self.sightings + self.linked_sightings if entry.date}
@@ -132,28 +127,35 @@ class Lesson(NamedTuple):
         return max(filter(None, (self.last_seen, *self.helped)), default=None)
 
     @property
-    def relapses(self) -> set[date]:
-        """The days on which it happened again, once approved as a mistake or retired."""
-        verdicts = [decision for decision in self.counted_decisions if decision.action in VERDICTS]
-        if not verdicts and self.state == APPROVED and self.decided_on:  # a line added by hand
-            days = {day for day in self.days if day > self.decided_on}
-            return days if self.section == sections.MISTAKES else set()
-        return {
-            entry.date
-            for entry in self.sightings + self.linked_sightings
-            if entry.date and self._was_relapse(entry, entry.date, verdicts)
-        }
-
-    def _was_relapse(self, sighting: Entry, day: date, verdicts: Sequence[Decision]) -> bool:
-        earlier = [
-            verdict
-            for verdict in verdicts
-            if verdict.date <= day
-            if not any(key.startswith(verdict.entries + verdict.answers) for key in sighting.keys)
+    def history(self) -> list[Decision]:
+        """Each verdict that it has had. A line that a person wrote by hand is an approval too."""
+        verdicts = [
+            decision for decision in in_force(self.decisions) if decision.action in VERDICTS
         ]
-        if earlier and earlier[-1].action == APPROVE:
-            return self.section == sections.MISTAKES
-        return bool(earlier) and earlier[-1].action == RETIRE
+        lines = (entry for entry in self.entries if entry.role in (CONSOLIDATED, REVIEWS))
+        written = min((line.date for line in lines if line.date), default=None)
+        if not written or self.state == SUPERSEDED or (verdicts and verdicts[0].date <= written):
+            return verdicts
+        evidence = (entry.key for entry in self.sightings if entry.date == written)
+        return [Decision(APPROVE, tuple(evidence), written), *verdicts]
+
+    def relapses(self, repeats: Iterable[Lesson]) -> set[date]:
+        """The days on which it or a repeat was seen, once it was an approved mistake or retired."""
+        history, days = self.history, set()
+        seen = (entry for lesson in (self, *repeats) for entry in lesson.sightings)
+        for sighting in (*seen, *self.linked_sightings):
+            earlier = [verdict for verdict in history if _came_before(verdict, sighting)]
+            last = earlier[-1].action if earlier else ""
+            is_watched = last == RETIRE or (last == APPROVE and self.section == sections.MISTAKES)
+            if sighting.date and is_watched:
+                days.add(sighting.date)
+        return days
+
+
+def _came_before(verdict: Decision, sighting: Entry) -> bool:
+    """Tell whether the sighting is of the verdict's day or later, and was not known to it."""
+    was_known = any(key.startswith(verdict.entries + verdict.answers) for key in sighting.keys)
+    return sighting.date is not None and verdict.date <= sighting.date and not was_known
 
 
 def _is_confirmation(entry: Entry) -> bool:

@@ -8,7 +8,7 @@ from datetime import date
 from ..base.records import NamedTuple
 from ..base.text import count
 from ..storage import marks, sections
-from ..storage.decision import DISMISS, MOVE, VERDICTS
+from ..storage.decision import DISMISS, MOVE, VERDICTS, in_force
 from ..storage.entry import Entry, short_hash
 from . import lesson as states
 from .comparing import compare
@@ -279,7 +279,7 @@ def last_active(lesson: Lesson) -> date | None:
     """The day of its last help, sighting or decision."""
     decided = [
         decision.date
-        for decision in lesson.counted_decisions
+        for decision in in_force(lesson.decisions)
         if decision.action in (*VERDICTS, DISMISS, MOVE)
     ]
     return max(filter(None, (lesson.last_used, lesson.decided_on, *decided)), default=None)

@@ -12,7 +12,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ..base.text import visible
+
 ESCAPE = "\x1b"
+_PASTE_START, _PASTE_END = "\x1b[200~", b"\x1b[201~"
 _CANCEL = ("\x03", "\x04", "")  # Ctrl-C, Ctrl-D, and a terminal that has closed
 _LEFT, _RIGHT = ("\x02", "\x1b[D", "\x1bOD", "\x1bK"), ("\x06", "\x1b[C", "\x1bOC", "\x1bM")
 _HOME, _END = ("\x01", "\x1b[H", "\x1bOH", "\x1bG"), ("\x05", "\x1b[F", "\x1bOF", "\x1bO")
@@ -42,9 +45,11 @@ else:
     def unbuffered() -> Iterator[None]:
         before = termios.tcgetattr(0)
         tty.setcbreak(0, termios.TCSANOW)
+        print("\x1b[?2004h", end="")  # the terminal now marks a paste's start and end
         try:
             yield
         finally:
+            print("\x1b[?2004l", end="", flush=True)
             termios.tcsetattr(0, termios.TCSANOW, before)
 
     def key() -> str:
@@ -55,7 +60,14 @@ else:
             pressed += following
             if not following or (len(pressed) > 2 and following >= "@"):
                 break
-        return pressed
+        return _pasted() if pressed == _PASTE_START else pressed
+
+    def _pasted() -> str:
+        """A paste as one key, on one line. Otherwise its second line would run as keys."""
+        data = b""
+        while not data.endswith(_PASTE_END) and (byte := os.read(0, 1)):
+            data += byte
+        return visible(data.removesuffix(_PASTE_END).decode(errors="replace")) or " "
 
 
 def choose(offered: Sequence[str]) -> str:
