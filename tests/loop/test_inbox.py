@@ -200,6 +200,9 @@ def test_a_decision_follows_a_move_that_another_branch_made(skill, repo, flag, o
     repo.git("merge", "side")
     assert (recalled(skill), recalled(home)) == ([], [])
     assert len(proposals(home, "unsettled")) == (flag == "--approve")
+    assert findings(skill, int(flag == "--approve")) == (
+        ["half-moved"] if flag == "--approve" else []
+    )
     if flag == "--forget":
         run("tidy", ".", "--apply")
         assert b"tabs" not in b"".join(snapshot(repo.root).values())
@@ -237,3 +240,20 @@ def test_an_id_that_two_homes_have_is_undone_only_in_a_named_one(skill):
 def test_a_plan_names_the_two_reserved_homes_in_any_letter_case(skill, repo):
     run("review", skill, "--from", "-", stdin=f"Move:Project . {append(skill, 'Use tabs.')}\n")
     assert recalled("project") == ["Use tabs."]
+
+
+def test_a_lesson_that_git_never_held_survives_a_move_and_a_restore(repo, home):
+    append("project", "Pin images.")
+    run("wire", "project", "--apply")
+    repo.commit()
+    lesson = append("personal", "Use tabs.", days=3)
+    run("review", "personal", "--approve", lesson, "--text", "Indent with tabs.")
+    run("review", "personal", "--move", lesson, "--to", "project")
+    assert (recalled("personal"), findings("personal", 0)) == ([], [])
+    repo.git("restore", ".")
+    assert f"review personal --undo {lesson}" in run("audit", "personal", code=1).stdout
+    run("review", "personal", "--undo", lesson)
+    assert recalled("personal", lesson, "--approved") == ["Indent with tabs."]
+    run("review", "personal", "--move", lesson, "--to", "project")
+    run("review", "project", "--forget", lesson)
+    assert b"tabs" not in b"".join(snapshot(home).values())

@@ -589,3 +589,37 @@ def test_a_kill_before_a_record_is_deleted_files_nothing_twice(work, skill, nth)
     file_all()
     assert read(skill / "learnings.md").count("Embed fonts.") == 1
     assert (len(os.listdir(skill / "learnings.marks")), reasons()) == (1, [])
+
+
+def test_a_save_stays_with_its_clone_when_another_takes_its_worktrees_path(repo, work, tmp_path):
+    other, tree = Repo(tmp_path / "other"), tmp_path / "review"
+    for clone in (repo, other):
+        clone.commit()
+    repo.git("worktree", "add", tree)
+    os.chdir(tree)
+    hold("project")
+    os.chdir(work)
+    assert f"held in {tree}" in run("tidy", "project", "--apply").stdout  # with no hook
+    repo.git("worktree", "remove", tree)
+    other.git("worktree", "add", tree)
+    os.chdir(tree)
+    run("tidy", "project", "--apply")
+    assert recalled("project") == []
+    os.chdir(work)
+    run("tidy", "project", "--apply")
+    assert recalled("project") == ["Embed fonts."]
+
+
+def test_a_save_for_a_plugins_skill_outlives_its_update(repo, home):
+    cache = home / ".claude/plugins/cache/market/tools"
+    hold(make_skill(cache / "1.0/skills/pdf"))
+    (cache / "1.0").rename(cache / "1.1")
+    run("tidy", cache / "1.1/skills/pdf", "--apply")
+    assert recalled(cache / "1.1/skills/pdf") == ["Embed fonts."]
+
+
+def test_a_save_whose_repository_was_renamed_is_still_shown(repo, work):
+    hold("project")
+    sweep()
+    os.chdir(work.rename(work.with_name("renamed")))
+    assert "append it where it belongs" in run("tidy", "project").stdout

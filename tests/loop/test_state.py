@@ -387,7 +387,8 @@ def test_forgetting_spares_the_words_of_a_lesson_that_it_was_once_joined_to(skil
         ("Use tabs.", "### 2026-03-02", "### Editors"),
         ("Glob * here and * there.", "* here and *", "*here and*"),
         ("Run ``make all`` first.", "``make all``", "`make all`"),
-        ("Run ` make ` first.", "` make `", "`make`"),
+        ("Split on ` - ` first.", "` - `", "`-`"),
+        ("Use tabs.", "- Use", "- [2026-03-05] Use"),
         ("Use tabs.", "- Use tabs.\n", "#### Go\n- Use tabs.\n#### Make\n- Use tabs.\n"),
     ],
 )
@@ -405,3 +406,24 @@ def test_a_rejection_spares_words_with_another_meaning(skill, other):
     run("review", skill, "--reject", append(skill, "Use -d."))
     edit(skill / "learnings.md", "Use -d.\n", f"Use -d.\n{other}\n")
     assert len(recalled(skill)) == 1
+
+
+def test_forgetting_spares_a_line_that_an_undone_join_once_had(skill):
+    kept, gone = append(skill, "Apple.", days=5), append(skill, "Birch.")
+    run("review", skill, "--approve", kept, gone, "--text", "Trees.")
+    run("review", skill, "--undo")
+    run("review", skill, "--approve", kept, "--text", "Trees.")
+    run("review", skill, "--forget", gone)
+    assert recalled(skill, "--approved") == ["Trees."]
+
+
+def test_forgotten_words_that_a_merge_brings_back_in_a_decision_fail_the_audit(skill):
+    lesson = append(skill, "Acme pays late.")
+    branch = shutil.copytree(skill, skill.with_name("branch"))
+    for flag in ("--approve", "--retire"):
+        run("review", branch, flag, lesson)
+    run("review", skill, "--forget", lesson)
+    write(skill / DECISIONS, read(skill / DECISIONS) + read(branch / DECISIONS))
+    assert "forgotten" in run("audit", skill, code=1).stdout
+    run("tidy", skill, "--apply")
+    assert b"Acme" not in b"".join(snapshot(skill).values())

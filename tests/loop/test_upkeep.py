@@ -207,3 +207,9 @@ def test_archive_does_not_act_on_what_it_could_not_read(skill):
     run("review", skill, "--approve", append(skill, "Apple."))
     write(skill / "learnings.consolidated.md", b"\xff")
     assert "not valid UTF-8" in run("archive", skill, "--apply", code=1).stderr
+
+
+def test_the_first_archive_in_a_repository_says_that_git_lacks_the_file(skill, repo):
+    for is_first in (True, False):
+        append(skill, f"Old {is_first}.", days=200)
+        assert ("git add" in run("archive", skill, "--apply").stderr) == is_first

@@ -29,6 +29,15 @@ def hidden(text: str) -> dict[int, str]:
     return {i: what for i, c in enumerate(text) if c in suspects and (what := _describe(text, i))}
 
 
+def first_hidden(text: str) -> str:
+    """The first hidden character in words, such as "a line break (U+000A)", or "" with none."""
+    found = hidden(text)
+    if not found:
+        return ""
+    position = min(found)
+    return f"{found[position]} (U+{ord(text[position]):04X})"
+
+
 def _describe(text: str, position: int) -> str:
     """What kind of hidden character stands at `position`, or "" if the text needs it there."""
     from unicodedata import category

@@ -70,7 +70,7 @@ def _archive(home: Home, args: Namespace, today: date) -> list[dict[str, object]
         lessons = resolve(memory)
         changes, moving = archive.plan(lessons, today, args.before)
         if args.apply:
-            writing.write(changes)
+            output.remind_to_add(writing.write(changes))
         else:
             changes.render()  # so that the preview refuses what --apply would
     return [_as_json(lessons, entry, reason) for entry, reason in moving]

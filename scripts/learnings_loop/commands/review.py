@@ -128,6 +128,7 @@ def _tell(done: review.Done, args: Namespace) -> int:
     if len(decisions) > _FEW and (args.source or args.edit):
         lines.append(f"{len(decisions)} decisions; `review --undo` takes them back.")
     output.report(args.json, {"decisions": decisions}, "\n".join(lines) or "Nothing was decided.")
+    output.remind_to_add(done.created)
     return 0
 
 

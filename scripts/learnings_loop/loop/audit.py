@@ -125,7 +125,7 @@ def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None
     if departures := [move for move in moves if move.kind != ARRIVED]:
         from . import audit_moves
 
-        findings += dict.fromkeys(audit_moves.check(home, departures))
+        findings += dict.fromkeys(audit_moves.check(lessons, departures))
     notes = [*_notes(lessons, today), *(note for note in found if note.code in _FAIL_NOTHING)]
     return Audit(lessons, is_wired, findings, notes, proposals.relapses(lessons, today))
 
@@ -150,7 +150,9 @@ def _without_skill(folder: Path, file: Path) -> Finding:
     if served:
         message = "no skill uses this store; if the skill was renamed, give the store its new name"
         return Finding(file, 1, ORPHAN, message)
-    return Finding(file, 1, ORPHAN, f"no {MANIFEST} beside it; move the lessons to their skill")
+    return Finding(
+        file, 1, ORPHAN, f"no {MANIFEST} beside it; move this file to its skill's folder"
+    )
 
 
 def _caps(memory: Memory) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from ..base.errors import Finding
-from ..base.text import hidden
+from ..base.text import first_hidden
 from ..model.lesson import Lessons
 from ..redaction import redact_lines
 from ..redaction.spans import PERSONAL
@@ -16,6 +16,7 @@ from ..storage import sections
 from ..storage.lesson_file import LessonFile
 
 SECRET, HIDDEN, FORGOTTEN = "secret", "hidden", "forgotten"
+_BROUGHT_BACK = "a merge brought back a forgotten entry; run `learnings tidy`"
 _BOILERPLATE = frozenset(f"## {name}" for name in (*sections.ALL, sections.FILTER))
 
 
@@ -28,12 +29,14 @@ def check(lessons: Lessons, today: date) -> Iterator[Finding]:
             yield from (*_form(file, today), *_headings(file))
     for entry in memory.entries():
         if lessons.forgotten.has_entry(entry) and not memory.home.is_shipped(entry.file):
-            message = "a merge brought back a forgotten entry; run `learnings tidy`"
-            yield Finding(entry.file, entry.line, FORGOTTEN, message)
+            yield Finding(entry.file, entry.line, FORGOTTEN, _BROUGHT_BACK)
     for path, texts in memory.quoted.items():
         for line, text in texts:
             if leak := next(_leaks(path, text.split("\n")), None):
                 yield leak._replace(line=line)
+            is_ours = lessons.forgotten.keys and not memory.home.is_shipped(path)
+            if is_ours and not lessons.forgotten.without_lines(text):
+                yield Finding(path, line, FORGOTTEN, _BROUGHT_BACK)
 
 
 def _leaks(path: Path, lines: list[str]) -> Iterator[Finding]:
@@ -47,10 +50,9 @@ def _leaks(path: Path, lines: list[str]) -> Iterator[Finding]:
                 else f"a secret ({kinds}); rotate it, since git keeps it, then run `learnings tidy`"
             )
             yield Finding(path, number, SECRET, message)
-        for at, what in hidden(line.replace("\t", " ")).items():
-            message = f"{what} (U+{ord(line[at]):04X}) can hide words; `learnings tidy` removes it"
+        if character := first_hidden(line.replace("\t", " ")):
+            message = f"{character} can hide words; `learnings tidy` removes it"
             yield Finding(path, number, HIDDEN, message)
-            break
 
 
 def _worth_reading(lines: list[str]) -> list[tuple[int, str]]:

@@ -21,7 +21,7 @@ from ..base.locks import locked
 from ..base.records import NamedTuple
 from ..model.lesson import Lessons
 from ..model.resolve import resolve
-from ..skills import clones, discovery
+from ..skills import clones, discovery, plugins
 from ..skills.home import Home
 from ..storage import outbox
 from ..storage.memory import read
@@ -31,7 +31,7 @@ from ..storage.wording import shown
 from . import append, mark
 
 NO_ROOM = "its home is full; it is filed once `review` and `archive --apply` have made room"
-_NO_HOME = "its home is gone, or is not a skill"
+_NO_HOME = "its home is gone, or is not a skill; append it where it belongs, and dismiss this"
 _LONGEST_REASON = 500
 
 
@@ -58,8 +58,17 @@ def waiting(*starts: Path) -> list[Waiting]:
 
 
 def waiting_for(arguments: Sequence[str]) -> list[Waiting]:
-    """What waits for the homes that these PATHs name, and what has no home in their workspaces."""
-    return list(filter(_is_given(arguments), waiting(*_starts(arguments))))
+    """What waits for the homes that these PATHs name, for none, or in another worktree."""
+    starts, is_given = _starts(arguments), _is_given(arguments)
+    own_clones = {place.common for place in map(clones.place_of, starts) if place}
+
+    def is_in_another_worktree(record: Waiting) -> bool:
+        return (
+            record.clone is not None and record.clone in own_clones and not record.is_from(starts)
+        )
+
+    found = waiting(*starts)
+    return [record for record in found if is_given(record) or is_in_another_worktree(record)]
 
 
 def sweep(outboxes: Iterable[Path]) -> None:
@@ -189,25 +198,34 @@ def _read(file: Path, reader: Callable[[Path], Queued]) -> Waiting:
     """A record, with its home as it is now: the worktree in which it was held may be gone."""
     try:
         save, held_in, clone, reason = reader(file)
-        workspace, folder = held_in, save.home
-        if clone and paths.root_of(held_in) != held_in:
-            workspace = _other_work_tree(clone) or held_in
-        if folder.is_relative_to(held_in):
-            folder = workspace / folder.relative_to(held_in)
-        home = Home.at(folder)
-        if not home.takes_lessons:
-            return Waiting(save.id, file, workspace, clone, save, None, _NO_HOME)
-        return Waiting(save.id, file, workspace, clone, save, home, reason)
+        workspace = _work_tree(clone, held_in) if clone else held_in
+        home = None
+        if not save.home.is_relative_to(held_in):
+            home = _living_home(save.home)
+        elif workspace:
+            home = _living_home(workspace / save.home.relative_to(held_in))
+        reason = reason if home else _NO_HOME
+        return Waiting(save.id, file, workspace or held_in, clone, save, home, reason)
     except (LoopError, OSError, ValueError) as error:
         return _unread(file, _as_reason(error))
 
 
-def _other_work_tree(clone: Path) -> Path | None:
-    """What stands in for a removed worktree: the clone's main one, or a bare clone's current."""
-    if clone.name == ".git" and clone.is_dir():
-        return clone.parent
-    here = clones.place_of(Path.cwd())
-    return here.root if here and here.common == clone else None
+def _work_tree(clone: Path, held_in: Path) -> Path | None:
+    """`held_in` while it is that clone's; else the main worktree, or a bare clone's current one."""
+    for folder in (held_in, clone.parent, paths.project_root()):
+        place = clones.place_of(folder)
+        if place and place.root == folder and place.common == clone:
+            return folder
+    return None
+
+
+def _living_home(folder: Path) -> Home | None:
+    """The home in `folder` or, after a plugin's update, the same skill in the new version."""
+    home = Home.at(folder)
+    if home.is_plugin and not home.takes_lessons:
+        same = (skill for skill in plugins.named(folder.name) if skill.store == home.store)
+        return next(same, None)
+    return home if home.takes_lessons else None
 
 
 def _starts(arguments: Sequence[str]) -> list[Path]:
@@ -234,7 +252,7 @@ def _is_given(arguments: Sequence[str]) -> Callable[[Waiting], bool]:
     def is_given(record: Waiting) -> bool:
         if record.home:
             return paths.real(record.home.store) in stores()
-        return record.is_from(_starts(arguments))
+        return record.is_from(_starts(arguments)) or not record.workspace.exists()
 
     return is_given
 

@@ -51,7 +51,9 @@ def _is_tracked_below(root: Path, name: str) -> bool:
 def still_in_history(home: Home, texts: Sequence[str]) -> str:
     """A sentence on which commits hold those forgotten texts."""
     if paths.root_of(home.store) is None:
-        return "It is in no git repository, so no history holds the words."
+        return (
+            "This home is in no git repository. One that the lesson came from may hold the words."
+        )
     commits: dict[str, None] = {}
     try:
         for text in list(dict.fromkeys(texts))[:_MOST_SEARCHES]:

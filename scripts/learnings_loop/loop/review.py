@@ -26,6 +26,7 @@ from .gather import gather
 class Done(NamedTuple):
     said: list[tuple[Home, str]]
     call: int | None  # of the decisions that were saved, if any were
+    created: Sequence[Path] = ()  # the shared files that did not exist before
 
 
 def destination(root: Path, name: str) -> Home:
@@ -185,11 +186,11 @@ def _now() -> int:
 
 
 def _saved(decided: Decided) -> Done:
-    writing.write(*decided.outcomes)
+    created = writing.write(*decided.outcomes)
     history = [
         (outcome.home, repository_checks.still_in_history(outcome.home, outcome.erased_texts))
         for outcome in decided.outcomes
         if outcome.erased_texts
     ]
     calls = (outcome.call for outcome in decided.outcomes if outcome.decisions)
-    return Done(decided.said + history, next(calls, None))
+    return Done(decided.said + history, next(calls, None), created)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
 
 from ..base.records import NamedTuple
 from ..skills.home import ARCHIVE, LOCAL, RAW, REVIEWS
-from ..storage.decision import APPROVE, FORGET, Decision
+from ..storage.decision import APPROVE, FORGET, Decision, in_force
 from ..storage.entry import Entry, fingerprint, fingerprints
 from ..storage.lesson_file import parse
 
@@ -34,20 +34,27 @@ def find_forgotten(decisions: Sequence[Decision], entries: Sequence[Entry]) -> F
         frozenset(key for erasure in erasures for key in erasure.entries),
         frozenset(words for erasure in erasures for words in erasure.words),
     )
-    if not erasures:
+    approvals = [
+        decision
+        for decision in decisions
+        if decision.action == APPROVE
+        and not erased.keys.isdisjoint(decision.entries + decision.about)
+    ]
+    if not approvals:
         return erased
-    keys = set(erased.keys)
-    line_words: set[str] = set()
-    for approval in (decision for decision in decisions if decision.action == APPROVE):
-        if not erased.keys.isdisjoint(approval.entries + approval.about):
-            line_words.update(fingerprint(line.text) for line in lines_in(approval.added))
-            if approval.is_question:  # it quotes both sides, however it was edited since
-                keys.add(approval.lesson)
-    # An approval may have joined it to another lesson, under that lesson's words. Those stay.
-    for entry in entries if line_words else ():
-        if entry.role in (RAW, ARCHIVE, LOCAL) and not erased.has_entry(entry):
-            line_words.discard(fingerprint(entry.text))
-    return Forgotten(frozenset(keys), erased.words | line_words)
+    # A question quotes both of its sides, however it was edited since.
+    questions = {approval.lesson for approval in approvals if approval.is_question}
+    # An approval may have joined it to another lesson, under words that are still that lesson's.
+    sightings = [entry for entry in entries if entry.role in (RAW, ARCHIVE, LOCAL)]
+    staying = {fingerprint(entry.text) for entry in sightings if not erased.has_entry(entry)}
+    staying |= _words_approved(other for other in in_force(decisions) if other not in approvals)
+    return Forgotten(erased.keys | questions, erased.words | (_words_approved(approvals) - staying))
+
+
+def _words_approved(decisions: Iterable[Decision]) -> set[str]:
+    """The fingerprints of the lines that these decisions wrote."""
+    copies = (decision.added for decision in decisions if decision.added)
+    return {fingerprint(line.text) for copy in copies for line in lines_in(copy)}
 
 
 def lines_in(text: str) -> list[Entry]:

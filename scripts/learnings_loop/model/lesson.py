@@ -129,9 +129,8 @@ class Lesson(NamedTuple):
     @property
     def history(self) -> list[Decision]:
         """Each verdict that it has had. A line that a person wrote by hand is an approval too."""
-        verdicts = [
-            decision for decision in in_force(self.decisions) if decision.action in VERDICTS
-        ]
+        decisions = in_force(self.decisions)
+        verdicts = [decision for decision in decisions if decision.action in VERDICTS]
         lines = (entry for entry in self.entries if entry.role in (CONSOLIDATED, REVIEWS))
         written = min((line.date for line in lines if line.date), default=None)
         if not written or self.state == SUPERSEDED or (verdicts and verdicts[0].date <= written):

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
+from ..base import paths
 from ..base.errors import Refusal
-from ..skills.home import ARCHIVE, LOCAL, RAW, REVIEWS
+from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, RAW, REVIEWS
 from ..storage import marks
 from ..storage.decision import ARRIVED, DAMAGED, MOVE, UNDO, Decision
+from ..storage.editing import as_text
 from ..storage.entry import Entry, fingerprint, plain
 from ..storage.memory import RAW_CAP
 from ..storage.moves import path_between
 from ..storage.wording import shown, shown_lines
-from .forgotten import Forgotten
+from .forgotten import Forgotten, lines_in
 from .lesson import APPROVED, MOVED, SUPERSEDED, UNREVIEWED, Lesson, Lessons
 from .outcome import Outcome
 
@@ -44,6 +46,7 @@ def _superseded_by(lesson: Lesson, lessons: Lessons) -> Iterator[Lesson]:
 
 
 def _move_one(source: Outcome, target: Outcome, lesson: Lesson) -> None:
+    """Copy the lesson's records to `target`, take them out of `source`, and record that in both."""
     had = _keys_there(target, lesson)
     entries = [entry for entry in lesson.entries if entry.role != REVIEWS]
     # An unreviewed lesson is in the archive for want of room, which its new home may have.
@@ -60,16 +63,18 @@ def _move_one(source: Outcome, target: Outcome, lesson: Lesson) -> None:
     source.drop_copies(Forgotten(frozenset(lesson.keys), frozenset()))
     worded = [entry for entry in entries if not entry.is_wordless]
     words = tuple(sorted({fingerprint(entry.words) for entry in worded}))
-    for here, there, kind in ((source, target, ""), (target, source, ARRIVED)):
-        here.record(
-            MOVE,
-            lesson.keys,
-            kind=kind,
-            to=path_between(here.home, there.home),
-            about=had,
-            words=words,
-            archived=tuple(archived),
-        )
+    shared = {"about": had, "words": words, "archived": tuple(archived)}
+    back, onwards = path_between(target.home, source.home), path_between(source.home, target.home)
+    target.record(MOVE, lesson.keys, kind=ARRIVED, to=back, **shared)
+    source.record(MOVE, lesson.keys, to=onwards, removed=_copies(source, target, entries), **shared)
+
+
+def _copies(source: Outcome, target: Outcome, entries: list[Entry]) -> tuple[str, ...]:
+    """The texts that the old home keeps, if git could discard the new home's and has no others."""
+    if paths.root_of(source.home.store) or not paths.root_of(target.home.store):
+        return ()
+    shared = (entry for entry in entries if entry.role != LOCAL)
+    return tuple(as_text(entry.place, source.lines_of(entry)) for entry in shared)
 
 
 def _keys_there(target: Outcome, lesson: Lesson) -> tuple[str, ...]:
@@ -96,6 +101,8 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
     lessons = list(dict.fromkeys(found))
     if not lessons and holder.half_of(move):
         raise Refusal(f"the lesson is no longer in {holder.home.name}; undo that first")
+    if not lessons:  # git has discarded the other half
+        _restore(origin, move.removed)
     staying = set(move.about)
     for lesson in lessons:
         entries = [
@@ -112,6 +119,14 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
     for outcome in (holder, origin):
         if half := outcome.half_of(move):
             outcome.record(UNDO, move.entries, kind=MOVE, replaces=(half.id,))
+
+
+def _restore(origin: Outcome, copies: Iterable[str]) -> None:
+    """Put back the entries and the approved line of which a move kept copies."""
+    for copy in copies:
+        [entry] = lines_in(copy)
+        role = CONSOLIDATED if entry.tags.since else RAW
+        origin.add(role, entry.place, copy.split("\n")[entry.line - 1 :])
 
 
 def _copy_entries(

@@ -36,7 +36,7 @@ class Decision(NamedTuple):
     # that a move's destination had already.
     about: tuple[str, ...] = ()
     added: str = ""  # approved lines, each under its headings, so that no wording is ever lost
-    removed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()  # the same; for a move into git, all the entries that went
     to: str = ""
     evidence: str = ""
     words: tuple[str, ...] = ()  # hashes of the texts that were forgotten, moved or turned down

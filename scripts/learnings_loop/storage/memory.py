@@ -20,7 +20,7 @@ from ..skills.home import (
     leads_astray,
 )
 from . import marks
-from .decision import ARRIVED, Decision, in_force
+from .decision import ARRIVED, VERDICTS, Decision, in_force
 from .entry import Entry, render
 from .lesson_file import LessonFile, parse
 from .marks import Mark
@@ -135,7 +135,8 @@ def _add_decisions(memory: Memory, path: Path, data: bytes) -> None:
         decisions = [decision._replace(is_shipped=True) for decision in decisions]
     memory.decisions += decisions
     memory.problems += problems
-    copies = ((decision.added, *decision.removed) for decision in in_force(decisions))
+    verdicts = (decision for decision in in_force(decisions) if decision.action in VERDICTS)
+    copies = ((verdict.added, *verdict.removed) for verdict in verdicts)
     texts = {text for copy in copies for text in copy if text}
     in_file = {render(line.date, line.body) for line in memory.entries(CONSOLIDATED)}
     gone = (text for text in sorted(texts) if text.rpartition("\n")[2] not in in_file)

@@ -26,8 +26,22 @@ def queue() -> Path:
 
 @paths.remembered
 def in_workspaces(*starts: Path) -> list[Path]:
-    """Every outbox below these folders, or anywhere in their repositories."""
-    return _search([*starts, *filter(None, map(paths.root_of, starts))], float("inf"))
+    """Every outbox below these folders or in their repositories, and at another worktree's top."""
+    roots = list(dict.fromkeys(filter(None, map(paths.root_of, starts))))
+    found = _search([*starts, *roots], float("inf"))
+    for root in roots:
+        found += _search(_worktrees(root), 0)
+    return list(dict.fromkeys(found))
+
+
+def _worktrees(root: Path) -> list[Path]:
+    """The clone's work trees, if it has several. Removing one would take its outbox along."""
+    from ..base import git
+
+    if os.path.isfile(root / ".git") or os.path.isdir(root / ".git/worktrees"):
+        with suppress(git.GitError):
+            return git.worktrees(root)
+    return []
 
 
 def of_run(start: Path, cwd: Path) -> list[Path]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..base.errors import Refusal
-from ..base.text import hidden, visible
+from ..base.text import first_hidden, visible
 from ..redaction import Redacted, redact
 from .entry import MAX_LENGTH, is_tagged_superseded, split_tags
 
@@ -22,8 +22,8 @@ def one_line(text: str) -> str:
     if len(text) > MAX_INPUT_BYTES or len(text.encode("utf-8", "replace")) > MAX_INPUT_BYTES:
         raise Refusal(f"the text is over 64 KB; say one thing in {MAX_LENGTH} characters")
     text = text.strip(" \r\n")
-    for at, what in hidden(text).items():
-        raise Refusal(f"the text holds {what} (U+{ord(text[at]):04X}); write one plain line")
+    if character := first_hidden(text):
+        raise Refusal(f"the text holds {character}; write one plain line")
     if not text.strip():
         raise Refusal("the text is empty; say what was learned")
     return " ".join(text.split())

@@ -45,8 +45,8 @@ def opened(home: Home, *, write: bool) -> Iterator[Memory]:
         yield memory
 
 
-def write(*changes: Changes) -> None:
-    """Make every change, or none."""
+def write(*changes: Changes) -> list[Path]:
+    """Make every change, or none. Return the shared files that this created."""
     contents: dict[Path, bytes | None] = {}
     for change in changes:
         rendered = change.render()
@@ -57,12 +57,14 @@ def write(*changes: Changes) -> None:
         if rendered:
             change.memory.home.claim_store()
         contents.update(rendered)
+    created = [path for path in contents if path.name in SHARED_FILES and not path.exists()]
     if len(contents) == 1 and (data := next(iter(contents.values()))) is not None:
         files.write_bytes(next(iter(contents)), data)
     elif contents:
         from . import journal
 
         journal.commit(contents, [change.memory.home.store for change in changes])
+    return created
 
 
 def require_skill(home: Home) -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..base import locations
+from ..base import locations, paths
 from ..base.errors import Finding
 from ..base.text import count as count
 from ..base.text import quoted as shell_word
@@ -56,6 +56,12 @@ def error(cause: object) -> None:
 def warn_all(problems: Iterable[Finding], prefix: str = "") -> None:
     for problem in problems:
         warn(prefix + finding_line(problem))
+
+
+def remind_to_add(created: Iterable[Path]) -> None:
+    """`git commit -a` would take the lessons' removal from one file, and leave out the new one."""
+    if in_git := [quoted(file) for file in created if paths.root_of(file.parent)]:
+        warn(f"note: `git commit -a` leaves new files out, so first: git add {' '.join(in_git)}")
 
 
 def finding_line(finding: Finding) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 
 from ..base.errors import LoopError, Refusal
 from ..base.text import count, visible
@@ -31,6 +32,8 @@ def line(record: Waiting) -> str:
     else:
         home = record.home.name if record.home else record.save.home
         text = f"{record.id} [{record.save.date}] for {home}: {summary(record.save)}"
+    if record.home and record.clone and not record.is_from([Path.cwd()]):
+        text += f"  <- held in {record.workspace}; file it there"
     if record.reason:
         text += f"  <- not filed: {record.reason}"
     return output.without_secrets(visible(text, mark="\ufffd"))
@@ -80,8 +83,8 @@ def tell(filed: Sequence[Waiting], left: Sequence[Waiting]) -> None:
         output.say(f"  {line(record)}")
     if left:
         output.say(
-            f"In the outbox: {count(len(left), 'save')}. `tidy --apply` files what it can, and "
-            f"`{output.invocation()} candidates dismiss ID` drops one."
+            f"In the outbox: {count(len(left), 'save')}. `tidy PATH --apply` files what it can, "
+            f"and `{output.invocation()} candidates dismiss ID` drops one."
         )
     for record in left:
         output.say(f"  {line(record)}")

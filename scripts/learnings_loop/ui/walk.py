@@ -121,6 +121,7 @@ class Walk:
         for _, outcome in done.said:
             for line in outcome.split("\n"):
                 output.say(shorten(line, _width()), "green")
+        output.remind_to_add(done.created)
         self._refresh(home, to)
         taken_off = max(1, waiting - len(self._queue()))
         passed = _repeats(self.inboxes[home], about)
