@@ -6,9 +6,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from learnings_loop.base.errors import Refusal, UnreadableFile
-from learnings_loop.loop.tidy import tidy
 from learnings_loop.skills.home import Home
 from learnings_loop.storage import sections
+from learnings_loop.storage.canonical import tidy
 from learnings_loop.storage.changes import Changes
 from learnings_loop.storage.lesson_file import parse
 from learnings_loop.storage.memory import Memory

@@ -117,9 +117,10 @@ def test_only_what_would_change_something_is_offered_and_the_least_used_make_roo
     run("mark", skill, "--helped", report("recall", skill, "helped")["entries"][0]["id"])
     [inbox] = gather([memory.read(Home.at(skill))], date.today())
     offered = {lesson.words: actions.allowed(inbox, lesson) for lesson in inbox.lessons}
-    assert offered["Newer."] == ("reword", "join", "reject", "retire", "move")
-    assert offered["Mine."] == ("reject", "retire", "move")
-    assert [lesson.words for lesson in actions.least_used(inbox.lessons, 2)] == ["Older.", "Newer."]
+    assert offered["Newer."] == ["reword", "join", "reject", "retire", "move"]
+    assert offered["Mine."] == ["reject", "retire", "move"]
+    ranked = [lesson.words for lesson in actions.least_used(inbox.lessons)]
+    assert ranked == ["Older.", "Newer.", "Helped."]
 
 
 def test_no_line_is_taken_from_a_file_whose_open_comment_hides_others(skill):

@@ -61,5 +61,5 @@ def recent(spelled: str | None, today: date) -> date:
     except ValueError as error:
         raise Refusal(str(error)) from error
     if (day - today).days > 1:  # one day's grace for time zones
-        raise Refusal(f"invalid date {day}: it is in the future; leave the date out to use today")
+        raise Refusal(f"invalid date {day}: it is in the future; give today or an earlier day")
     return day

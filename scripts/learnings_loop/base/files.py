@@ -148,9 +148,10 @@ if sys.platform == "win32":
 
         for _ in range(40):  # Windows refuses while a reader has the file open
             with suppress(PermissionError):
-                return os.replace(draft, target)
+                os.replace(draft, target)
+                return
             time.sleep(0.05)
-        return os.replace(draft, target)
+        os.replace(draft, target)
 
 else:
 

@@ -44,6 +44,7 @@ def environment() -> dict[str, str]:
 
 
 def output(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    """What git prints. An exit code that is not in `ok` is an error."""
     import subprocess  # costs as much as starting Python, and most runs never get here
 
     try:

@@ -113,6 +113,7 @@ def _tell(result: Appended, close: list[tuple[Lesson, str]], link: Link | None) 
 
 
 def _advise(home: Home, result: Appended, link: Link | None) -> None:
+    """Print on stderr what else the agent should know of this home."""
     if home.kind == SKILL and home.store != home.folder:
         output.warn(
             f"note: an update may replace this folder, so lessons are in {output.path(home.store)}"

@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     today = date.today()
     moving: dict[Home, list[dict[str, object]]] = {}
     has_failed = False
-    for home in saves.homes(args.paths):
+    for home in options.chosen_homes(args.paths):
         try:
             moving[home] = _archive(home, args, today)
         except LoopError as error:

@@ -11,7 +11,7 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from ..base.errors import Finding, LoopError
+from ..base.errors import Finding
 from ..base.text import count
 from ..loop.audit import OK, Audit, audit, severity
 from ..loop.audit_git import GIT_SKIPPED, NO_DRIVER
@@ -44,19 +44,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     today = date.today()
-    try:
-        homes = options.chosen_homes(args.paths, args.changed)
-    except LoopError:
-        from ..loop import filing
-
-        if args.changed is not None or not filing.waiting_for(args.paths):
-            raise
-        homes = []  # a repository's first lesson is still in the outbox
-    results = audit(map(read, homes), today)
+    homes = options.chosen_homes(args.paths, args.changed)
+    results = audit([read(home) for home in homes], today)
     unwired = len(homes) - len(results)
-    every = [result.lessons for result in results]
-    period = measure(every, args.since) if args.since else None
-    told = notices(every, today, args.paths)
+    per_home = [result.lessons for result in results]
+    period = measure(per_home, args.since) if args.since else None
+    told = notices(per_home, today, args.paths)
     closing = [f"note: {line}" for line in told] + audit_text.total(results, unwired)
     if period:
         closing += _period_lines(period, whole=args.notes)

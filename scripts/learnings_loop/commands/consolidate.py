@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
         from ..loop.audit import audit as audit_homes
         from ..ui import page
 
-        results = audit_homes(map(read, homes), date.today())
+        results = audit_homes([read(home) for home in homes], date.today())
         page.write(results, len(homes) - len(results), args)
     inboxes = gather(map(read, homes), date.today(), args.since)
     path = args.paths[0]
@@ -70,8 +70,9 @@ def report(
         output.as_json({"skills": list(map(_skill_json, inboxes))})
     else:
         _print(inboxes, path, listing=age_outs or len(inboxes) == 1)
-        for inbox in inboxes if edits else ():
-            _print_edits(inbox, date.today())
+        if edits:
+            for inbox in inboxes:
+                _print_edits(inbox, date.today())
     for inbox in inboxes:
         memory = inbox.lessons.memory
         promotions = sum(proposal.kind == PROMOTE for proposal in inbox.proposals)

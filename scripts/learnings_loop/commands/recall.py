@@ -41,19 +41,19 @@ def run(args: Namespace) -> int:
         return 0
     query = " ".join(args.query).strip()
     homes = discovery.find([args.path])
-    every = [resolve(read(home)) for home in homes]
+    per_home = [resolve(read(home)) for home in homes]
     path = homes[0].argument if len(homes) == 1 else os.path.abspath(os.path.expanduser(args.path))
     command = output.invocation()
     result = recall(
-        every, query, args.budget, approved_only=args.approved, command=command, path=path
+        per_home, query, args.budget, approved_only=args.approved, command=command, path=path
     )
     problems = [
         problem
-        for lessons in every
+        for lessons in per_home
         for problem in lessons.memory.problems
         if problem.code != "undated"
     ]
-    is_broken = any(lessons.memory.unreadable for lessons in every)
+    is_broken = any(lessons.memory.unreadable for lessons in per_home)
     output.warn_all(problems, "error: " if is_broken else "warning: ")
     if args.json:
         output.as_json({"entries": list(map(_as_json, result.items)), "left_out": result.left_out})
@@ -62,7 +62,7 @@ def run(args: Namespace) -> int:
             output.say(line)
         if result.left_out and result.notice not in result.lines:
             output.warn(result.notice)
-    elif not any(lessons.all or (lessons.memory.paths and problems) for lessons in every):
+    elif not any(lessons.all or (lessons.memory.paths and problems) for lessons in per_home):
         output.warn("no lessons yet")
     elif not problems:
         output.warn("no lesson matches" if query or args.approved else "no lesson to recall")

@@ -74,7 +74,7 @@ def run(args: Namespace) -> int:
         filed = saves.file_for([args.path], today)
         if not args.json:
             saves.tell(filed, left=[])
-    root, homes = discovery.resolve(args.path), _homes(args)
+    root, homes = discovery.resolve(args.path), options.chosen_homes([args.path], args.changed)
     for clone in repository.lacks_driver(homes):
         output.warn(f"note: {driver_advice(clone)}")
     if requests:
@@ -116,12 +116,6 @@ def _is_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _homes(args: Namespace) -> list[Home]:
-    if args.changed is None:  # a repository's first lesson may still wait in the outbox
-        return saves.homes([args.path])
-    return options.chosen_homes([args.path], args.changed)
-
-
 def _tell(done: review.Done, args: Namespace) -> int:
     decisions = [f"{home.name}: {sentence}" for home, sentence in done.said]
     lines = list(decisions)
@@ -133,6 +127,7 @@ def _tell(done: review.Done, args: Namespace) -> int:
 
 
 def _requests(args: Namespace) -> list[Request]:
+    """What the deciding flags ask for, or an error if they do not go together."""
     given = [action for action in _ACTIONS if getattr(args, action)]
     if given and (args.undo is not None or args.plan or args.source or args.edit):
         raise LoopError(f"--{given[0]} does not go with --undo, --plan, --from or --edit")

@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
     moved: list[Path] = []
     left: list[Finding] = []
     tidied = []
-    for home in saves.homes(args.paths):
+    for home in options.chosen_homes(args.paths):
         try:
             if paths.real(home.folder) in named:  # a library may hold what a publisher ships
                 moved += _move_to_store(home, args)

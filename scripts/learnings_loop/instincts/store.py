@@ -125,7 +125,8 @@ def remove(instinct: Instinct) -> None:
     with locked(instinct.path):
         for current in load()[0]:
             if (current.path, current.id) == (instinct.path, instinct.id):
-                return _replace(current, "")
+                _replace(current, "")
+                return
 
 
 def _replace(old: Instinct, block: str) -> None:

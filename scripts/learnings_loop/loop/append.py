@@ -28,7 +28,7 @@ from ..storage.entry import (
     split_date,
 )
 from ..storage.marks import Mark
-from ..storage.memory import RAW_CAP, read
+from ..storage.memory import RAW_CAP
 
 CLOSEST = 3
 
@@ -73,29 +73,22 @@ def checked(request: Request, today: date) -> tuple[Request, tuple[str, ...]]:
     return request._replace(text=text, date=str(day)), redacted
 
 
-def append(home: Home, request: Request, today: date) -> Appended:
-    """Save the entry, unless that day has its text already."""
-    _require_home(home, request)
+def append(home: Home, request: Request, today: date, *, write: bool = True) -> Appended:
+    """Save the entry, unless that day has its text. Without `write`, only say what would happen."""
+    if not (request.anywhere and _is_bare(home)):
+        writing.require_skill(home)
     request, redacted = checked(request, today)
-    with writing.exclusive(home, roles=[LOCAL if request.local else RAW]) as [memory]:
+    with writing.opened(home, write=write, roles=[LOCAL if request.local else RAW]) as memory:
         changes = Changes(memory)
         result = _added(changes, request, today)
-        writing.write(changes)
+        if write:
+            writing.write(changes)
     return result._replace(redacted=redacted)
 
 
-def rehearse(home: Home, request: Request, today: date) -> Appended:
-    """What `append` would return or raise, with no lock taken and nothing written."""
-    _require_home(home, request)
-    request, redacted = checked(request, today)
-    return _added(Changes(read(home)), request, today)._replace(redacted=redacted)
-
-
-def _require_home(home: Home, request: Request) -> None:
-    if not request.anywhere or (
-        set(os.listdir(home.folder)) - {files.STAGING} and not home.stored()
-    ):
-        writing.require_skill(home)
+def _is_bare(home: Home) -> bool:
+    """Tell whether the folder is empty, or has learnings files, with or without a SKILL.md."""
+    return set(os.listdir(home.folder)) <= {files.STAGING} or bool(home.stored())
 
 
 def _added(changes: Changes, request: Request, today: date) -> Appended:

@@ -9,7 +9,8 @@ from ..model.lesson import APPROVED, UNREVIEWED, UNSETTLED, Lessons
 from ..model.proposals import AGE_OUT, DISPUTED, PROMOTE, RELAPSE, propose
 from ..skills.home import ARCHIVE, CONSOLIDATED, RAW
 from ..storage import editing
-from ..storage.changes import Changes, as_text
+from ..storage.changes import Changes
+from ..storage.editing import as_text
 from ..storage.entry import Entry
 from ..storage.lesson_file import parse
 from ..storage.wording import shown_lines

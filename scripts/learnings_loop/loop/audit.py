@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -93,15 +93,15 @@ def remedy(result: Audit, finding: Finding) -> list[str]:
     return []
 
 
-def audit(memories: Iterable[Memory], today: date) -> list[Audit]:
+def audit(memories: Sequence[Memory], today: date) -> list[Audit]:
     """One result for each home that has an addendum or a learnings file, or has lost one."""
-    every = list(memories)
-    from_git = audit_git.check(every)
-    results = (_audit(memory, from_git[memory.home], today) for memory in every)
+    from_git = audit_git.check(memories)
+    results = (_audit(memory, from_git[memory.home], today) for memory in memories)
     return [result for result in results if result]
 
 
 def _audit(memory: Memory, from_git: list[Finding], today: date) -> Audit | None:
+    """One home's result, or None if it has no loop."""
     home, found = memory.home, [*memory.problems, *from_git]
     try:
         file = instructions.wired_file(home.repository) if home.kind == PROJECT else home.manifest
@@ -167,6 +167,7 @@ def _caps(memory: Memory) -> Iterator[Finding]:
 
 
 def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
+    """What its owner may want to know, and what fails nothing."""
     memory = lessons.memory
     path, raw = memory.home.store / RAW, memory.entries(RAW)
     days = [entry.date for entry in memory.entries(RAW, ARCHIVE) if entry.date]
@@ -178,7 +179,8 @@ def _notes(lessons: Lessons, today: date) -> Iterator[Finding]:
                 "decide in `learnings review`"
             )
             yield Finding(lesson.wording.file, lesson.wording.line, UNSETTLED, message)
-    for _, stray in memory.home.strays()[:1]:
+    if strays := memory.home.strays():
+        _, stray = strays[0]
         threat = "an update" if memory.home.is_shipped(stray) else "the removal of its folder"
         message = f"{threat} will take this; if it is yours, `learnings tidy SKILL` moves it"
         yield Finding(stray, 1, "replaceable", message)

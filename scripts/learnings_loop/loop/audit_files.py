@@ -40,6 +40,7 @@ def check(lessons: Lessons, today: date) -> Iterator[Finding]:
 
 
 def _leaks(path: Path, lines: list[str]) -> Iterator[Finding]:
+    """A finding for each line with a secret, and for each with a hidden character."""
     numbered = _worth_reading(lines)
     for (number, line), result in zip(numbered, redact_lines([line for _, line in numbered])):
         if result.kinds:

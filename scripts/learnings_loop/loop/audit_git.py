@@ -51,6 +51,7 @@ def check(memories: Sequence[Memory]) -> dict[Home, list[Finding]]:
 
 
 def _in_repository(root: Path, members: list[Memory]) -> Iterator[tuple[Home, Finding]]:
+    """What is ignored, uncommitted or has vanished in the homes of one work tree."""
     tracked = {root / name for name in git.fields(root, "ls-files", "-z", "--", *_OUR_FILES)}
     changed = git.status(root, *_OUR_FILES)
     watched = [(memory.home, *file) for memory in members for file in _watched(root, memory)]

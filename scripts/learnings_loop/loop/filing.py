@@ -26,7 +26,7 @@ from ..skills.home import Home
 from ..storage import outbox
 from ..storage.memory import read
 from ..storage.outbox import Queued, Save
-from ..storage.outbox_search import in_workspaces
+from ..storage.outbox_search import in_workspaces, queue
 from ..storage.wording import shown
 from . import append, mark
 
@@ -98,7 +98,7 @@ def file_waiting(is_wanted: Callable[[Waiting], bool], today: date) -> list[Wait
 
     One that is refused stays, with the reason, unless its words were forgotten.
     """
-    if not outbox.records(outbox.queue()):
+    if not outbox.records(queue()):
         return []
     filed = []
     full = set()  # files at their cap, which the hook would otherwise read again for each save
@@ -129,7 +129,7 @@ def dismiss(record: Waiting) -> None:
     """Drop a record for good."""
     with _queue_lock():
         outbox.remove(record.file)
-        outbox.remove(outbox.queue() / f"{record.id}.json")  # a sweep may have moved it since
+        outbox.remove(queue() / f"{record.id}.json")  # a sweep may have moved it since
 
 
 def drop_forgotten(arguments: Sequence[str]) -> None:
@@ -175,7 +175,7 @@ def _records(starts: Sequence[Path]) -> list[Waiting]:
 
 
 def _in_queue() -> list[Waiting]:
-    return [_read(file, outbox.read_queued) for file in outbox.records(outbox.queue())]
+    return [_read(file, outbox.read_queued) for file in outbox.records(queue())]
 
 
 def _held_in(folder: Path) -> list[Waiting]:
@@ -258,7 +258,7 @@ def _is_given(arguments: Sequence[str]) -> Callable[[Waiting], bool]:
 
 
 def _queue_lock() -> AbstractContextManager[None]:
-    return locked(outbox.queue() / ".gitignore")
+    return locked(queue() / ".gitignore")
 
 
 def _age(record: Waiting) -> tuple[date, str]:

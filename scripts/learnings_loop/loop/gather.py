@@ -15,16 +15,16 @@ from .stale import gone
 
 def gather(memories: Iterable[Memory], today: date, since: date | None = None) -> list[Inbox]:
     """An inbox for each memory. Git is asked once, for all of them."""
-    every = [resolve(memory) for memory in memories]
+    per_home = [resolve(memory) for memory in memories]
     cited = {
         lessons.memory.home.folder: [lesson.words for lesson in _in_use(lessons)]
-        for lessons in every
+        for lessons in per_home
     }
     lost = gone(cited)
     inboxes = []
-    for lessons in every:
+    for lessons in per_home:
         stale = {}
-        for lesson in _in_use(lessons) if lost else ():
+        for lesson in _in_use(lessons):
             if path := lost.get((lessons.memory.home.folder, lesson.words)):
                 fate = f"renamed to {path.renamed_to}" if path.renamed_to else "removed"
                 stale[lesson] = f"it cites {path.path}, which commit {path.commit} {fate}"

@@ -25,7 +25,7 @@ def hold_entry(
     day = date.fromisoformat(str(checked.date))
     save = Save(home.folder, day, (), checked.text, checked.section, checked.link, checked.local)
     try:
-        result = append.rehearse(home, request, today)
+        result = append.append(home, request, today, write=False)
     except AtCap as full:
         _hold(home, save, full)
         raise AtCap(f"{full} Until then it waits in the outbox.") from None
@@ -37,7 +37,7 @@ def hold_entry(
 
 def hold_marks(home: Home, wanted: Wanted, day: date, denial: Denied) -> tuple[list[Marked], bool]:
     """The marks, and whether they were held: that day may have them all already."""
-    results = mark.rehearse(home, wanted, day)
+    results = mark.mark(home, wanted, day, write=False)
     if not any(result.written for result in results):
         return results, False
     marks = tuple((kind, tuple(ref.lower() for ref in ids)) for kind, ids in wanted)

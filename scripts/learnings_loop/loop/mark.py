@@ -12,7 +12,6 @@ from ..skills.home import MARKS, Home
 from ..storage import marks, writing
 from ..storage.changes import Changes
 from ..storage.marks import Mark
-from ..storage.memory import read
 
 _OPPOSITES = {marks.HELPED: marks.WRONG, marks.SAME: marks.CONFLICT}
 
@@ -26,20 +25,15 @@ class Marked(NamedTuple):
 Wanted = Sequence[tuple[str, Sequence[str]]]  # each kind of mark, with its one or two ids
 
 
-def mark(home: Home, wanted: Wanted, day: date) -> list[Marked]:
-    """Save all the marks, or refuse them all."""
+def mark(home: Home, wanted: Wanted, day: date, *, write: bool = True) -> list[Marked]:
+    """Save all the marks, or refuse them all. Without `write`, only say what would happen."""
     writing.require_skill(home)
-    with writing.exclusive(home, roles=[MARKS]) as [memory]:
+    with writing.opened(home, write=write, roles=[MARKS]) as memory:
         changes = Changes(memory)
         results = _added(changes, wanted, day)
-        writing.write(changes)
+        if write:
+            writing.write(changes)
     return results
-
-
-def rehearse(home: Home, wanted: Wanted, day: date) -> list[Marked]:
-    """What `mark` would return or raise, with no lock taken and nothing written."""
-    writing.require_skill(home)
-    return _added(Changes(read(home)), wanted, day)
 
 
 def _added(changes: Changes, wanted: Wanted, day: date) -> list[Marked]:

@@ -50,11 +50,11 @@ class Period(NamedTuple):
         return sum(self.weeks.values(), Counter())
 
 
-def measure(every: Sequence[Lessons], since: date) -> Period:
+def measure(per_home: Sequence[Lessons], since: date) -> Period:
     """The counts and lists for these homes, from `since` on."""
     weeks: dict[date, Counter[str]] = defaultdict(Counter)
     uses = []
-    for lessons in every:
+    for lessons in per_home:
         shared = [lesson for lesson in lessons if not lesson.is_local and lesson.state != MOVED]
         repeats = _unreviewed_repeats(shared)
         for lesson in shared:
@@ -69,7 +69,7 @@ def measure(every: Sequence[Lessons], since: date) -> Period:
     helpful.sort(key=lambda use: -use.helped)
     unused = [use for use in uses if use.lesson.state == APPROVED and not use.lesson.helped]
     unused.sort(key=lambda use: use.lesson.decided_on or date.min)
-    costs = [_cost(lessons) for lessons in every]
+    costs = [_cost(lessons) for lessons in per_home]
     costs.sort(key=lambda cost: -cost.recall)
     return Period(since, weeks, helpful[:_MOST_HELPFUL], unused, costs)
 

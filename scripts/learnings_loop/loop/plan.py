@@ -11,8 +11,7 @@ from pathlib import Path
 from ..base import files, markdown
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
-from ..model.actions import JOIN as JOIN
-from ..model.actions import REWORD as REWORD
+from ..model.actions import JOIN, REWORD
 from ..model.choices import Choice, Request
 from ..model.inbox import Inbox, by_urgency
 from ..model.lesson import APPROVED, MOVED, UNREVIEWED, Lesson
@@ -117,9 +116,10 @@ def _notes(inbox: Inbox, lesson: Lesson, *, is_alone: bool) -> Iterator[str]:
         yield f"{lesson.state} now"
     if not is_alone or lesson.helped or lesson.state != UNREVIEWED:
         yield evidence(lesson)
-    for challenge in lesson.challenges if lesson.state == UNREVIEWED else ():
+    for challenge in lesson.challenges:
         other = inbox.lessons.by_key[challenge.other]
-        if challenge.kind == marks.SUPERSEDES and other.state == APPROVED:
+        replaces_approved = challenge.kind == marks.SUPERSEDES and other.state == APPROVED
+        if replaces_approved and lesson.state == UNREVIEWED:
             yield f"approving it retires {other.id}"
 
 

@@ -36,7 +36,7 @@ class Recalled(NamedTuple):
 
 
 def recall(
-    every: Sequence[Lessons],
+    per_home: Sequence[Lessons],
     query: str = "",
     budget: int | None = None,
     *,
@@ -48,20 +48,20 @@ def recall(
 
     `command` runs the toolkit and `path` names these homes, in the commands that are suggested.
     """
-    named, words = _split_query(every, query)
+    named, words = _split_query(per_home, query)
     if query:
-        ranked = with_opponents([*named, *_matching(visible(every), words)])
+        ranked = with_opponents([*named, *_matching(visible(per_home), words)])
     else:
-        ranked = with_opponents(item for item in visible(every) if not item.lesson.is_archived)
+        ranked = with_opponents(item for item in visible(per_home) if not item.lesson.is_archived)
     if approved_only:
         ranked = [item for item in ranked if item.is_approved]
     limit = sys.maxsize if budget is None else budget
-    problems = warnings(every)
-    homes = [lessons.memory.home for lessons in every]
+    problems = warnings(per_home)
+    homes = [lessons.memory.home for lessons in per_home]
     has_unreviewed = not all(item.is_approved for item in ranked)
     teaching = footer(command, homes, has_unreviewed=has_unreviewed) if ranked else []
     closing = _first_that_fits(limit // 2, problems + teaching, problems)
-    line = partial(full_line, names_home=len(every) > 1, gives_reasons=not approved_only)
+    line = partial(full_line, names_home=len(per_home) > 1, gives_reasons=not approved_only)
 
     def choose(*notice: str) -> Selection:
         chosen, used = Selection(line, characters), characters(*notice, *closing)
@@ -94,12 +94,12 @@ def _first_that_fits(room: int, *choices: list[str]) -> list[str]:
     return next((lines for lines in choices if characters(*lines) <= room), [])
 
 
-def _split_query(every: Sequence[Lessons], query: str) -> tuple[list[Item], str]:
+def _split_query(per_home: Sequence[Lessons], query: str) -> tuple[list[Item], str]:
     """The visible lessons that the query names by id, and the rest of its words."""
     named, words = [], []
     for word in query.split():
         meant = []
-        for lessons in every:
+        for lessons in per_home:
             with suppress(Refusal):
                 meant.append(Item(lessons, lessons.find(word)))
         named += [item for item in meant if item.lesson.is_visible]

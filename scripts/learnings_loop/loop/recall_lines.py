@@ -22,6 +22,7 @@ _RELATIONS = {
 
 
 def full_line(item: Item, *, names_home: bool = False, gives_reasons: bool = True) -> str:
+    """A lesson as `recall` prints it: its id, its day, its labels and its words."""
     lesson = item.lesson
     labels = []
     if names_home:
@@ -65,9 +66,9 @@ def _reasons(lesson: Lesson) -> str:
     return ", ".join(reasons)
 
 
-def warnings(every: Sequence[Lessons]) -> list[str]:
+def warnings(per_home: Sequence[Lessons]) -> list[str]:
     """A line for the files that could not be read, and one for those that were read in part."""
-    problems = [problem for lessons in every for problem in lessons.memory.problems]
+    problems = [problem for lessons in per_home for problem in lessons.memory.problems]
     lines = []
     for codes, sentence in (
         (("unreadable",), "Lessons may be missing, since this is unreadable: {}. Tell the user."),

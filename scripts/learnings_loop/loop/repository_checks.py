@@ -31,7 +31,9 @@ def refuse_missing_path(home: Home, where: str) -> None:
     if exists(re.sub(_PLACE_IN_FILE, "", where)):
         return
     words = where.split()
-    for word in (word for word in words if "://" not in word):
+    for word in words:
+        if "://" in word:
+            continue
         name = re.sub(_PLACE_IN_FILE, "", word).strip("`'\"(),;").rstrip(".")
         folder, slash, _ = name.partition("/")
         is_file = re.fullmatch(_FILE_NAME, name) and (slash or len(words) == 1)

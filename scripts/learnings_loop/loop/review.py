@@ -84,11 +84,13 @@ def _owners(homes: Sequence[Home], requests: Sequence[Request], today: date) -> 
     """The home of each request."""
     if len(homes) == 1:
         return [homes[0]] * len(requests)
-    every = [resolve(read(home)) for home in homes]
+    per_home = [resolve(read(home)) for home in homes]
     refs = [ref for request in requests for ref in request.ids]
-    are_lessons = all(any(lessons.matching(ref) for lessons in every) for ref in refs)
-    proposed = [] if are_lessons else gather((lessons.memory for lessons in every), today)
-    owners = [{choices.owner(every, proposed, ref) for ref in request.ids} for request in requests]
+    are_lessons = all(any(lessons.matching(ref) for lessons in per_home) for ref in refs)
+    proposed = [] if are_lessons else gather((lessons.memory for lessons in per_home), today)
+    owners = [
+        {choices.owner(per_home, proposed, ref) for ref in request.ids} for request in requests
+    ]
     if any(len(found) > 1 for found in owners):
         raise Refusal("those entries are in different skills; --move one of them first")
     return [found.pop() for found in owners]
@@ -100,7 +102,8 @@ def _partners(homes: set[Home]) -> list[Home]:
     while pending:
         home = pending.pop()
         paths_to = {move.to for move in read(home).decisions if move.action == MOVE}
-        for partner in (moves.partner(home, to) for to in sorted(paths_to)):
+        for to in sorted(paths_to):
+            partner = moves.partner(home, to)
             if partner.takes_lessons and _store(partner) not in found:
                 found[_store(partner)] = partner
                 pending.append(partner)
@@ -126,8 +129,8 @@ def apply_plan(homes: Sequence[Home], root: Path, source: str, text: str, today:
             if choice.request.action != MOVE or choice.request.to in moved_to
         ]
         changing = {choice.inbox.home for choice in chosen} | set(moved_to.values())
-        every = [inbox.lessons for inbox in inboxes.values() if inbox.home in changing]
-        decided = decide(every, chosen, today, _now())
+        per_home = [inbox.lessons for inbox in inboxes.values() if inbox.home in changing]
+        decided = decide(per_home, chosen, today, _now())
         if refusals := [*refusals, *parsed.refusals, *bad_lines, *decided.refusals]:
             raise plan.refusal_of(source, refusals)
         return _saved(decided)
@@ -162,11 +165,12 @@ def undo(homes: Sequence[Home], ref: str | None, today: date, call: int | None =
     for partner in partners:
         writing.require_skill(partner)
     with writing.exclusive(*_by_store([*own, *partners]).values()) as memories:
-        every = [resolve(memory) for memory in memories]
-        current = undoing.last_call([each for each in every if each.memory.home in own], ref, call)
+        per_home = [resolve(memory) for memory in memories]
+        deciding = [lessons for lessons in per_home if lessons.memory.home in own]
+        current = undoing.last_call(deciding, ref, call)
         if {decision.id for _, decision in current} != {decision.id for _, decision in last}:
             raise Refusal("someone decided just now; look again before you undo")
-        return _saved(undoing.undo(every, current, today, _now()))
+        return _saved(undoing.undo(per_home, current, today, _now()))
 
 
 def _store(home: Home) -> str:

@@ -36,9 +36,9 @@ def is_off() -> bool:
     return os.environ.get("LEARNINGS_OFF", "") not in ("", "0")
 
 
-def visible(every: Iterable[Lessons]) -> list[Item]:
+def visible(per_home: Iterable[Lessons]) -> list[Item]:
     """The lessons of these homes that an agent may see, the best first."""
-    items = (Item(lessons, lesson) for lessons in every for lesson in lessons)
+    items = (Item(lessons, lesson) for lessons in per_home for lesson in lessons)
     return best_first(item for item in items if item.lesson.is_visible)
 
 

@@ -9,9 +9,7 @@ from ..model.forgotten import lines_in
 from ..model.lesson import Lessons
 from ..model.verdicts import approved_tags
 from ..skills.home import CONSOLIDATED, REVIEWS
-from ..storage.canonical import Renamed, with_tags
-from ..storage.canonical import Tidied as Tidied
-from ..storage.canonical import tidy as tidy
+from ..storage.canonical import Renamed, tidy, with_tags
 from ..storage.changes import Changes
 from ..storage.decision import RENAME, Decision
 from ..storage.entry import ID_LENGTH, Tags, render

@@ -8,10 +8,13 @@ from ..base.errors import Refusal
 from ..skills.home import Home
 from ..storage.decision import APPROVE, DISMISS, MOVE, REJECT, RETIRE
 from ..storage.memory import CONSOLIDATED_CAP
+from ..storage.wording import shown
 from .inbox import Inbox
-from .lesson import APPROVED, MOVED, REJECTED, RETIRED, UNSETTLED, Lesson, Lessons
+from .lesson import APPROVED, LIVE, UNSETTLED, Lesson, Lessons
+from .proposals import CONFLICT, DISPUTED, IDLE, RELAPSE
 
 REWORD, JOIN = "reword", "join"  # ways to approve: in new words, or as part of another lesson
+ANSWERED_BY_APPROVAL = (DISPUTED, CONFLICT, RELAPSE, IDLE)  # even of a lesson that is approved
 
 
 class OverCap(Refusal):
@@ -25,25 +28,27 @@ class OverCap(Refusal):
         self.home, self.excess = home, excess
 
 
-def allowed(inbox: Inbox, lesson: Lesson) -> tuple[str, ...]:
+def allowed(inbox: Inbox, lesson: Lesson) -> list[str]:
     """The actions that would change something, the likeliest first. The cap is left aside."""
-    if lesson.state == MOVED:
-        return ()
+    kinds = {proposal.kind for proposal in inbox.about(lesson)}
+    if inbox.lessons.memory.damage or not (kinds or lesson.state in LIVE):
+        return []
+    actions = [APPROVE, REWORD, JOIN, REJECT, RETIRE, DISMISS, MOVE]
     if lesson.state == UNSETTLED:  # people delete a line when they have made it a check
-        return RETIRE, APPROVE, REWORD, JOIN, REJECT, MOVE
-    is_proposed = bool(inbox.about(lesson))
+        actions = [RETIRE, APPROVE, REWORD, JOIN, REJECT, MOVE]
     barred = set()
     if lesson.is_local:
         barred |= {APPROVE, REWORD, JOIN}
-    if not is_proposed:
-        repeated = {APPROVED: APPROVE, REJECTED: REJECT, RETIRED: RETIRE}.get(lesson.state, "")
-        barred |= {DISMISS, repeated}
-    actions = (APPROVE, REWORD, JOIN, REJECT, RETIRE, DISMISS, MOVE)
-    return tuple(action for action in actions if action not in barred)
+    if not kinds:
+        barred.add(DISMISS)
+    if lesson.state == APPROVED and kinds.isdisjoint(ANSWERED_BY_APPROVAL):
+        barred.add(APPROVE)
+    if shown(lesson.words) != lesson.words:  # a move would copy a secret
+        barred.add(MOVE)
+    return [action for action in actions if action not in barred]
 
 
-def least_used(lessons: Lessons, count: int) -> list[Lesson]:
-    """The approved lessons that have helped least, and of those the longest unused."""
+def least_used(lessons: Lessons) -> list[Lesson]:
+    """The approved lessons: first those that have helped least, then the longest unused."""
     approved = [lesson for lesson in lessons if lesson.state == APPROVED]
-    approved.sort(key=lambda lesson: (len(lesson.helped), lesson.last_used or date.min))
-    return approved[:count]
+    return sorted(approved, key=lambda lesson: (len(lesson.helped), lesson.last_used or date.min))

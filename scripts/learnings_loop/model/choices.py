@@ -41,9 +41,9 @@ class Choice(NamedTuple):
     may_be_stale: bool = False  # from a plan that does not say what its author had seen
 
 
-def owner(every: Sequence[Lessons], proposed: Sequence[Inbox], ref: str) -> Home:
+def owner(per_home: Sequence[Lessons], proposed: Sequence[Inbox], ref: str) -> Home:
     """The one home in which a lesson or an open proposal has this id."""
-    homes = [lessons.memory.home for lessons in every if lessons.matching(ref)]
+    homes = [lessons.memory.home for lessons in per_home if lessons.matching(ref)]
     homes += [inbox.home for inbox in proposed if _proposal(inbox, ref)]
     if len(set(homes)) > 1:
         raise Refusal(f"{ref} is in both {homes[0].folder} and {homes[-1].folder}; name one skill")

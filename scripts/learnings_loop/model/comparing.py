@@ -14,6 +14,7 @@ class Comparison(NamedTuple):
 
 
 def compare(lessons: list[Lesson]) -> Comparison:
+    """The repeats, conflicts and related lessons among these."""
     found = Comparison([], [], [])
     sets, keys = Sets(), {lesson.key for lesson in lessons}
     for lesson in lessons:

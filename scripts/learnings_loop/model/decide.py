@@ -23,9 +23,11 @@ class Decided(NamedTuple):
     refusals: list[tuple[int, Refusal]]  # each with its plan's line; if any, nothing may be written
 
 
-def decide(every: Sequence[Lessons], choices: Sequence[Choice], today: date, now: int) -> Decided:
-    """The changes, and every refusal. `every` has the lessons of each home that may change."""
-    outcomes = outcomes_for(every, today, now)
+def decide(
+    per_home: Sequence[Lessons], choices: Sequence[Choice], today: date, now: int
+) -> Decided:
+    """The changes, and every refusal. `per_home` covers each home that may change."""
+    outcomes = outcomes_for(per_home, today, now)
     result = Decided(list(outcomes.values()), [], [])
     decided: dict[Home, set[Lesson]] = {home: set() for home in outcomes}
     for choice in choices:

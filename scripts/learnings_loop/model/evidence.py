@@ -44,8 +44,8 @@ def with_evidence(
 ) -> list[Lesson]:
     """The same lessons, with their marks, challenges and repeats."""
     entries = (entry for lesson in lessons for entry in lesson.entries)
-    has_questions = any(decision.is_question for decision in decisions)
-    if not (marks or has_questions or any(entry.tags.link for entry in entries)):
+    questions = [decision for decision in decisions if decision.is_question]
+    if not (marks or questions or any(entry.tags.link for entry in entries)):
         return lessons  # as in most homes
     answers = [token for decision in decisions for token in decision.answers]
     answered = {*answers, *ids.stored_keys(answers)}
@@ -56,7 +56,7 @@ def with_evidence(
         if claim.kind == SAME or claim.token not in answered
     ]
     lessons = _with_superseded(lessons, [claim for claim in claims if claim.kind == SUPERSEDES])
-    return _with_claims(lessons, [*claims, *_open_questions(lessons, decisions, ids)])
+    return _with_claims(lessons, [*claims, *_open_questions(lessons, questions, ids)])
 
 
 def _by_key(lessons: list[Lesson]) -> dict[str, Lesson]:
@@ -66,6 +66,7 @@ def _by_key(lessons: list[Lesson]) -> dict[str, Lesson]:
 def _with_marks(
     lessons: list[Lesson], marks: Collection[Mark], answered: set[str], ids: Ids
 ) -> list[Lesson]:
+    """The lessons with their marks. A wrong mark counts until a decision has `answered` it."""
     by_stored_key = defaultdict(list)
     for mark in marks:
         for key in mark.keys:
@@ -73,7 +74,7 @@ def _with_marks(
     by_key = _by_key(lessons)
     marks_on: dict[Lesson, list[Mark]] = defaultdict(list)
     for key, found in by_stored_key.items():
-        for entry in ids.mentioned(key)[:1]:
+        if entry := ids.likeliest(key):
             marks_on[by_key[entry.key]] += found
 
     def marked(lesson: Lesson) -> Lesson:
@@ -91,26 +92,27 @@ def _with_marks(
 
 def _claims(lessons: list[Lesson], marks: Collection[Mark], ids: Ids) -> list[Claim]:
     """What links and marks say of two different lessons, oldest first."""
+    entries = [entry for lesson in lessons for entry in lesson.entries]
     claims = []
-    for entry in (entry for lesson in lessons for entry in lesson.entries):
-        if (link := entry.tags.link) and (targets := ids.mentioned(link.target)):
+    for entry in entries:
+        link = entry.tags.link
+        if link and (target := ids.likeliest(link.target)):
             day = entry.date or date.min
-            claims.append(Claim(day, OF_LINK[link.kind], entry.key, entry, targets[0]))
-    for mark in (mark for mark in marks if len(mark.keys) == 2):
-        sources, targets = map(ids.mentioned, mark.keys)
-        if sources and targets:
-            claims.append(Claim(mark.date, mark.kind, mark.name, sources[0], targets[0]))
+            claims.append(Claim(day, OF_LINK[link.kind], entry.key, entry, target))
+    for mark in marks:
+        if len(mark.keys) == 2:
+            source, target = map(ids.likeliest, mark.keys)
+            if source and target:
+                claims.append(Claim(mark.date, mark.kind, mark.name, source, target))
     by_key = _by_key(lessons)
     claims = [claim for claim in claims if by_key[claim.source.key] != by_key[claim.target.key]]
     return sorted(claims, key=lambda claim: (claim.date, claim.kind, claim.token))
 
 
-def _open_questions(
-    lessons: list[Lesson], decisions: Sequence[Decision], ids: Ids
-) -> Iterator[Claim]:
+def _open_questions(lessons: list[Lesson], questions: list[Decision], ids: Ids) -> Iterator[Claim]:
     """While a question stays approved, its two sides challenge each other."""
     by_key = _by_key(lessons)
-    for question in (decision for decision in decisions if decision.is_question):
+    for question in questions:
         asked = (by_key[key] for key in ids.stored_keys(question.entries, question.date))
         sides = {by_key[key]: None for key in ids.stored_keys(question.about, question.date)}
         if len(sides) == 2 and any(lesson.state == APPROVED for lesson in asked):
@@ -162,6 +164,7 @@ def _may_supersede(claim: Claim, old: Lesson, new: Lesson) -> bool:
 
 
 def _with_claims(lessons: list[Lesson], claims: list[Claim]) -> list[Lesson]:
+    """The lessons with those that repeat them, and those that challenge them."""
     by_key = _by_key(lessons)
     repeats: dict[Lesson, dict[Lesson, None]] = defaultdict(dict)
     challenges: dict[Lesson, list[Challenge]] = defaultdict(list)

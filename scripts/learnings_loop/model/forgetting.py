@@ -39,7 +39,8 @@ def _erase(outcome: Outcome, lessons: Sequence[Lesson]) -> set[Entry]:
     going = {*lessons, *filter(None, known_here)}
     entries = [entry for lesson in going for entry in lesson.entries]
     keys = {key for entry in entries for key in entry.keys} | {lesson.id for lesson in going}
-    for decision in (decision for lesson in going for decision in lesson.decisions):
+    decisions = [decision for lesson in going for decision in lesson.decisions]
+    for decision in decisions:
         if decision.action == RENAME:  # a merge may bring an earlier spelling back
             keys.update(decision.entries)
     words = {
@@ -49,16 +50,16 @@ def _erase(outcome: Outcome, lessons: Sequence[Lesson]) -> set[Entry]:
         for text in {entry.text, entry.words, shown(entry.words)}
     }
     # Another lesson may have the same text under another heading, and must not go too.
-    for staying in (lesson for lesson in outcome.lessons if lesson not in going):
-        for entry in staying.entries:
-            keys.difference_update(entry.keys)
-            words.discard(fingerprint(entry.text))
+    staying = (lesson for lesson in outcome.lessons if lesson not in going)
+    others = [entry for lesson in staying for entry in lesson.entries]
+    keys -= {key for entry in others for key in entry.keys}
+    words -= {fingerprint(entry.text) for entry in others}
     outcome.record(FORGET, keys, words=tuple(sorted(words)))
 
     memory = outcome.memory
-    decisions = [decision for decision in memory.decisions if not decision.is_shipped]
+    own = [decision for decision in memory.decisions if not decision.is_shipped]
     stored = memory.entries() + memory.kept
-    forgotten = find_forgotten(decisions + outcome.decisions, stored)
+    forgotten = find_forgotten(own + outcome.decisions, stored)
     outcome.remove(filter(forgotten.has_entry, memory.entries()))
     outcome.drop_copies(forgotten)
     return set(filter(forgotten.has_entry, stored))

@@ -121,7 +121,7 @@ def _standing(
     """
     replaced: dict[str, set[str]] = {}  # for each text, the ids of the verdicts replaced on it
     for verdict in verdicts:
-        for key in named[verdict.id] if verdict.replaces else ():
+        for key in named[verdict.id]:
             replaced.setdefault(sets.root(key), set()).update(verdict.replaces)
     standing = []
     for verdict in verdicts:
@@ -132,6 +132,7 @@ def _standing(
 
 
 def _join_identical_texts(sets: Sets, entries: Sequence[Entry]) -> None:
+    """Join the entries that have the same words, on whichever days."""
     by_text: dict[str, list[Entry]] = {}
     for entry in entries:
         if not entry.is_wordless:
@@ -153,9 +154,10 @@ def _join_identical_texts(sets: Sets, entries: Sequence[Entry]) -> None:
 def _join_by_id(
     sets: Sets, entries: Sequence[Entry], decisions: Sequence[Decision], ids: Ids
 ) -> None:
+    """Join each bare confirmation, tagged line and renamed entry to the one that it names."""
     for entry in entries:
         if entry.tags.link and entry.is_wordless:
-            for confirmed in ids.mentioned(entry.tags.link.target)[:1]:
+            if confirmed := ids.likeliest(entry.tags.link.target):
                 sets.join((entry.key, confirmed.key))
         elif entry.is_tagged_line:  # it joins the oldest other entry with that id
             others = (other for other in ids.meanings(entry.key) if other.key != entry.key)

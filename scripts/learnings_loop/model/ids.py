@@ -51,6 +51,10 @@ class Ids:
         behind = [entry for key in approval.entries for entry in self.meanings(key)]
         return sorted(behind, key=lambda entry: entry.text not in approval.added)[:1]
 
+    def likeliest(self, ref: str) -> Entry | None:
+        """The entry that a mark or a link most likely means by `ref`, if it is still here."""
+        return next(iter(self.mentioned(ref)), None)
+
     def stored(self, ref: str, day: date = date.max) -> Entry | None:
         """The entry that `ref` meant when a decision stored it on `day`, if it is still here."""
         for entry in self.meanings(ref):

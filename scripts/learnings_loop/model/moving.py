@@ -111,7 +111,7 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
             if entry.role != REVIEWS and (entry.key in move.entries or entry.key not in staying)
         ]
         # Both homes still have the decisions from before the move.
-        later = [each for each in lesson.decisions if not staying or each.call > move.call]
+        later = [made for made in lesson.decisions if not staying or made.call > move.call]
         _copy_entries(holder, origin, entries, dict.fromkeys(move.archived, ARCHIVE))
         _copy_records(holder, origin, lesson, later)
         holder.remove(entry for entry in entries if entry.key not in staying)

@@ -10,8 +10,9 @@ from typing import Any
 from ..base.errors import Refusal
 from ..skills.home import CONSOLIDATED, RAW, Home
 from ..storage import decision_file
-from ..storage.changes import Changes, as_text
+from ..storage.changes import Changes
 from ..storage.decision import MOVE, Decision
+from ..storage.editing import as_text
 from ..storage.entry import Entry, Tags, render
 from ..storage.memory import RAW_CAP
 from ..storage.wording import shown_lines
@@ -73,12 +74,12 @@ class Outcome(Changes):
         self.scrub = Forgotten(self._unkept_keys, self._unkept_words).without_lines
 
 
-def outcomes_for(every: Sequence[Lessons], today: date, now: int) -> dict[Home, Outcome]:
+def outcomes_for(per_home: Sequence[Lessons], today: date, now: int) -> dict[Home, Outcome]:
     """An empty outcome for each home, or a refusal if some of its decisions cannot be read."""
-    for lessons in every:
+    for lessons in per_home:
         if damage := lessons.memory.damage:
             raise Refusal(str(damage[0]))
     # A teammate's clock may be ahead, and these decisions must still sort after theirs.
-    earlier = (decision for lessons in every for decision in lessons.memory.decisions)
+    earlier = (decision for lessons in per_home for decision in lessons.memory.decisions)
     call = max([now, *(decision.call + 1 for decision in earlier)])
-    return {lessons.memory.home: Outcome(lessons, today, call) for lessons in every}
+    return {lessons.memory.home: Outcome(lessons, today, call) for lessons in per_home}

@@ -194,7 +194,7 @@ def _seen_since_verdict(lesson: Lesson, repeats: Sequence[Lesson]) -> list[Lesso
         # On the day itself, only a verdict's record tells a new sighting from its evidence.
         return entry.date > day or (entry.date == day and bool(lesson.verdicts))
 
-    return [each for each in (lesson, *repeats) if any(map(is_news, each.new_sightings))]
+    return [member for member in (lesson, *repeats) if any(map(is_news, member.new_sightings))]
 
 
 def _repeats(cluster: list[Lesson], contested: set[Lesson]) -> Iterator[Proposal]:
@@ -227,7 +227,7 @@ def _is_proven(waiting: list[Lesson]) -> bool:
     days = {day for lesson in waiting for day in lesson.days}
     helped = {day for lesson in waiting for day in lesson.helped}
     # A model's draft is held back from recall and can earn no help, so it is reviewed at once.
-    return max(len(days), len(helped)) >= PROMOTE_DAYS or all(each.is_auto for each in waiting)
+    return max(len(days), len(helped)) >= PROMOTE_DAYS or all(member.is_auto for member in waiting)
 
 
 def _why_relapse(lesson: Lesson) -> str:

@@ -17,6 +17,7 @@ from .state import Status, status_of
 
 
 def resolve(memory: Memory) -> Lessons:
+    """The home's lessons, each with its state and its evidence."""
     decisions = _each_once(memory.decisions)
     undone = {name for undo in decisions if undo.action == UNDO for name in undo.replaces}
     counted = [decision for decision in decisions if decision.id not in undone]

@@ -21,14 +21,14 @@ from .outcome import Outcome, outcomes_for
 Found = list[tuple[Lessons, Decision]]
 
 
-def last_call(every: Sequence[Lessons], ref: str | None, call: int | None = None) -> Found:
+def last_call(per_home: Sequence[Lessons], ref: str | None, call: int | None = None) -> Found:
     """The decisions of the last command, or of `call`; or, given an id, the last on that lesson."""
     if ref and not is_id(ref):
         raise Refusal(unknown(ref, ""))
     found = [
         (lessons, decision)
-        for lessons in every
-        for decision in (_decisions_on(lessons, ref) if ref else lessons.decisions)
+        for lessons in per_home
+        for decision in _decisions_on(lessons, ref)
         if decision.action in (*VERDICTS, DISMISS, MOVE, FORGET) and call in (None, decision.call)
         if not decision.is_shipped
     ]
@@ -41,14 +41,17 @@ def last_call(every: Sequence[Lessons], ref: str | None, call: int | None = None
     last = [(lessons, decision) for lessons, decision in found if decision.call == latest]
     if any(decision.action == FORGET for _, decision in last):
         raise Refusal("the last decision was --forget, which cannot be undone; name an earlier ID")
-    for lessons, decision in last if call else ():
-        if any(decision.id in other.replaces for other in lessons.decisions):
-            raise Refusal("someone has decided on that lesson since")
+    homes = {lessons for lessons, _ in last}
+    replaced = {name for home in homes for later in home.decisions for name in later.replaces}
+    if call and any(decision.id in replaced for _, decision in last):
+        raise Refusal("someone has decided on that lesson since")
     return last
 
 
-def _decisions_on(lessons: Lessons, ref: str) -> list[Decision]:
-    """Those that name the lesson or proposal with that id, which may have left this home."""
+def _decisions_on(lessons: Lessons, ref: str | None) -> list[Decision]:
+    """Those that name the lesson or proposal with that id, even if it has left. With none, all."""
+    if not ref:
+        return lessons.decisions
     lesson = lessons.find(ref) if lessons.matching(ref) else None
 
     def is_about_it(decision: Decision) -> bool:
@@ -63,9 +66,9 @@ def _decisions_on(lessons: Lessons, ref: str) -> list[Decision]:
     ]
 
 
-def undo(every: Sequence[Lessons], last: Found, today: date, now: int) -> Decided:
-    """The changes that take `last` back. `every` includes the other home of any move."""
-    outcomes = outcomes_for(every, today, now)
+def undo(per_home: Sequence[Lessons], last: Found, today: date, now: int) -> Decided:
+    """The changes that take `last` back. `per_home` includes the other home of any move."""
+    outcomes = outcomes_for(per_home, today, now)
     by_store = {paths.real(home.store): outcome for home, outcome in outcomes.items()}
     going = {decision.id for _, decision in last}
     moved_back = set()  # both homes of a move hold a decision on it

@@ -44,7 +44,7 @@ def joint_wording(lessons: Sequence[Lesson]) -> Entry:
 
 
 def approve(outcome: Outcome, choice: Choice, decided: set[Lesson]) -> str:
-    """`decided` has every lesson that this call decides on, and gains those that this one adds."""
+    """Make the lessons one approved line. `decided`, all that this call decides on, may grow."""
     request, lessons = choice.request, choice.lessons
     _refuse_local(outcome.home, lessons)
     source = joint_wording(lessons)
@@ -129,7 +129,8 @@ def _retire_superseded(
 ) -> Iterator[str]:
     """To approve an entry that supersedes an approved lesson is to retire that lesson."""
     newly_approved = (lesson for lesson in lessons if lesson.state != APPROVED)
-    for challenge in (found for lesson in newly_approved for found in lesson.challenges):
+    challenges = [challenge for lesson in newly_approved for challenge in lesson.challenges]
+    for challenge in challenges:
         old = outcome.lessons.by_key[challenge.other]
         if challenge.kind == marks.SUPERSEDES and old.state == APPROVED and old not in decided:
             decided.add(old)
@@ -249,7 +250,9 @@ def _answers_wrong_marks(choice: Choice, lesson: Lesson) -> bool:
 
 
 def _wrong_marks_note(choice: Choice) -> Iterator[str]:
-    for lesson in (lesson for lesson in choice.lessons if lesson.wrong):
+    for lesson in choice.lessons:
+        if not lesson.wrong:
+            continue
         marked = f"{lesson.id} was marked wrong on {lesson.wrong[-1].date}"
         if _answers_wrong_marks(choice, lesson):
             yield f"{marked}, which this answers"

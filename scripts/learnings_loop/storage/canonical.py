@@ -46,7 +46,8 @@ def tidy(file: LessonFile, section: str | None = None, unwanted: Iterable[Entry]
 def with_tags(file: LessonFile, tags: Mapping[int, Tags]) -> LessonFile:
     """The file with a new `(id …, seen …)` tag on the entries that start at those lines."""
     lines = list(file.document.lines)
-    for entry in (entry for entry in file.entries if entry.line in tags):
+    wanted = [entry for entry in file.entries if entry.line in tags]
+    for entry in wanted:
         last = lines[entry.end - 1]
         words = re.sub(r"(?i) \(seen [^()]*\)$", "", last.rstrip())
         tagged = words + str(tags[entry.line]) + last[len(last.rstrip()) :]

@@ -11,8 +11,7 @@ from ..base.errors import Refusal
 from ..skills.home import ARCHIVE, CONSOLIDATED, LOCAL, LOCAL_MARKS, MARKS, RAW, REVIEWS
 from . import editing, marks, sections
 from .decision import Decision
-from .editing import AT_END, SORTED, Titles
-from .editing import as_text as as_text
+from .editing import AT_END, SORTED, Titles, as_text
 from .entry import Entry
 from .lesson_file import LessonFile, parse
 from .marks import Mark

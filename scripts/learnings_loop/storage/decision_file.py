@@ -8,15 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
-from ..base import dates, files, markdown
+from ..base import dates, files, jsonl, markdown
 from ..base.errors import Finding, UnreadableFile
-from ..base.records import TYPE_CHECKING, NamedTuple
+from ..base.jsonl import Record
+from ..base.records import NamedTuple
 from . import older_decisions
 from .decision import ACTIONS, DAMAGED, RETIRE, Decision
 from .entry import Entry, is_id, key_of
-
-if TYPE_CHECKING:
-    from typing import Any
 
 SCHEMA_VERSION = 2
 _LISTS = ("entries", "replaces", "answers", "about", "removed", "words", "archived")
@@ -54,7 +52,7 @@ def load(path: Path, data: bytes, entries: Sequence[Entry] = ()) -> DecisionFile
     )
 
 
-def _problem(path: Path, number: int, record: dict[str, Any] | None) -> Finding:
+def _problem(path: Path, number: int, record: Record | None) -> Finding:
     if record is None:
         return Finding(path, number, "bad-json", "not a JSON object; mend the line")
     if record.get("schema_version") not in (1, SCHEMA_VERSION):
@@ -75,18 +73,15 @@ def _lines(data: bytes) -> list[str]:
     return markdown.split_lines(data.decode("utf-8", "surrogateescape"))
 
 
-def _record(line: str) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line.removeprefix(files.BOM).encode())
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
+def _record(line: str) -> Record | None:
+    """The line's JSON object. One with a byte that is not UTF-8 is none."""
+    return jsonl.loads(line.encode(errors="surrogateescape"))
 
 
-def _decision(record: dict[str, Any], line: int) -> Decision | None:
+def _decision(record: Record, line: int) -> Decision | None:
     """The decision that a record holds, or None if it lacks a part."""
     version, action = record.get("schema_version"), record.get("action")
-    fields: dict[str, Any] = {key: str(record[key]) for key in _STRINGS if key in record}
+    fields: Record = {key: str(record[key]) for key in _STRINGS if key in record}
     for key in _LISTS:
         if key in record:
             if not isinstance(record[key], list):

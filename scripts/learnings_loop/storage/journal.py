@@ -46,9 +46,10 @@ def commit(contents: Mapping[Path, bytes | None], homes: Iterable[Path]) -> None
     with locked(*(folder / STAGING for folder in folders)):
         _prepare(targets, folders)
         with suppress(OSError):  # the change counts now, so it is worth a second try
-            return _roll_forward(folders[0])
+            _roll_forward(folders[0])
+            return
         try:
-            return _roll_forward(folders[0])
+            _roll_forward(folders[0])
         except OSError as error:
             raise Refusal(
                 f"{folders[0]}: saved, but not yet in place: {error.strerror}. "

@@ -46,6 +46,7 @@ class LessonFile(NamedTuple):
 
 
 def parse(path: Path, text: str, role: str = RAW) -> LessonFile:
+    """The file's entries and filters, with a problem for what cannot be read for certain."""
     if len(text) > MAX_LINES and max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise UnreadableFile(path, 1, f"more than the limit of {MAX_LINES:,} lines; split it")
     document = with_lead_ins(markdown.scan(text))

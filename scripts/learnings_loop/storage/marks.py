@@ -16,11 +16,10 @@ from pathlib import Path
 from ..base import dates, files
 from ..base.errors import UnreadableFile
 from ..base.records import NamedTuple
-from .entry import CONFIRMS, CONFLICTS
-from .entry import SUPERSEDES as SUPERSEDES
+from . import entry
 
-HELPED, WRONG, SAME, CONFLICT = "helped", "wrong", "same", "conflict"
-OF_LINK = {CONFIRMS: SAME, CONFLICTS: CONFLICT, SUPERSEDES: SUPERSEDES}
+HELPED, WRONG, SAME, CONFLICT, SUPERSEDES = "helped", "wrong", "same", "conflict", "supersedes"
+OF_LINK = {entry.CONFIRMS: SAME, entry.CONFLICTS: CONFLICT, entry.SUPERSEDES: SUPERSEDES}
 _KEYS = {HELPED: 1, WRONG: 1, SAME: 2, CONFLICT: 2, SUPERSEDES: 2}
 _SUFFIX = ".txt"
 

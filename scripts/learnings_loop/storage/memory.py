@@ -126,6 +126,7 @@ def _noting(memory: Memory) -> Iterator[None]:
 
 
 def _add_decisions(memory: Memory, path: Path, data: bytes) -> None:
+    """Add a file's decisions, and the former approved lines of which they keep copies."""
     if not data:
         return
     from . import decision_file  # needs json, which a home with no decisions never loads

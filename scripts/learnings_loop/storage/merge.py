@@ -92,6 +92,7 @@ def _counts(file: LessonFile) -> Counter[Key]:
 
 
 def _without_removals(old: LessonFile, mine: LessonFile, other: LessonFile) -> LessonFile:
+    """Our file without the blocks and headings that the other side removed."""
     before, ours = _counts(old), _counts(mine)
     removed = (before - _counts(other)) - (before - ours)
     spans = []
@@ -111,6 +112,7 @@ def _titles(file: LessonFile) -> set[Titles]:
 
 
 def _with_additions(file: LessonFile, old: LessonFile, mine: LessonFile, other: LessonFile) -> str:
+    """The text of `file` with the blocks that only the other side added."""
     before = _counts(old)
     added = (_counts(other) - before) - (_counts(mine) - before)
     # An entry that both sides added, or that one respelled while the other archived it.

@@ -23,9 +23,7 @@ from ..base.records import NamedTuple
 from ..skills import clones
 from . import marks, sections
 from .entry import CONFIRMS, CONFLICTS, SUPERSEDES, Link, is_id
-from .outbox_search import FOLDER as FOLDER
-from .outbox_search import UNSEARCHED
-from .outbox_search import queue as queue
+from .outbox_search import FOLDER, UNSEARCHED, queue
 
 MOST_RECORDS = 200  # in one outbox, and from one workspace in the queue
 MOST_BYTES = 16 * 1024  # of one record
@@ -78,8 +76,10 @@ def hold(save: Save, start: Path) -> None:
     """Put a save in the outbox at the repository's root, or else in `start`."""
     if root := paths.root_of(start):
         with suppress(Refusal):
-            return _hold_in(root, save)
-    return _hold_in(Path(*takewhile(lambda name: name not in UNSEARCHED, start.parts)), save)
+            _hold_in(root, save)
+            return
+    searched_part = takewhile(lambda name: name not in UNSEARCHED, start.parts)
+    _hold_in(Path(*searched_part), save)
 
 
 def _hold_in(folder: Path, save: Save) -> None:
@@ -87,8 +87,9 @@ def _hold_in(folder: Path, save: Save) -> None:
     file = outbox / f"{save._replace(home=home).id}.json"
     if home.is_relative_to(paths.root_of(folder) or folder):  # so that the workspace can move
         home = Path(os.path.relpath(home, folder))
-    for path in filter(Path.is_symlink, (outbox, outbox / ".gitignore", file)):
-        raise Refusal(f"{path} is a link; remove it")
+    for path in (outbox, outbox / ".gitignore", file):
+        if path.is_symlink():
+            raise Refusal(f"{path} is a link; remove it")
     with locked(outbox):  # a sweep removes an outbox that it has emptied
         if len(records(outbox)) >= MOST_RECORDS and not file.exists():
             raise Refusal(f"{outbox} holds {MOST_RECORDS} saves already, which is its limit")
@@ -161,6 +162,7 @@ def _load(file: Path, limit: int) -> dict[str, object]:
 
 
 def _save(fields: dict[str, object], base: Path) -> Save:
+    """The save in a record's fields, or a refusal. A relative home starts at `base`."""
     home, spelled = fields.get("home"), fields.get("date")
     if not isinstance(home, str) or not home or "\0" in home:
         raise _malformed("home")

@@ -38,8 +38,8 @@ def damage(document: Document, blocks: list[Block]) -> Iterator[Fault]:
         elif kind != CODE and line.startswith(("<<<<<<<", ">>>>>>>")):
             message = "git conflict markers; run `learnings merge --resolve` or mend the file"
             yield number, CONFLICT_MARKERS, message
-    for end in (block.end for block in blocks if block.is_bullet):
-        if end < len(lines) and kinds[end] == CODE and not lines[end].strip():
+    for _, end, _, is_bullet in blocks:
+        if is_bullet and end < len(lines) and kinds[end] == CODE and not lines[end].strip():
             message = "this empty line ends the entry inside its code; indent or delete it"
             yield end, CUT_SHORT, message
 

@@ -39,9 +39,9 @@ def exclusive(*homes: Home, roles: Sequence[str] = ()) -> Iterator[list[Memory]]
 
 
 @contextmanager
-def opened(home: Home, *, write: bool) -> Iterator[Memory]:
-    """For a verb that may only preview, and then takes no lock."""
-    with exclusive(home) if write else nullcontext([read(home)]) as [memory]:
+def opened(home: Home, *, write: bool, roles: Sequence[str] = ()) -> Iterator[Memory]:
+    """One home's memory, as `exclusive` gives it. For a preview, no lock is taken."""
+    with exclusive(home, roles=roles) if write else nullcontext([read(home)]) as [memory]:
         yield memory
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..base.errors import Refusal
 from ..model import proposals
-from ..model.actions import REWORD
+from ..model.actions import ANSWERED_BY_APPROVAL, REWORD, allowed
 from ..model.choices import Request
 from ..model.inbox import Inbox
 from ..model.lesson import APPROVED, UNREVIEWED, Lesson
@@ -49,12 +49,12 @@ def offered(inbox: Inbox, proposal: Proposal) -> list[str]:
     order = "taermd" if proposal.kind == proposals.UNSETTLED else "aertmd"
     if len(lessons) > 1:
         order = _FOR_SEVERAL.get(proposal.kind, order)
-    allowed = [proposal_text.actions(inbox, lesson) for lesson in lessons]
+    per_lesson = [allowed(inbox, lesson) for lesson in lessons]
     found = []
     for key in order:
         if key == "1":
-            found += [digit for digit, actions in zip(NUMBERS, allowed) if REWORD in actions]
-        elif all(_NEEDS.get(key, REWORD) in actions for actions in allowed):
+            found += [digit for digit, actions in zip(NUMBERS, per_lesson) if REWORD in actions]
+        elif all(_NEEDS.get(key, REWORD) in actions for actions in per_lesson):
             found.append(key)
     if any(set(lessons) & set(proposal_text.opposed(inbox, lesson)) for lesson in lessons):
         joining = "j" if proposal.kind == proposals.RELATED else "a"  # it would need new words
@@ -83,7 +83,7 @@ def requests(key: str, proposal: Proposal) -> list[Request]:
         return _each(APPROVE, [kept]) + _each(REJECT, others)
     if key == "a" and proposal.kind == proposals.RELATED:
         return _each(APPROVE, unapproved) or dismissal
-    if key == "a" and not unapproved and proposal.kind not in proposal_text.ANSWERED_BY_APPROVAL:
+    if key == "a" and not unapproved and proposal.kind not in ANSWERED_BY_APPROVAL:
         return dismissal
     if key == "e":
         text = _new_wording(wording.shown(lessons[0].words))

@@ -17,12 +17,12 @@ from ..storage.wording import shown
 _MOST_SAVES = 5
 
 
-def notices(every: Sequence[Lessons], today: date, paths: Sequence[str]) -> list[str]:
+def notices(per_home: Sequence[Lessons], today: date, paths: Sequence[str]) -> list[str]:
     """One line for each thing that needs a person, and is not in the inbox. `paths` are PATHs."""
     lines = [
         f"{lessons.memory.home.name}: the hook has no room for "
         f"{count(len(left_out), 'approved lesson')}, which only `recall` gives; retire some"
-        for lessons in every
+        for lessons in per_home
         if (left_out := briefing.left_out(lessons))
     ]
     if ready := store.ready(today):

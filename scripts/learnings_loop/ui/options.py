@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from ..base import dates
+from ..base.errors import LoopError
 from ..skills import discovery
 from ..skills.home import Home
 from ..storage.wording import MAX_INPUT_BYTES
@@ -42,14 +43,21 @@ def add_changed(parser: ArgumentParser) -> None:
     )
 
 
-def chosen_homes(paths: Sequence[str], since: str | None) -> list[Home]:
-    """The skills that PATH and --changed select."""
-    found = discovery.find(paths)
-    if since is None:
-        return found
+def chosen_homes(paths: Sequence[str], changed_since: str | None = None) -> list[Home]:
+    """The homes that PATHs and --changed select. None is no error while a first lesson waits."""
+    try:
+        homes = discovery.find(paths)
+    except LoopError:
+        from ..loop import filing
+
+        if not filing.waiting_for(paths):
+            raise
+        return []
+    if changed_since is None:
+        return homes
     from ..skills.changed import changed
 
-    return changed(found, since or None)
+    return changed(homes, changed_since or None)
 
 
 def add_apply(parser: ArgumentParser, does: str = "make the changes") -> None:
@@ -82,10 +90,10 @@ def day(text: str) -> date:
 
 def add_since(parser: _ActionsContainer, does: str) -> None:
     def past_day(text: str) -> date:
-        since = day(text.strip())
-        if (since - date.today()).days > 1:  # one day's grace for time zones
-            raise ArgumentTypeError(f"{since} is in the future; give the period's first day")
-        return since
+        try:
+            return dates.recent(text, date.today())
+        except LoopError as error:
+            raise ArgumentTypeError(str(error)) from error
 
     parser.add_argument("--since", metavar="DATE", type=past_day, help=does)
 

@@ -61,10 +61,10 @@ def write(results: list[Audit], unwired: int, args: Namespace) -> None:
     shared = [folder for folder in folders if Path(folder) != Home.personal().folder]
     root = Path(os.path.commonpath(shared or folders))  # a plan can name `personal` from anywhere
     inboxes = gather((result.memory for result in results), today)
-    every = [inbox.lessons for inbox in inboxes]
+    per_home = [inbox.lessons for inbox in inboxes]
     since = args.since or period.monday(today) - timedelta(weeks=_DEFAULT_WEEKS - 1)
-    measured = period.measure(every, since)
-    told = notices(every, today, args.paths)
+    measured = period.measure(per_home, since)
+    told = notices(per_home, today, args.paths)
     cards = _cards(inboxes)
     findings = [(result, finding) for result in results for finding in result.findings]
     findings.sort(key=lambda row: severity(row[1]))

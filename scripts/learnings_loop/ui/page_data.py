@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..base import paths
 from ..loop import plan
+from ..model.actions import allowed
 from ..model.inbox import Inbox
 from ..model.lesson import APPROVED, MOVED, REJECTED, Lesson
 from ..skills.home import Home
@@ -80,7 +81,7 @@ def _lessons(inbox: Inbox, root: Path) -> list[dict[str, object]]:
                 "version": plan.version(lesson),
                 "stamp": _stamp(lesson, words, last.id if last else ""),
                 "last": last and {"action": last.action, "call": last.call},
-                "actions": proposal_text.actions(inbox, lesson),
+                "actions": allowed(inbox, lesson),
                 "opposes": [other.id for other in proposal_text.opposed(inbox, lesson)],
             }
         )

@@ -1,15 +1,13 @@
-"""How a proposal reads, and what may be done about it, the same in the report, walk and page."""
+"""How a proposal reads, the same in the report, walk and page."""
 
 from __future__ import annotations
 
 from ..model import proposals
-from ..model.actions import allowed
 from ..model.inbox import Inbox
-from ..model.lesson import APPROVED, LIVE, UNREVIEWED, Lesson
+from ..model.lesson import APPROVED, UNREVIEWED, Lesson
 from ..model.proposals import Proposal
 from ..skills.home import Home
 from ..storage import sections
-from ..storage.decision import APPROVE, MOVE
 from ..storage.wording import shown
 from . import output
 
@@ -23,21 +21,7 @@ DOES = {
     "move": "to another home",
     "dismiss": "leave it; stop asking",
 }
-ANSWERED_BY_APPROVAL = (proposals.DISPUTED, proposals.CONFLICT, proposals.RELAPSE, proposals.IDLE)
 _LEAST_SHARED = 0.2
-
-
-def actions(inbox: Inbox, lesson: Lesson) -> list[str]:
-    """The plan actions to offer for a lesson, the likeliest first."""
-    kinds = {proposal.kind for proposal in inbox.about(lesson)}
-    if inbox.lessons.memory.damage or not (kinds or lesson.state in LIVE):
-        return []
-    left_out = []
-    if lesson.state == APPROVED and kinds.isdisjoint(ANSWERED_BY_APPROVAL):
-        left_out.append(APPROVE)  # it would change nothing
-    if shown(lesson.words) != lesson.words:
-        left_out.append(MOVE)  # it would copy a secret
-    return [action for action in allowed(inbox, lesson) if action not in left_out]
 
 
 def opposed(inbox: Inbox, lesson: Lesson) -> list[Lesson]:

@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from ..base.errors import LoopError, Refusal
+from ..base.errors import Refusal
 from ..base.text import count, visible
 from ..loop import filing
 from ..loop.filing import Waiting
-from ..skills import discovery
-from ..skills.home import Home
 from ..storage.outbox import Save
 from ..storage.wording import shown
 from . import output
@@ -54,16 +52,6 @@ def as_json(record: Waiting) -> dict[str, object]:
 def report(filed: Sequence[Waiting], left: Sequence[Waiting]) -> dict[str, object]:
     """The keys that a verb which files adds to its JSON."""
     return {"filed": list(map(as_json, filed)), "waiting": list(map(as_json, left))}
-
-
-def homes(arguments: Sequence[str]) -> list[Home]:
-    """The homes that PATHs name. Finding none is no error while a first lesson waits there."""
-    try:
-        return discovery.find(arguments)
-    except LoopError:
-        if not filing.waiting_for(arguments):
-            raise
-        return []
 
 
 def file_for(arguments: Sequence[str], today: date) -> list[Waiting]:

@@ -156,7 +156,7 @@ def _repeats(inbox: Inbox, decided: list[Proposal]) -> set[str]:
 def _make_room(inbox: Inbox, about: list[Proposal], full: actions.OverCap) -> list[Request]:
     """Let the person retire enough of the least used lessons. Empty if they would rather not."""
     in_question = {lesson.key for proposal in about for lesson in proposal.lessons}
-    ranked = actions.least_used(inbox.lessons, len(inbox.lessons.all))
+    ranked = actions.least_used(inbox.lessons)
     candidates = [lesson for lesson in ranked if lesson.key not in in_question]
     retired: list[Request] = []
     while missing := full.excess - len(retired):
