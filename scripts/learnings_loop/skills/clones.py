@@ -6,10 +6,9 @@ Git itself is asked what it ignores, and only for a local note or in a linked wo
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
-from ..base import files, paths
+from ..base import paths
 from ..base.records import NamedTuple
 
 PRIVATE = "learnings"  # in the clone's git folder
@@ -86,6 +85,8 @@ def goes_with_worktree(folder: Path) -> bool:
     place = place_of(folder)
     if not (place and place.twin and _may_be_ignored(place, place.twin)):
         return False
+    from contextlib import suppress
+
     # The skills beside it are usually next, and one call answers for them all.
     library, names = place.inside.parent, {place.inside.name}
     with suppress(OSError), os.scandir(place.root / library) as listing:
@@ -163,4 +164,6 @@ def _followed(folder: Path, path: str) -> Path:
 
 
 def _text(path: Path) -> str:
+    from ..base import files
+
     return files.read_if_possible(path).strip()

@@ -9,11 +9,14 @@ from __future__ import annotations
 
 import json
 import re
-from typing import NamedTuple, Union
 
 from ..base import files, markdown
+from ..base.records import TYPE_CHECKING, NamedTuple
 
-Value = Union[str, list["Value"], dict[str, "Value"]]
+if TYPE_CHECKING:  # `typing` would add a tenth to the time of a hook that reads a frontmatter
+    from typing import TypeAlias
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 # Patterns: a quoted scalar, the header of a block scalar, an anchor or tag, and a key.
 QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 BLOCK = r"[|>](?:[+-]?[1-9]?|[1-9][+-])(?:\s+#.*)?"

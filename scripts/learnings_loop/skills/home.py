@@ -1,4 +1,8 @@
-"""A home for lessons (a skill, the project or one person), and where its files are."""
+"""A home for lessons (a skill, the project or one person), and where its files are.
+
+The hook asks this whenever a run starts or a skill loads. So here, and in the three modules that
+this one imports, whatever an empty home does not need is imported only where it is used.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +10,7 @@ import os
 from pathlib import Path
 
 from ..base import locations, paths
-from ..base.errors import LoopError
 from ..base.records import NamedTuple
-from ..base.text import visible
 from . import clones, installers, stores
 
 SKILL, PROJECT, PERSONAL = "skill", "project", "personal"
@@ -37,6 +39,8 @@ class Home(NamedTuple):
         """The home of the repository that holds `start`. Its folder may not exist yet."""
         root = paths.root_of(start)
         if root is None:
+            from ..base.errors import LoopError
+
             raise LoopError(
                 f"{os.path.abspath(start)} is not in a git repository, so it has no `project`; "
                 "run this inside one, or name `personal` or a skill"
@@ -77,6 +81,8 @@ class Home(NamedTuple):
     @property
     def name(self) -> str:
         """One printable line, whatever the folder is called."""
+        from ..base.text import visible
+
         return visible(_name_of(self.folder), mark="\ufffd")
 
     @property

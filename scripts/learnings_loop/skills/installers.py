@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
-from ..base import files, locations, paths
+from ..base import locations, paths
 
 _PROJECT_LOCK, _HOME_LOCK = "skills-lock.json", ".skill-lock.json"
 _GH_KEYS = (b"github-tree-sha", b"github-repo", b"local-path")
@@ -96,6 +95,8 @@ def _sources(lock: Path) -> dict[str, str]:
 
     The file is searched and not parsed, so that one with conflict markers still protects lessons.
     """
+    from ..base import files
+
     text = files.read_if_possible(lock).replace('"skills"', "", 1)
     sources = {}
     for name, fields in re.findall(r'"([^"\n]{1,200})"\s*:\s*\{([^{}]*)', text):
@@ -117,9 +118,12 @@ def _is_linked(name: str) -> bool:
 
 def _is_from_gh(skill: Path) -> bool:
     manifest = f"{skill}/SKILL.md"
-    head = b""
-    if os.path.isfile(manifest):
-        with suppress(OSError), open(manifest, "rb", buffering=0) as file:
+    if not os.path.isfile(manifest):
+        return False
+    try:
+        with open(manifest, "rb", buffering=0) as file:
             head = file.read(_FRONTMATTER_BYTES)
+    except OSError:
+        return False
     metadata = head.partition(b"\n---")[0].partition(b"\nmetadata:")[2].translate(None, b"\"'")
     return b"---" in head[:8] and any(key + b":" in metadata for key in _GH_KEYS)

@@ -15,7 +15,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..base import files, locations, paths
+from ..base import locations, paths
 from . import clones, installers
 
 FOLDER = Path(".agents", "learnings")
@@ -80,6 +80,8 @@ def claim(skill: Path, store: Path) -> None:
     if store.parent.name == BY_NAME and not os.path.lexists(store / _OWNER):
         library = Path(os.path.relpath(skill.parent, _base(skill.parent))).as_posix()
         if library != _USUAL_LIBRARY:
+            from ..base import files
+
             files.write(store / _OWNER, library + "\n")
 
 
@@ -149,6 +151,8 @@ def _client_libraries(base: Path) -> list[Path]:
 
 
 def _claimed(base: Path, store: Path) -> list[Path]:
+    from ..base import files
+
     library = files.read_if_possible(clones.lasting(store) / _OWNER).strip()
     return [Path(paths.real(base / library))] if library else []
 
@@ -173,6 +177,7 @@ def _has_lessons(skill: Path) -> bool:
 
 
 def _is_wired(skill: Path) -> bool:
+    from ..base import files
     from . import addendum
 
     return addendum.is_in(files.read_if_possible(skill / "SKILL.md"))
@@ -180,6 +185,7 @@ def _is_wired(skill: Path) -> bool:
 
 def _own_words(skill: Path) -> list[str]:
     """The words of SKILL.md, without the addendum that only some copies may have."""
+    from ..base import files
     from . import addendum
 
     return addendum.without(files.read_if_possible(skill / "SKILL.md")).split()
