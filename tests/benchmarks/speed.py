@@ -202,10 +202,11 @@ def capture(bench):
 
 
 def _hook(bench):
-    """As Claude Code starts it, in a project with 50 skills."""
+    """As a client starts it, in a project with 50 skills for each client."""
     project = bench.folder / "project"
     for i in range(50):
         make_skill(project / f".claude/skills/s{i}")
+        make_skill(project / f".agents/skills/s{i}")
     taught = project / ".claude/skills/s0"
     lessons(taught, *real_length_lessons(25), name="learnings.consolidated.md")
     settings = json.loads(read(bench.folder / "home/.claude/settings.json"))
@@ -219,8 +220,23 @@ def _hook(bench):
             None,
         ),
         ("at the start, with no lessons", {"hook_event_name": "SessionStart"}, None),
+        (
+            "at a sub-agent's start",
+            {"hook_event_name": "SubagentStart", "agent_type": "Plan"},
+            None,
+        ),
         ("at the end of a turn", {"hook_event_name": "Stop"}, None),
         ("for a skill with no lessons", {**load, "tool_input": {"skill": "s1"}}, None),
+        (
+            "for a slash command with no lessons",
+            {"hook_event_name": "UserPromptExpansion", "command_name": "s1"},
+            None,
+        ),
+        (
+            "for a $name with no lessons, in Codex",
+            {"hook_event_name": "UserPromptSubmit", "prompt": "Use $s1"},
+            None,
+        ),
         ("delivering 25 lessons", {**load, "tool_input": {"skill": "s0"}}, served),
         # Each call leaves a worker running, which would slow the next on a small machine.
         ("at the end of a run", {"hook_event_name": "SessionEnd"}, partial(time.sleep, 0.3)),

@@ -348,20 +348,22 @@ def test_the_installed_hook_and_the_plugin_obey_no_recall(hook, work):
         (shell("cat csv/skill.md"), True),
     ],
 )
-def test_an_event_that_is_plainly_not_ours_imports_no_toolkit(event, is_ours):
+def test_an_event_that_is_plainly_not_ours_gets_no_further(event, is_ours):
     launcher = [sys.executable, "-X", "importtime", ROOT / "assets/learnings_capture.py"]
     done = subprocess.run(launcher, input=json.dumps(event), capture_output=True, text=True)
-    assert ("learnings_loop" in done.stderr) == is_ours
+    assert ("learnings_loop.hook.dispatch" in done.stderr) == is_ours
 
 
-@pytest.mark.parametrize("event", [STARTED, tool("csv"), {"hook_event_name": "Stop"}])
+@pytest.mark.parametrize(
+    "event", [STARTED, subagent("Explore"), tool("csv"), {"hook_event_name": "Stop"}]
+)
 def test_an_event_that_finds_nothing_imports_little(event, repo, work):
     make_skill(work / ".claude/skills/csv")
     launcher = [sys.executable, "-S", "-X", "importtime", ROOT / "assets/learnings_capture.py"]
     done = subprocess.run(launcher, input=json.dumps(event), capture_output=True, text=True)
     imported = set(done.stderr.split())
     assert "learnings_loop.hook.dispatch" in imported
-    assert imported.isdisjoint({"typing", "datetime", "subprocess", "learnings_loop.loop"})
+    assert imported.isdisjoint({"typing", "datetime", "subprocess", "learnings_loop.base.files"})
 
 
 def test_the_records_of_old_runs_are_removed(home, work, added):

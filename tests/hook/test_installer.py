@@ -130,7 +130,7 @@ def test_a_moved_toolkit_or_deleted_launcher_never_blocks(hook, work):
     shutil.rmtree(work / "kit")
     assert hook.fire("UserPromptExpansion", command_name="x") == ""
     found = report("hook", "--status", code=1)
-    assert "toolkit has moved" in found["last_error"]
+    assert "the toolkit is no longer at" in found["problems"][0]
     assert not found["resolves"]
     (hook.folder / "learnings_capture.py").unlink()
     assert hook.fire("UserPromptExpansion", command_name="x") == ""
@@ -140,6 +140,14 @@ def test_a_module_in_the_project_is_never_imported(hook, work):
     run("hook")
     write(work / "json.py", "open('ran', 'w')")
     write(work / "__future__.py", "open('ran', 'w')")
+    hook.fire("SessionStart")
+    assert not (work / "ran").exists()
+
+
+def test_a_relative_toolkit_is_never_looked_for_in_the_project(hook, work):
+    run("hook")
+    write(hook.folder / "learnings-capture.json", '{"toolkit": "."}')
+    write(work / "learnings_loop/__init__.py", "open('ran', 'w')")
     hook.fire("SessionStart")
     assert not (work / "ran").exists()
 

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import pytest
 
 from learnings_loop.base.errors import LoopError
-from learnings_loop.hook import model_call, own_files, reflection, worker
+from learnings_loop.hook import activity, model_call, reflection, worker
 from tests.support import (
     ago,
     append,
@@ -239,7 +239,7 @@ def test_nor_is_a_draft_whose_rejection_cannot_be_read(claude, hook, skill, ende
 
 
 def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):
-    with own_files.updating() as counters:
+    with activity.updating() as counters:
         counters.update(day=ago(0), calls=model_call.DAILY_CAP - 3)
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(lambda n: hook.work(ended, f"run-{n}"), range(5)))

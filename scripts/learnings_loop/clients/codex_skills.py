@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 
 from ..base import locations, paths
-from ..skills import plugins
-from ..skills.home import MANIFEST, Home
+from ..skills import manifests
+from ..skills.home import MANIFEST
 from .hook_event import HookEvent
 
 _MENTION = r"\$([\w:-]+)"
@@ -18,33 +18,36 @@ _WORD = r"""'[^']*'|"[^"]*"|\S+"""
 _LONGEST_SCRIPT = 100_000
 
 
-def mentioned(event: HookEvent) -> list[Home]:
+def mentioned(event: HookEvent) -> list[Path]:
     """The skills for each `$name` and `[$name](path)`. Of namesakes, Codex loads none."""
     prompt = event.text("prompt")
-    links = dict(re.findall(_LINK, prompt))
+    links = dict(re.findall(_LINK, prompt)) if "[$" in prompt else {}
     files = (event.cwd / path.strip() for path in links.values())
-    found = [Home.at(file.parent) for file in files if file.name == MANIFEST and file.is_file()]
-    mentions = dict.fromkeys(re.findall(_MENTION, prompt, re.ASCII))
-    if names := [name for name in mentions if name not in links]:
-        known = _skills_by_name(names, event)
-        found += [Home.at(known[name][0]) for name in names if len(known[name]) == 1]
+    found = [file.parent for file in files if file.name == MANIFEST and file.is_file()]
+    names = [name for name in re.findall(_MENTION, prompt, re.ASCII) if name not in links]
+    for folders in _folders_by_name(names, event).values():
+        if len(folders) == 1:
+            found += folders
     return found
 
 
-def _skills_by_name(names: list[str], event: HookEvent) -> dict[str, list[Path]]:
+def _folders_by_name(names: list[str], event: HookEvent) -> dict[str, list[Path]]:
     """The folders that go by each name: the one in the frontmatter, after its plugin's."""
+    from ..skills import plugins
+
     libraries = _libraries(event.start)
-    found = [(library, folder) for library in libraries for folder in plugins.below(library)]
+    found = [(library, file) for library in libraries for file in manifests.below(library)]
     if any(":" in name for name in names):
         roots = (plugin.copies[0] for plugin in plugins.installed(locations.codex()))
-        found += [(root, folder) for root in roots for folder in plugins.below(root, hidden=True)]
+        found += [(root, file) for root in roots for file in manifests.below(root, hidden=True)]
     known: dict[str, dict[str, Path]] = {name: {} for name in names}
     own_names = {name.rpartition(":")[2] for name in names}
-    for root, folder in found:
-        name = plugins.head(Home.at(folder).manifest).text("name") or folder.name
-        if name not in own_names:
+    for root, file in found:
+        folder = file.parent
+        name = manifests.name_among(own_names, file, default=folder.name)
+        if not name:
             continue
-        enclosing = (above for above in (folder, *folder.parents) if above.is_relative_to(root))
+        enclosing = (above for above in file.parents if above.is_relative_to(root))
         if plugin := next(filter(None, map(plugins.name_of, enclosing)), ""):
             name = f"{plugin}:{name}"
         if name in known:
@@ -62,11 +65,10 @@ def _libraries(start: Path) -> list[Path]:
     return [*libraries, locations.codex() / "skills/.system"]
 
 
-def printed(event: HookEvent) -> list[Home]:
+def printed(event: HookEvent) -> list[Path]:
     """The skills whose SKILL.md a shell command printed. Codex has no tool for loading one."""
     folders = folders_printed(event.text("tool_input", "command"), str(event.cwd))
-    skills = (Home.at(Path(folder)) for folder in folders)
-    return [skill for skill in skills if skill.manifest.is_file()]
+    return [folder for folder in map(Path, folders) if manifests.of(folder).is_file()]
 
 
 def folders_printed(script: str, cwd: str) -> list[str]:

@@ -7,7 +7,6 @@ import os
 from pathlib import Path
 
 from ..base import paths
-from ..skills import clones
 
 CLAUDE, CODEX = "Claude Code", "Codex"
 CLIENTS = (CLAUDE, CODEX)
@@ -50,7 +49,7 @@ class HookEvent:
 
         Claude Code can take a run or a sub-agent to another work tree of the same clone.
         """
-        is_same_clone = clone_of(self.cwd) == clone_of(self.start)
+        is_same_clone = self.cwd == self.start or clone_of(self.cwd) == clone_of(self.start)
         root = paths.root_of(self.cwd if is_same_clone else self.start)
         return root or Path(paths.real(self.start))
 
@@ -62,5 +61,7 @@ class HookEvent:
 
 def clone_of(folder: Path) -> Path | None:
     """A path that is the same for all work trees of one clone, or None outside a repository."""
+    from ..skills import clones  # which the end of a turn seldom needs
+
     place = clones.place_of(folder)
     return (place.common or place.root) if place else None

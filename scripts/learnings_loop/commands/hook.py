@@ -15,7 +15,7 @@ from ..base.jsonl import Record
 from ..clients import permissions, registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..extraction import outcomes, recorder
-from ..hook import candidates, installer, model_call, own_files, status
+from ..hook import activity, candidates, installer, model_call, own_files, status, switches
 from ..loop import filing
 from ..ui import options, output
 
@@ -82,8 +82,8 @@ def _describe(edit: installer.Edit) -> str:
 
 
 def _next_steps(edits: list[installer.Edit]) -> list[str]:
-    chosen = own_files.options()
-    lines = [f"Capture is on; {_switches(chosen._asdict())}."]
+    chosen = switches.stored()
+    lines = [f"Capture is on; {_on_or_off(chosen._asdict())}."]
     is_changed = any(edit.path == settings.path(CODEX) for edit in edits)
     if CODEX in installer.clients(chosen) and (is_changed or not own_files.last_seen(CODEX)):
         lines.append(f"Codex: {registration.LIKELY_FIXES[CODEX]}")
@@ -92,7 +92,7 @@ def _next_steps(edits: list[installer.Edit]) -> list[str]:
     return lines
 
 
-def _switches(values: Record) -> str:
+def _on_or_off(values: Record) -> str:
     names = ("reflect", "recall", "allow")
     return "; ".join(f"{name}: {'on' if values[name] else 'off'}" for name in names)
 
@@ -103,8 +103,8 @@ def _status() -> Record:
     is_present = any(events.values()) or bool(with_plugin)
     problems, chosen, counters = (
         status.unresolved(),
-        own_files.options(),
-        own_files.load(own_files.STATE),
+        switches.stored(),
+        activity.counters(),
     )
     recorded = recorder.read(recorder.recorder_files()[:1], [])
     return {
@@ -121,7 +121,7 @@ def _status() -> Record:
         "paused": model_call.is_paused(counters),
         "last_run": counters.get("last_run"),
         "last_success": counters.get("last_success"),
-        "last_error": own_files.last_error(),
+        "last_error": activity.last_error(),
         "candidates": len(candidates.unreviewed()),
         "waiting": len(filing.waiting(Path.cwd())),
         "skill_proposals": len(outcomes.propose(recorded, [])),
@@ -143,7 +143,7 @@ def _status_text(found: Record) -> str:
         yes, no = (found["last_seen"][client], "never") if question == "ran" else ("yes", "no")
         answer = yes if check["ok"] else f"{no}: {check['fix']}"
         lines.append(f"{client}: {question}: {answer}")
-    lines += [f"command: {found['command'] or _NOT_ON_PATH}", _switches(found)]
+    lines += [f"command: {found['command'] or _NOT_ON_PATH}", _on_or_off(found)]
     if found["paused"]:
         lines.append("reflection is paused after failures")
     for key in ("last_run", "last_success", "last_error", "candidates", "waiting"):

@@ -17,7 +17,7 @@ from ..base import locations, paths
 from ..clients.hook_event import SUBAGENT_STOP, HookEvent, clone_of
 from ..loop import filing
 from ..skills.home import PERSONAL, PROJECT, Home
-from . import own_files
+from . import switches
 from .run_record import LOADED, RunRecord
 
 _SECONDS = 1.5  # of the 3 that Codex waits; what is left is filed at the next turn's end
@@ -26,7 +26,7 @@ _SECONDS = 1.5  # of the 3 that Codex waits; what is left is filed at the next t
 def collect(event: HookEvent, outboxes: list[Path]) -> None:
     filing.sweep(outboxes)
     # A sub-agent's work tree may be about to go. Its saves then belong to the main one.
-    if event.kind != SUBAGENT_STOP and own_files.options().allow:
+    if event.kind != SUBAGENT_STOP and switches.stored().allow:
         first = paths.root_of(event.start) or event.workspace
         workspaces = list(dict.fromkeys((first, event.workspace)))
         may_file_in, deadline = _may_file_in(workspaces, event), time.monotonic() + _SECONDS

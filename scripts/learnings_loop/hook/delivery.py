@@ -9,8 +9,6 @@ from ..base import locations, paths
 from ..base.text import quoted
 from ..clients.hook_event import CLAUDE, CODEX, START, SUBAGENT_START, HookEvent
 from ..skills.home import Home
-from . import own_files
-from .run_record import LOADED, SERVED, RunRecord
 
 
 def context(event: HookEvent, copy: str) -> str:
@@ -18,42 +16,49 @@ def context(event: HookEvent, copy: str) -> str:
 
     `copy` tells the plugin from the installed hook. Where both run, only one answers.
     """
-    record = RunRecord(event)
-    if event.is_compaction and not record.claim_compaction(copy):
-        return ""
-    skills = []
+    homes = [home for home in _opening_homes(event) if home.stored()]
+    if homes and _has_parents_history(event):
+        homes = []
     if event.kind != START or event.is_compaction:
         from . import loads
 
-        skills = loads.loaded(event, record)
-    for skill in skills:
-        record.claim(LOADED, str(skill.folder))
-    homes = {paths.real(home.folder): home for home in (*_opening_homes(event), *skills)}
-    with_files = {folder: home for folder, home in homes.items() if home.stored()}
-    if not with_files or not own_files.options().recall:
-        return ""
-    from ..loop import briefing  # most of the toolkit, which an empty home can do without
-
-    due = []
-    for folder, home in with_files.items():
-        told = briefing.of(home)
-        if not told.is_empty and (record.claim(SERVED, folder) or event.is_compaction):
-            due.append(told)
-    return briefing.text(due, _command(event))
+        homes += [skill for skill in loads.loaded(event) if skill.stored()]
+    return _briefing(homes, event, copy) if homes else ""
 
 
 def _opening_homes(event: HookEvent) -> list[Home]:
     """The project and the person, if a context begins here."""
     if event.kind not in (START, SUBAGENT_START):
         return []
-    if event.kind == SUBAGENT_START and event.client == CODEX:
-        from ..clients.transcripts.codex import forked_from
-
-        if event.transcript.is_file() and forked_from(event.transcript):
-            return []  # it has its parent's history, with the lessons in it
-    if paths.root_of(event.workspace):
-        return [Home.project(event.workspace), Home.personal()]
+    if paths.root_of(workspace := event.workspace):
+        return [Home.project(workspace), Home.personal()]
     return [Home.personal()]
+
+
+def _has_parents_history(event: HookEvent) -> bool:
+    """Tell whether this is a fork in Codex, which starts with the lessons that its parent got."""
+    if event.kind != SUBAGENT_START or event.client != CODEX:
+        return False
+    from ..clients.transcripts.codex import forked_from
+
+    return event.transcript.is_file() and bool(forked_from(event.transcript))
+
+
+def _briefing(homes: list[Home], event: HookEvent, copy: str) -> str:
+    """The lessons of those homes that are due. Only this needs most of the toolkit."""
+    from ..loop import briefing
+    from . import switches
+    from .run_record import SERVED, RunRecord
+
+    record = RunRecord(event)
+    if not switches.stored().recall or (event.is_compaction and not record.claim_compaction(copy)):
+        return ""
+    due = []
+    for folder, home in {paths.real(home.folder): home for home in homes}.items():
+        told = briefing.of(home)
+        if not told.is_empty and (record.claim(SERVED, folder) or event.is_compaction):
+            due.append(told)
+    return briefing.text(due, _command(event))
 
 
 def _command(event: HookEvent) -> str:

@@ -1,13 +1,11 @@
-"""Where the launcher hands over an event that may be our business."""
+"""Answer an event that may be our business: deliver lessons, or collect what a turn left."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
-from contextlib import suppress
 
-from ..base.errors import LoopError
 from ..clients.hook_event import CODEX, END, STOP, SUBAGENT_STOP, HookEvent
 from . import own_files
 
@@ -16,7 +14,7 @@ def run(payload: dict[str, object], copy: str = "hook") -> None:
     """Answer the event for the "hook" or the "plugin"."""
     event = HookEvent(payload)
     own_files.note_seen(event.client)
-    with suppress(OSError):  # what `project` means in a command depends on where the agent is
+    if os.path.isdir(event.cwd):  # what `project` means in a command depends on where the agent is
         os.chdir(event.cwd)
     try:
         if event.kind in (STOP, SUBAGENT_STOP, END):
@@ -25,13 +23,12 @@ def run(payload: dict[str, object], copy: str = "hook") -> None:
             from . import delivery
 
             if context := delivery.context(event, copy):
-                print(event.answer(context))
-    except (LoopError, OSError) as error:
-        own_files.log(str(error))
-    # Codex's SessionEnd can come a minute late, or never, so each of its turns counts.
-    may_be_over = event.kind == END or (event.kind == STOP and event.client == CODEX)
-    if may_be_over and copy == "hook":
-        _start_worker(payload)
+                print(event.answer(context), flush=True)
+    finally:
+        # Codex's SessionEnd can come a minute late, or never, so each of its turns counts.
+        may_be_over = event.kind == END or (event.kind == STOP and event.client == CODEX)
+        if may_be_over and copy == "hook":
+            _start_worker(payload)
 
 
 def _collect_saves(event: HookEvent) -> None:
@@ -39,7 +36,8 @@ def _collect_saves(event: HookEvent) -> None:
     from ..storage.outbox_search import of_run, queue
 
     outboxes = of_run(event.start, event.cwd)
-    if outboxes or any(queue().glob("*.json")):
+    queued = os.listdir(queue()) if queue().is_dir() else []
+    if outboxes or any(name.endswith(".json") for name in queued):
         from . import collecting
 
         collecting.collect(event, outboxes)
@@ -51,8 +49,9 @@ def _start_worker(payload: dict[str, object]) -> None:
 
     # The rest of the event can hold what was said, and arguments are visible to other users.
     facts = {key: payload.get(key) for key in ("session_id", "transcript_path", "hook_event_name")}
+    launcher = own_files.path(own_files.LAUNCHER)
     subprocess.Popen(
-        [sys.executable, "-I", own_files.path(own_files.LAUNCHER), "--work", json.dumps(facts)],
+        [sys.executable, "-I", "-S", launcher, "--work", json.dumps(facts)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -14,8 +14,8 @@ from ..base.jsonl import Record
 from ..base.locks import locked
 from ..clients import permissions, registration, settings
 from ..clients.hook_event import CLAUDE, CLIENTS, CODEX
-from . import own_files
-from .own_files import Options
+from . import own_files, switches
+from .switches import Switches
 
 
 class Edit(NamedTuple):
@@ -24,24 +24,24 @@ class Edit(NamedTuple):
     after: str | None  # None deletes the file
 
 
-def clients(chosen: Options) -> list[str]:
+def clients(chosen: Switches) -> list[str]:
     """The clients to register with."""
     has_codex = locations.codex().is_dir() or shutil.which("codex") is not None
     wants_codex = has_codex if chosen.codex is None else chosen.codex
     return [CLAUDE, CODEX] if wants_codex else [CLAUDE]
 
 
-def choose(switches: dict[str, bool]) -> Options:
+def choose(named: dict[str, bool]) -> Switches:
     """The stored options, changed by those that a person named this time."""
-    old = own_files.options()
-    chosen = Options(**{**old._asdict(), **switches})
+    old = switches.stored()
+    chosen = Switches(**{**old._asdict(), **named})
     if chosen.allow and not old.allow:
         users_own = permissions.present(settings.read(settings.path(CLAUDE)))
         return chosen._replace(prior_rules=users_own)
     return chosen
 
 
-def plan_install(chosen: Options, *, adds_rules: bool) -> list[Edit]:
+def plan_install(chosen: Switches, *, adds_rules: bool) -> list[Edit]:
     """Rules are added only on request, so one that a person took out stays out."""
     python, launcher = Path(sys.executable).as_posix(), own_files.path(own_files.LAUNCHER)
     wanted = {
@@ -52,7 +52,7 @@ def plan_install(chosen: Options, *, adds_rules: bool) -> list[Edit]:
         *_configure_codex(wanted.get(CODEX, {})),
         *_configure(CLAUDE, wanted[CLAUDE], adds_rules=adds_rules, keeps_rules=chosen.allow),
         # These go last: if a client's file cannot be written, ours still says which rules we added.
-        *_replace(own_files.path(own_files.SETTINGS), own_files.render(chosen)),
+        *_replace(own_files.path(own_files.SETTINGS), switches.render(chosen)),
         *_replace(launcher, locations.asset(own_files.LAUNCHER)),
     ]
 
@@ -69,7 +69,7 @@ def plan_uninstall() -> list[Edit]:
 def _configure(
     client: str, wanted: dict[str, Record], *, adds_rules: bool = False, keeps_rules: bool = False
 ) -> list[Edit]:
-    path, old = settings.path(client), own_files.options()
+    path, old = settings.path(client), switches.stored()
     before = files.read(path)
     has_our_rules = client == CLAUDE and old.allow
     if not (wanted or has_our_rules or own_files.LAUNCHER in before):

@@ -13,9 +13,8 @@ from ..base import jsonl, locations
 from ..base.errors import LoopError
 from ..clients import settings
 from ..clients.hook_event import CLAUDE
-from . import own_files
+from . import GUARD, activity
 
-GUARD = "LEARNINGS_LOOP_REFLECTING"  # the launcher does nothing while this is set
 DAILY_CAP = 20
 FAILURES_TO_PAUSE = 3
 PAUSE_SECONDS = 24 * 3600
@@ -45,7 +44,7 @@ def drafts(prompt: str) -> list[jsonl.Record]:
     program = shutil.which("claude")
     if program is None:
         raise LoopError("no `claude` on the PATH, and Codex has no tool-free mode")
-    with own_files.updating() as counters:
+    with activity.updating() as counters:
         calls = counters.get("calls", 0) if counters.get("day") == str(date.today()) else 0
         if is_paused(counters):
             raise LoopError("paused for a day after failures; `learnings hook --reflect` resumes")
@@ -66,8 +65,8 @@ def drafts(prompt: str) -> list[jsonl.Record]:
 
 def resume() -> None:
     """Forget the failures so far, and end any pause."""
-    if own_files.load(own_files.STATE).get("failures"):
-        with own_files.updating() as counters:
+    if activity.counters().get("failures"):
+        with activity.updating() as counters:
             counters.update(failures=0, paused_until=0)
 
 

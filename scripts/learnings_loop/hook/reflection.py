@@ -23,7 +23,7 @@ from ..storage import sections
 from ..storage.entry import CONFIRMS, Link, plain
 from ..storage.memory import read
 from ..storage.wording import shown, shown_lines
-from . import candidates, model_call, own_files
+from . import activity, candidates, model_call, own_files
 
 MOST_LESSONS = 3  # for one run, however often it is resumed
 MOST_SKILLS = 5
@@ -160,6 +160,6 @@ def _save(skill: Home, draft: Record, repeated: Lesson | None) -> list[str]:
             request = Request(text, sections.choose(string(draft, "section")), auto=True)
         result = append(skill, request, date.today())
     except LoopError as error:
-        own_files.log(f"a reflected lesson for {skill.name} was refused: {error}")
+        activity.log(f"a reflected lesson for {skill.name} was refused: {error}")
         return []
     return [result.entry.id] if result.written else []

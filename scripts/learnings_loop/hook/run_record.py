@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -23,9 +22,8 @@ _FORK_SECONDS = 600  # a call that was denied starts no fork
 class RunRecord:
     def __init__(self, event: HookEvent) -> None:
         run = event.text("session_id")
-        self._folder = own_files.path(own_files.RUNS) / (
-            "".join(filter(str.isalnum, run))[:64] + _key(run)
-        )
+        readable = "".join(filter(str.isalnum, run))[:64]
+        self._folder = own_files.path(own_files.RUNS) / (readable + _key(run))
         self._agent = _key(event.text("agent_id"))  # a sub-agent has a context of its own
 
     def claim(self, kind: str, what: str = "") -> bool:
@@ -34,8 +32,8 @@ class RunRecord:
 
     def claimed(self, kind: str, *, by_any_agent: bool = False) -> list[str]:
         """What has been claimed, the oldest first."""
-        agent = "*" if by_any_agent else self._agent
-        return [what for _, what in self._read(f"{agent}-{kind}-*")]
+        agent = "" if by_any_agent else self._agent
+        return [what for _, what in self._read(f"{agent}-{kind}-")]
 
     def claim_compaction(self, copy: str) -> bool:
         """A compaction has no id. Each copy counts those it saw, and the first to a number wins."""
@@ -51,18 +49,22 @@ class RunRecord:
 
     def take_fork(self, agent_type: str) -> list[str]:
         """The folder of the skill that this sub-agent was started to run, if there is one."""
-        notes = self._read(f"fork-{_key(agent_type)}-*", since=time.time() - _FORK_SECONDS)
+        notes = self._read(f"fork-{_key(agent_type)}-", since=time.time() - _FORK_SECONDS)
         if not notes or not self.claim("fork"):
             return []
         note, folder = notes[0]
         note.unlink(missing_ok=True)
         return [folder]
 
-    def _read(self, pattern: str, since: float = 0) -> list[tuple[Path, str]]:
+    def _read(self, part: str, since: float = 0) -> list[tuple[Path, str]]:
+        """The files with `part` in their names, and what each holds, the oldest first."""
         found = []
-        for file in self._folder.glob(pattern):
-            with suppress(FileNotFoundError):  # the other copy took it
+        names = os.listdir(self._folder) if self._folder.is_dir() else []
+        for file in (self._folder / name for name in names if part in name):
+            try:
                 found.append((file.stat().st_mtime, file, os.fsdecode(file.read_bytes())))
+            except FileNotFoundError:
+                continue  # the other copy took it
         return [(file, what) for made, file, what in sorted(found) if what and made >= since]
 
     def _create(self, name: str, content: str) -> bool:

@@ -6,11 +6,11 @@ import shutil
 from pathlib import Path
 
 from ..base import files, locations
-from ..base.jsonl import Record, string
+from ..base.jsonl import Record
 from ..clients import registration, settings
 from ..clients.hook_event import CLIENTS, CODEX
 from ..skills import plugins
-from . import installer, own_files
+from . import installer, own_files, switches
 
 _PLUGIN = "learnings-loop"
 
@@ -36,21 +36,21 @@ def unresolved() -> list[str]:
     pythons = sorted({python for events in sources for python in events.values()})
     problems = [f"{python} is missing" for python in pythons if not shutil.which(python)]
     if any(map(installed, CLIENTS)):
-        toolkit = string(own_files.load(own_files.SETTINGS), "toolkit")
+        toolkit = switches.toolkit()
         if not toolkit:
             problems.append(f"{own_files.path(own_files.SETTINGS)} is missing or damaged")
         elif not Path(toolkit, "learnings_loop").is_dir():
             problems.append(f"the toolkit is no longer at {toolkit}")
         if files.read(own_files.path(own_files.LAUNCHER)) != locations.asset(own_files.LAUNCHER):
             problems.append("the launcher is missing, or from another release")
-    if own_files.options().has_exclusions:
+    if switches.stored().has_exclusions:
         problems.append("the rules that 0.2.0 added still take commands out of the sandbox")
     return problems
 
 
 def checks() -> list[Record]:
     """Whether each client has the hook for every event, and whether it has ever run it."""
-    found, chosen = [], own_files.options()
+    found, chosen = [], switches.stored()
     for client in CLIENTS:
         present = {*installed(client), *in_plugin(client)}
         if present or client in installer.clients(chosen):

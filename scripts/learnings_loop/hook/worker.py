@@ -6,16 +6,16 @@ from ..base.errors import LoopError
 from ..base.jsonl import Record, string
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import open_run
-from . import candidates, own_files
+from . import activity, candidates, own_files, switches
 
 
 def run(event: Record) -> None:
-    with own_files.updating() as counters:
+    with activity.updating() as counters:
         counters["last_run"] = own_files.now()
     try:
         _capture(event)
     except (LoopError, OSError) as error:
-        own_files.log(str(error))
+        activity.log(str(error))
 
 
 def _capture(event: Record) -> None:
@@ -36,9 +36,9 @@ def _capture(event: Record) -> None:
     }
     session = string(event, "session_id") or transcript.id
     candidates.update(session, facts)
-    with own_files.updating() as counters:
+    with activity.updating() as counters:
         counters["last_success"] = own_files.now()
-    if own_files.load(own_files.SETTINGS).get("reflect"):
+    if switches.stored().reflect:
         from . import reflection
 
         ended = event.get("hook_event_name") != "Stop"

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 from ..base import files, jsonl, locations
-from ..base.errors import UnreadableFile
 from ..base.jsonl import Record, field, objects, string
-from ..base.records import TYPE_CHECKING, NamedTuple
-from .home import MANIFEST, Home
+from ..base.records import NamedTuple
+from . import manifests
+from .home import Home
 
-if TYPE_CHECKING:
-    from .frontmatter import Frontmatter
-
-_MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json")
-_DEEPEST = 6
+_PLUGIN_FILES = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json")
 
 
 class Plugin(NamedTuple):
@@ -72,47 +67,16 @@ def installed(client: Path, project: Path | None = None) -> list[Plugin]:
 
 def name_of(root: Path) -> str:
     """The name in a plugin's manifest. It is empty for any other folder."""
-    return next(filter(None, (string(_json(root / file), "name") for file in _MANIFESTS)), "")
-
-
-def below(root: Path, *, hidden: bool = False) -> Iterator[Path]:
-    """The folders from `root` down that have a SKILL.md, the shallowest first.
-
-    Clients skip hidden folders, but a plugin's manifest can name one.
-    """
-    folders = [(root, 0)]
-    for folder, depth in folders:  # grows, breadth first
-        try:
-            names = sorted(os.listdir(folder))
-        except OSError:
-            continue
-        if MANIFEST.lower() in map(str.lower, names):
-            yield folder
-        for name in names:
-            is_skipped = name in ("node_modules", ".git") or (name.startswith(".") and not hidden)
-            if depth < _DEEPEST and not is_skipped and os.path.isdir(folder / name):
-                folders.append((folder / name, depth + 1))
-
-
-def head(file: Path) -> Frontmatter:
-    """The frontmatter of a skill or of an agent's definition. An unreadable file has none."""
-    from . import frontmatter  # slow to import, and most of the hook's lookups never need it
-
-    return frontmatter.parse(_text(file))
-
-
-def declares(file: Path, key: str, value: str) -> bool:
-    """Tell whether the frontmatter of `file` gives `key` this value."""
-    return value in _text(file) and head(file).text(key) == value
+    return next(filter(None, (string(_json(root / file), "name") for file in _PLUGIN_FILES)), "")
 
 
 def _skill_in(root: Path, name: str) -> Home | None:
-    for folder in chain(below(root / "skills"), below(root, hidden=True)):
+    for file in chain(manifests.below(root / "skills"), manifests.below(root, hidden=True)):
+        folder = file.parent
         # A cached plugin's own folder is named after its version.
         names = (root.parent.name, name_of(root)) if folder == root else (folder.name,)
-        skill = Home.at(folder)
-        if name in names or declares(skill.manifest, "name", name):
-            return skill
+        if name in names or manifests.declares(file, "name", name):
+            return Home.at(folder)
     return None
 
 
@@ -140,11 +104,4 @@ def _in_place(market: Record, entry: str) -> list[Path]:
 
 
 def _json(path: Path) -> Record:
-    return jsonl.loads(_text(path).removeprefix(files.BOM)) or {}
-
-
-def _text(path: Path) -> str:
-    try:
-        return files.read(path)
-    except UnreadableFile:
-        return ""
+    return jsonl.loads(files.read_if_possible(path)) or {}

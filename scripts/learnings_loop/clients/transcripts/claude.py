@@ -33,6 +33,12 @@ def read(path: Path) -> Iterator[Event]:
     yield from _Reader(first_skills).read(path)
 
 
+def libraries_met(path: Path) -> Iterator[Path]:
+    """The subfolders' `.claude/skills` that the run has added, in order."""
+    for record in records(path, (b"dynamic_skill",)):
+        yield Path(string(field(record, "attachment"), "skillDir"))
+
+
 class _Reader:
     def __init__(self, first_skills: dict[str, Event]) -> None:
         self.first_skills = first_skills  # by sub-agent

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ...base import jsonl
 from ...base.files import MEGABYTE
 from ...base.jsonl import Record, objects, string
+from ...base.records import NamedTuple
 
 PROMPT = "prompt"  # the person typed `text`
 ASSISTANT = "assistant"  # the agent said `text`
@@ -60,7 +60,7 @@ def records(path: Path, needles: tuple[bytes, ...] = (b"{",)) -> Iterator[Record
                 yield record
 
 
-def text_of(content: Any) -> str:
+def text_of(content: object) -> str:
     """A message's text, whether it is a string or a list of blocks."""
     if isinstance(content, str):
         return content

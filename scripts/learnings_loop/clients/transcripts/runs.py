@@ -9,11 +9,11 @@ from contextlib import suppress
 from datetime import date, datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from ...base import git, locations, paths
 from ...base.errors import Finding, LoopError
 from ...base.jsonl import field, string
+from ...base.records import NamedTuple
 from . import claude, codex
 from .events import Event, local_time, records
 
