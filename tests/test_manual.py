@@ -101,10 +101,9 @@ def test_the_example_draft_makes_a_skill():
 
 
 def test_every_verb_and_page_is_listed():
-    listed = re.findall(
-        r"(?m)^\| `(\w+)[^|]*\|[^|]*\|[^|]*\| \[", read(ROOT / "references/commands.md")
-    )
-    assert listed == [verb for verbs in VERBS.values() for verb in verbs]
+    cells = re.findall(r"(?m)^\| (`[^|]*)\| \[", read(ROOT / "references/commands.md"))
+    listed = re.findall(r"\w+", " ".join(cells))
+    assert sorted(listed) == sorted(verb for verbs in VERBS.values() for verb in verbs)
     for page in PAGES[2:]:
         assert f"(references/{page.name})" in read(ROOT / "README.md")
 
@@ -122,3 +121,7 @@ def test_one_version_everywhere():
         assert json.loads(read(ROOT / f".{client}-plugin/plugin.json"))["version"] == __version__
     assert f'version: "{__version__}"' in read(ROOT / "SKILL.md")
     assert f"## {__version__}" in read(ROOT / "references/changelog.md")
+
+
+def test_the_plugin_names_its_root_in_the_one_spelling_that_both_clients_accept():
+    assert json.loads(read(ROOT / ".claude-plugin/plugin.json"))["skills"] == "./."

@@ -1,4 +1,7 @@
-"""What a person chose: one record of `learnings.reviews.jsonl`."""
+"""What a person chose: one record of `learnings.reviews.jsonl`.
+
+A record has `schema_version` and, under the same names, each field of `Decision` that is not empty.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """Evidence with no text. A mark is one line, `DAY.KIND.KEY[.KEY]`, in a file of the marks folder.
 
-Each call writes a small file under a name that no other clone will choose, so git merges marks
+Each call writes `DAY.RANDOM.txt`, a name that no other clone will choose, so git merges marks
 by itself and never finds an untracked one in its way. A person's verbs fold the small files into
 packs, which are never edited or deleted. Marks are read as a set, so one that is in two files
 counts once. An empty file whose own name is a mark counts too: release 0.2.0 wrote those.

@@ -4,7 +4,8 @@ A sandboxed run puts its record in an outbox, a folder in the workspace that git
 there it is swept into the queue under ~/.agents, where no removed worktree can take it.
 
 Anyone who can write in a workspace can fill its outbox, and a repository can ship one. So a
-record is read as a few typed fields, within limits, and no link is followed.
+record is read as a few typed fields, within limits, and no link is followed. It has `version`,
+`home` and `date`, and either `marks` or `text`, `section`, `link` and `local`.
 """
 
 from __future__ import annotations
