@@ -101,11 +101,9 @@ def _status() -> Record:
     events = {client: list(status.installed(client)) for client in CLIENTS}
     with_plugin = [client for client in CLIENTS if status.in_plugin(client)]
     is_present = any(events.values()) or bool(with_plugin)
-    problems, chosen, counters = (
-        status.unresolved(),
-        switches.stored(),
-        activity.counters(),
-    )
+    problems = status.unresolved()
+    chosen = switches.stored()
+    counters = activity.counters()
     recorded = recorder.read(recorder.recorder_files()[:1], [])
     return {
         "installed": events,

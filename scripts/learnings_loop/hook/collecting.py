@@ -29,7 +29,8 @@ def collect(event: HookEvent, outboxes: list[Path]) -> None:
     if event.kind != SUBAGENT_STOP and switches.stored().allow:
         first = paths.root_of(event.start) or event.workspace
         workspaces = list(dict.fromkeys((first, event.workspace)))
-        may_file_in, deadline = _may_file_in(workspaces, event), time.monotonic() + _SECONDS
+        may_file_in = _may_file_in(workspaces, event)
+        deadline = time.monotonic() + _SECONDS
 
         def is_wanted(record: filing.Waiting) -> bool:
             # A run in one repository must not file what was held in another.
@@ -47,7 +48,7 @@ def _may_file_in(workspaces: list[Path], event: HookEvent) -> Callable[[Home], b
 
     def is_the_workspaces(home: Home) -> bool:
         if home.kind == PROJECT:
-            return clone_of(home.folder.parents[2]) == clone_of(event.start)
+            return clone_of(home.repository) == clone_of(event.start)
         return any(map(Path(paths.real(home.folder)).is_relative_to, own_folders))
 
     @cache

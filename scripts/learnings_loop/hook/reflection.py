@@ -65,7 +65,8 @@ def _reflect(run: Run, session: str, skills: list[Home], ended: bool) -> None:
         return
     turns = _latest(unread)
     homes = {skill.name: resolve(read(skill)) for skill in skills}
-    drafts, period = model_call.drafts(_prompt(homes, turns)), run.period()
+    drafts = model_call.drafts(_prompt(homes, turns))
+    period = run.period()
     for draft in drafts:
         lessons = homes.get(string(draft, "skill"))
         if lessons is None or len(saved) >= MOST_LESSONS:

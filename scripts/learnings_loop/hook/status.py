@@ -50,7 +50,8 @@ def unresolved() -> list[str]:
 
 def checks() -> list[Record]:
     """Whether each client has the hook for every event, and whether it has ever run it."""
-    found, chosen = [], switches.stored()
+    chosen = switches.stored()
+    found = []
     for client in CLIENTS:
         present = {*installed(client), *in_plugin(client)}
         if present or client in installer.clients(chosen):

@@ -25,14 +25,18 @@ def _capture(event: Record) -> None:
     transcript = open_run(Path(path))
     if transcript.is_subagent:
         return
-    kept = [step for step in transcript.events() if step.kind in (events.PROMPT, events.SKILL)]
-    uses = [step for step in kept if step.kind == events.SKILL]
+    turns, uses = 0, []
+    for step in transcript.events():
+        if step.kind == events.PROMPT:
+            turns += 1
+        elif step.kind == events.SKILL:
+            uses.append(step)
     facts = {
         "ts": own_files.now(),
         "runtime": transcript.runtime,
         "skills_used": list(dict.fromkeys(use.skill for use in uses)),
         "transcript_path": path,
-        "turns": len(kept) - len(uses),
+        "turns": turns,
     }
     session = string(event, "session_id") or transcript.id
     candidates.update(session, facts)

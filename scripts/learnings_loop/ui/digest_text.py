@@ -39,7 +39,7 @@ def page(digest: Digest, args: Namespace, period: str = "") -> tuple[dict[str, o
     if len(pages) > 1:
         more = f" For the next, add --page {number + 1}." if number < len(pages) else ""
         lines += ["", f"Page {number} of {len(pages)}.{more}"]
-    report = {
+    report: dict[str, object] = {
         "runs": [run._asdict() for run in runs],
         "errors": [error._asdict() for error in errors],
         "days": days[:1] + days[-1:],
@@ -47,7 +47,7 @@ def page(digest: Digest, args: Namespace, period: str = "") -> tuple[dict[str, o
         "pages": len(pages),
         "warning": WARNING,
     }
-    return dict(report), "\n".join(lines)
+    return report, "\n".join(lines)
 
 
 def _heading(run: Summary) -> str:
@@ -74,7 +74,8 @@ def _pages(digest: Digest, budget: int, as_json: bool) -> list[Digest]:
             if position == 0 or used == 0:
                 pages[-1].runs.append(run._replace(turns=[]))
                 used += heading
-            pages[-1].runs[-1].turns.extend([turn] if turn else [])
+            if turn:
+                pages[-1].runs[-1].turns.append(turn)
             used += needed
     for error in digest.errors:
         needed = _size(error._asdict() if as_json else _error_lines(error), as_json)
