@@ -11,7 +11,9 @@ from typing import NamedTuple
 from ..base import git, lookup
 from ..base.errors import Refusal
 from ..base.locks import locked
-from . import commits, edits, gate, log, receipts, verify
+from . import commits, edits, log, receipts, runner
+
+_TO_RUN_A_GATE = "to run a gate, add `-- COMMAND`"
 
 
 class Closed(NamedTuple):
@@ -35,12 +37,13 @@ def close(
     if win and not incident.day <= win <= today:
         raise Refusal(f"invalid date {win}: a win falls between its lesson and today")
     success = f"WIN {win}" if win else log.PASSED
-    if not command and (win or incident.closed):
-        if not (win and incident.fix and verify.is_proven(path, incident, today)):
-            state = "has no passed gate to win on" if win else "is closed already"
-            raise Refusal(f"{incident.key} {state}; to run a gate, add `-- COMMAND`")
+    if win and not command:
+        if not (incident.closed and incident.fix):
+            raise Refusal(f"{incident.key} has no passed gate to win on; {_TO_RUN_A_GATE}")
         edits.mark(path, incident.key, incident.fix, success, today)
         return Closed(incident.key, incident.fix, success, None)
+    if incident.closed and not command:
+        raise Refusal(f"{incident.key} is closed already; {_TO_RUN_A_GATE}")
     commit, artifacts = _fix(root, path, incident.key, fix)
     if not command:
         edits.mark(path, incident.key, commit, log.PENDING, today)
@@ -49,7 +52,7 @@ def close(
         raise Refusal(f"{commit[: git.SHORT]} changes no regular file, which a receipt needs")
     with commits.digester(root) as digest:
         digests = {name: digest(blob) for name, blob in artifacts.items()}
-    exit_code = gate.run(root, commit, command)
+    exit_code = runner.run(root, commit, command)
     result = log.FAILED if exit_code else success
     with locked(path):
         # While the receipt changes, the line must not claim the result of an earlier one.

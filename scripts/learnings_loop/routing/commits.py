@@ -87,6 +87,7 @@ def digester(root: Path) -> Iterator[Callable[[str], str]]:
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=git.environment()) as process:
 
         def digest(blob: str) -> str:
+            """Ask for one object. Git answers with its size, its bytes and a newline."""
             assert process.stdin and process.stdout
             process.stdin.write(f"{blob}\n".encode())
             process.stdin.flush()

@@ -12,6 +12,7 @@ from . import log
 
 
 def add(path: Path, kind: str, subject: str, text: str, today: date, day: date) -> log.Incident:
+    """Log an incident that happened on `day`. A line that would not read back is refused."""
     subject, text = wording.prepare(subject).text, wording.prepare(text).text
     key = f"{day} {kind} {subject}"
     line = f"- {key} — {text}"

@@ -85,6 +85,7 @@ def read(path: Path, today: date) -> Log:
 
 
 def parse(path: Path, text: str, today: date) -> Log:
+    """The log in `text`. One error names the lines that are meant as incidents and are not."""
     document = markdown.scan(text)
     if document.unclosed is not None:
         raise LoopError(f"{path}:{document.unclosed + 1}: a comment or fence never closes; end it")

@@ -57,13 +57,6 @@ def verify(path: Path, ref: str, today: date) -> Verified:
     return Verified(len(records), problems)
 
 
-def is_proven(path: Path, incident: Incident, today: date) -> bool:
-    """Tell whether one incident is closed by a receipt that verifies."""
-    prefix = lookup.normal(incident.key) + ":"
-    messages = [lookup.normal(problem.message) for problem in verify(path, "HEAD", today).problems]
-    return incident.closed and not any(message.startswith(prefix) for message in messages)
-
-
 class _Checker:
     """Checks receipts against one history, about which git is asked once."""
 
@@ -75,6 +68,7 @@ class _Checker:
         self.changed = commits.changed_files(root, steps)
 
     def problems(self, receipt: Record, key: str, incident: Incident | None) -> Iterator[Problem]:
+        """All that is wrong with one receipt. `incident` is the log's line for `key`, if any."""
         if not _is_integer(receipt.get("schema_version"), receipts.SCHEMA_VERSION):
             yield "schema", "schema_version is not 1"
         commit = receipt.get("fix_commit")
@@ -105,7 +99,7 @@ class _Checker:
             if commit not in named:
                 yield "trailer", f"{short} has no {commits.TRAILER} trailer for it"
             yield from self._artifact_problems(commit, receipt)
-        elif all(any(self._artifact_problems(other, receipt)) for other in named):
+        elif not any(self._has_artifacts(other, receipt) for other in named):
             spelled = shlex.quote(" ".join(str(receipt.get("lesson_ref")).split()))
             again = f"close it again: `learnings lesson close {spelled} -- COMMAND`"
             if git.is_shallow(self.root):
@@ -122,7 +116,11 @@ class _Checker:
                 )
             yield "unreachable", f"fix_commit {short} is not reachable from {self.ref}: {cause}"
 
+    def _has_artifacts(self, commit: str, receipt: Record) -> bool:
+        return not list(self._artifact_problems(commit, receipt))
+
     def _artifact_problems(self, commit: str, receipt: Record) -> Iterator[Problem]:
+        """The receipt's digest must be that of its files as `commit` has them."""
         names, blobs = receipt["artifacts"], self.changed.get(commit, {})
         if not all(name in blobs for name in names):  # a receipt may cover unchanged files too
             blobs = commits.files(self.root, commit, names)
@@ -136,6 +134,7 @@ class _Checker:
             yield "artifact-digest", "artifact_digest does not match the committed files"
 
     def _gate_problems(self, receipt: Record) -> Iterator[Problem]:
+        """The gate's file must be unchanged, be about the same fix, and have passed."""
         name = str(receipt.get("gate_path"))
         is_plain = receipts.is_plain_path(receipt.get("gate_path"))
         if not is_plain or not receipts.stays_inside(self.root, name):

@@ -47,6 +47,7 @@ def _check_out(source: Path, commit: str, tree: Path, no_hooks: Path) -> list[Pa
 
 
 def _execute(command: Sequence[str], tree: Path) -> int:
+    """Run `command` in `tree`, and return its exit code."""
     try:
         return subprocess.run(
             command,
