@@ -77,7 +77,10 @@ def groups(texts: Sequence[str], least_score: float) -> list[list[int]]:
 def match(
     wordings: Sequence[Wording], apart: Collection[Pair] = (), least_score: float = _CLUSTER_SCORE
 ) -> Matches:
-    """`wordings` are distinct, oldest first. Pairs in `apart` never share a cluster."""
+    """The near copies, conflicts and related clusters among `wordings`, by position.
+
+    The wordings are distinct, oldest first. Pairs in `apart` never share a cluster.
+    """
     index = Index([wording.text for wording in wordings])
     scores = {
         (min(a, b), max(a, b)): score

@@ -9,6 +9,7 @@ from .reading import PAUSE
 from .words import stem
 
 CORRECTION = "announced correction"
+_CORRECTS = r"(?:correction|erratum)\s*(?:[^\w\s]|to|of)|corrects|supersedes|更正|訂正"
 _NOT = "not"
 _NEGATIONS = NEGATIONS | frozenset("nicht nie niemals nunca не 不 没 勿 别 안".split())
 _IGNORED = OPTIONAL | frozenset(
@@ -32,10 +33,7 @@ _NEGATING_PREFIXES = ("un", "non", "dis", "de", "in", "im")
 
 def corrects(text: str) -> bool:
     """Tell whether `text` opens by saying that it corrects an earlier lesson."""
-    opening = text.lstrip("*[( ")[:20].lower()
-    return opening.startswith(("correct", "supersedes", "erratum", "更正", "訂正")) and bool(
-        re.match(r"(?:correction|erratum)\s*(?:[^\w\s]|to|of)|corrects|supersedes|[更訂]", opening)
-    )
+    return re.match(_CORRECTS, text.lstrip("*[( ")[:20].lower()) is not None
 
 
 def reversal(a: tuple[str, ...], b: tuple[str, ...]) -> str:

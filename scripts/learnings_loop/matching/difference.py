@@ -38,6 +38,8 @@ def _words(pieces: list[str]) -> dict[int, str]:
 
 
 def _runs(pieces: list[str], marks: set[int]) -> list[tuple[str, bool]]:
+    """`pieces` joined into marked and unmarked runs. A space between two marked words is marked."""
+
     def is_marked(place: int) -> bool:
         return place in marks or (pieces[place].isspace() and {place - 1, place + 1} <= marks)
 

@@ -15,7 +15,6 @@ from .words import is_cjk, respelled
 PAUSE = ","  # stands for any punctuation between clauses
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "not", "dont": "not"}
 _SUFFIXES = {"n't": " not", "'re": "", "'ve": "", "'ll": ""}
-_CONNECTIVES = frozenset("because since as so or otherwise but if when unless not".split())
 # A remark on the sighting, as in "Confirmed again:" or "(hit this in the importer too)".
 _LABELS = ("note", "reminder", "tip", "lesson", "important", "gotcha", "confirmed", "still true")
 _MET = r"(?:seen|saw|hit|bit|bitten|happened|(?:re)?confirmed|worked)(?: this| it| us)?"
@@ -41,6 +40,7 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
+    """The words of `text` in the three forms that `agree` compares, without a label or remark."""
     text = unicodedata.normalize("NFC", text).replace("’", "'")
     label, colon, rest = text.partition(": ")
     if colon and label.lower() in _LABELS:
@@ -78,11 +78,7 @@ def _split(chunk: str) -> tuple[str, tuple[str, ...]]:
         return "", (PAUSE,)
     word = chunk
     if any(map(str.isalnum, chunk)):  # signs that stand alone, such as `..` or `!`, are code
-        word = chunk.lstrip("(\"'“‘").rstrip(".,;:!\"'”’")
-        if word.count(")") > word.count("("):
-            word = word.removesuffix(")").rstrip(".,;:!\"'”’")
-        if word.startswith("**") and word.strip("*").isalpha():
-            word = word.strip("*")
+        word = chunk.lstrip("(\"'“‘").rstrip(").,;:!\"'”’")
         word = word.removesuffix("'s")  # "is" and "of" are fillers too
     spelled = word
     if word[:1].isalpha() and word.replace("-", "").replace("'", "").isalpha():
@@ -98,18 +94,23 @@ def _split(chunk: str) -> tuple[str, tuple[str, ...]]:
 
 def _without_fillers(words: list[str]) -> tuple[str, ...]:
     """`words` with one spelling for each phrase and number, and no fillers."""
-    kept, resume = [], 0
-    for position, word in enumerate(words):
-        if position < resume:
-            continue
-        if word in _PHRASE_STARTS:
-            for phrase in (tuple(words[position : position + size]) for size in (3, 2, 1)):
-                if phrase in PHRASES:
-                    word, resume = PHRASES[phrase], position + len(phrase)
-                    break
+    kept, position = [], 0
+    while position < len(words):
+        word, size = _phrase_at(words, position)
+        position += size
         if word and word not in FILLERS:
             kept.append(NUMBER_WORDS.get(word, word))
     return tuple(kept)
+
+
+def _phrase_at(words: list[str], start: int) -> tuple[str, int]:
+    """The spelling and the size of the longest known phrase at `start`, or else of that word."""
+    if words[start] in _PHRASE_STARTS:
+        for size in (3, 2, 1):
+            phrase = tuple(words[start : start + size])
+            if phrase in PHRASES:
+                return PHRASES[phrase], len(phrase)
+    return words[start], 1
 
 
 def agree(a: Reading, b: Reading) -> bool:
@@ -128,11 +129,11 @@ def _has_in_order(words: Sequence[str], wanted: Sequence[str]) -> bool:
 
 def _without_pauses(words: Sequence[str]) -> list[str]:
     """Drop the pauses, but not one that ends a negation: "do not commit, push"."""
-    kept, negated = [], False
-    for word, following in zip(words, [*words[1:], None]):
-        if word != PAUSE or (negated and following and following not in _CONNECTIVES):
+    kept, is_negated = [], False
+    for position, word in enumerate(words, 1):
+        if word != PAUSE or (is_negated and position < len(words)):
             kept.append(word)
-        negated = word in NEGATIONS or (negated and word != PAUSE and word not in _CONNECTIVES)
+        is_negated = word in NEGATIONS or (is_negated and word != PAUSE)
     return kept
 
 

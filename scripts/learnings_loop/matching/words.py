@@ -56,7 +56,7 @@ def stem(word: str) -> str:
 
 
 def _pieces(word: str) -> Iterator[str]:
-    """Chinese, Japanese and Korean become overlapping pairs of characters. The rest stays whole."""
+    """`word` whole or, where it is Chinese, Japanese or Korean, as overlapping pairs."""
     for is_unspaced, characters in groupby(word, is_cjk):
         run = "".join(characters)
         if is_unspaced and len(run) > 1:

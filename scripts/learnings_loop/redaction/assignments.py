@@ -74,6 +74,7 @@ class _Assignment(NamedTuple):
 
 
 def find(text: str) -> Iterator[Span]:
+    """The span of each secret value that `text` assigns."""
     resume = 0
     for match in re.finditer(_ASSIGNMENT, text, re.ASCII):
         name, sign = match[1], match[2] or ""
@@ -137,6 +138,7 @@ def _assigns_nothing(sign: str, rest: str) -> bool:
 
 
 def _is_secret(found: _Assignment, certainty: int) -> bool:
+    """Judge an assigned value. The less certain its name, the more it must look like a secret."""
     name, word = found.name, found.value.text
     if not word or _points_elsewhere(found):
         return False

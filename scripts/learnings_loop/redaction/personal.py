@@ -43,6 +43,7 @@ def find(text: str) -> Iterator[Span]:
 
 
 def _emails(text: str) -> Iterator[Span]:
+    """Each address. Not `git@host`, `logo@2x.png`, a cipher's name or the login in a URL."""
     for match in re.finditer(r"(?:@|%40)((?:[\w-]{1,63}\.){1,8}([^\W\d_]{2,24}|xn--\w+))", text):
         domain, ending = match.groups()
         before = text[max(0, match.start() - 128) : match.start()]
@@ -52,8 +53,7 @@ def _emails(text: str) -> Iterator[Span]:
             continue
         is_ssh_algorithm = domain in ("openssh.com", "libssh.org") and "-" in name
         is_url_login = re.search(r"://(?:[^\s/]*:)?$", before.removesuffix(name))
-        is_package_version = re.match(r"\d+\.(?:\d|x\b)", domain)
-        if not (is_ssh_algorithm or is_url_login or is_package_version):
+        if not (is_ssh_algorithm or is_url_login):
             yield match.start() - len(name), match.end(), EMAIL
 
 
@@ -104,10 +104,14 @@ def _ibans(text: str) -> Iterator[Span]:
     for match in re.finditer(possible, text, re.ASCII):
         # The words after an IBAN match too, so try each place where it could end.
         groups = match[1].replace("-", " ").split(" ")
-        while len(code := "".join(groups)) >= 15:
-            is_one_case = code.isupper() or (code.islower() and code[2:].isdigit())
-            may_be = is_one_case and sum(map(str.isdigit, code)) >= 10
-            if may_be and int((code[4:] + code[:4]).upper().translate(_LETTER_VALUES)) % 97 == 1:
-                yield match.start(), match.start() + len(code) + len(groups) - 1, IBAN
-                break
+        while groups and not _is_iban("".join(groups)):
             groups.pop()
+        if groups:
+            yield match.start(), match.start() + len(" ".join(groups)), IBAN
+
+
+def _is_iban(code: str) -> bool:
+    is_one_case = code.isupper() or (code.islower() and code[2:].isdigit())
+    if len(code) < 15 or not is_one_case or sum(map(str.isdigit, code)) < 10:
+        return False
+    return int((code[4:] + code[:4]).upper().translate(_LETTER_VALUES)) % 97 == 1

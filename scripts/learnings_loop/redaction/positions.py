@@ -32,6 +32,7 @@ _LEAD_INS = {
 
 
 def find(text: str) -> Iterator[Span]:
+    """The span of each value in such a place. A test for a substring saves compiling a pattern."""
     lower = text.lower()
     if "bearer" in lower or "authorization" in lower or "Basic " in text:
         yield from _authorization(text)
@@ -93,6 +94,7 @@ def _cookies(text: str) -> Iterator[Span]:
 
 
 def _url_credentials(text: str) -> Iterator[Span]:
+    """The password in a URL or a database's login, and a token that stands as a URL's user."""
     # A password may hold `@` or `/`, so it runs to the last `@`, unless it is a port.
     with_scheme = r"://[^\s:/]{0,80}:(?!\d{1,5}[/?])(\S{1,300})@(?=[\w\[$<{(/])"
     driver = r"(?<![\w:/])\w{1,40}:(\S{1,100})@(?:tcp|unix)\(|thin:\w{1,40}/(\S{1,100})@"

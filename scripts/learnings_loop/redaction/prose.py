@@ -53,12 +53,14 @@ class _Announcement:
 def find(text: str) -> Iterator[Span]:
     if cues.has_any(text, cues.CJK):  # no space stands between the cue and the value
         for match in re.finditer(rf"(?:{'|'.join(cues.CJK)})[^!-~]{{0,6}}([!-~]+)", text):
-            if shapes.is_password_like(word := trim(match[1])):
+            word = trim(match[1])
+            if shapes.is_password_like(word):
                 yield match.start(1), match.start(1) + len(word), SECRET
     yield from _in_sentences(text)
 
 
 def _in_sentences(text: str) -> Iterator[Span]:
+    """Go through the words, and judge each by the cue that came before it in its sentence."""
     mentions_sign_in = cues.has_any(text.lower(), cues.SIGN_IN)
     said, previous, resume = _Announcement(), "", 0
     for match in re.finditer("[^ ]+", text):

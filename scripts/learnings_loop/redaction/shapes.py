@@ -83,8 +83,11 @@ def is_made_up(word: str) -> bool:
 
 
 def is_name(text: str, shortest_key: int = 10) -> bool:
-    """Tell whether `text` is made of words and small numbers, as `docs/PostToolUse-v2.md` is."""
-    needs_weighing = False
+    """Tell whether `text` is made of words and small numbers, as `docs/PostToolUse-v2.md` is.
+
+    A part with digits counts as a word if it is shorter than `shortest_key`.
+    """
+    needs_weighing = False  # `randomness` is slow, and plain words do without it
     for word in text.translate(_TO_SPACES).split():
         if word.isalpha() and word[1:].islower() and len(word) < shortest_key + 6:
             continue
@@ -174,9 +177,6 @@ def is_password_like(word: str) -> bool:
 
 def _is_mixed(word: str) -> bool:
     """Tell whether `word` mixes letters with digits or symbols, or is a jumble of letters."""
-    if word.isalpha():
-        is_word = (len(word) < 12 and word[1:].islower()) or "PASSWORD" in word
-        return not is_word and randomness(word) >= 5
     has_letters, has_digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
     if has_letters and set(word).isdisjoint("/=(") and re.search(r"\w[!#%*^+$&?@~]+\w", word):
         return has_digits or word != word.lower()

@@ -67,6 +67,7 @@ def _in_url(text: str, url_start: int, start: int, run: str) -> Iterator[Span]:
 
 
 def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
+    """The span of `run`, which is at `start` and in no URL, if it is a key."""
     end = start + len(run)
     if run.endswith("=") and text[end : end + 1].isalnum():  # it assigns, and is no padding
         end -= 1
@@ -78,9 +79,8 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
         return
     prefix = re.split(r"[-_]", run[:12])[0]
     is_called_secret = context == _SECRET
-    if len(run) >= (16 if is_called_secret else 20) and (
-        _is_labelled(run) or shapes.is_random(run)
-    ):
+    shortest = 16 if is_called_secret else 20
+    if len(run) >= shortest and (_is_labelled(run) or shapes.is_random(run)):
         # A second `_`, as in `tr_prod_...`, names an environment, as keys do.
         is_id = prefix in _OBJECT_IDS and len(run) < 40 and run.count("_") <= 1
         if is_called_secret or not (is_id or re.fullmatch(_PUBLIC_ID, run)):
@@ -93,6 +93,7 @@ def _in_text(text: str, start: int, run: str) -> Iterator[Span]:
 
 
 def _is_path(run: str) -> bool:
+    """Tell a path from base64, which has slashes too, by the words between them."""
     words = [
         part
         for part in run.split("/")
@@ -131,15 +132,14 @@ def _context(before: str) -> str:
     """What the nearest telling word in `before` calls the value: _PUBLIC, _SECRET or ""."""
     if before.rstrip("\"' ,:/").endswith(("TOKEN]", "KEY]")):  # the other half of a pair
         return _SECRET
-    if before.endswith(";base64,") and "data:image/" in before:
-        return _PUBLIC
     words = shapes.name_words(re.sub(r"\[REDACTED[A-Z-]*\]", " ", before))[-8:]
-    for distance, (previous, word) in enumerate(reversed(list(zip(["", *words], words)))):
+    previous_and_word = list(zip(["", *words], words))
+    for distance, (previous, word) in enumerate(reversed(previous_and_word)):
+        if word in ("key", "keys") and previous in PLAIN_KEYS:
+            return _PUBLIC
         if word in _SECRET_WORDS or (word == "hash" and previous in ("password", "nt", "ntlm")):
-            is_plain_key = word.startswith("key") and previous in PLAIN_KEYS
-            is_page_token = word == "token" and previous in ("page", "continuation")
-            return _PUBLIC if is_plain_key or is_page_token else _SECRET
-        if word in _PUBLIC_WORDS or (word in ("rsa", "ed") and "ssh" in words):
+            return _SECRET
+        if word in _PUBLIC_WORDS:
             is_near = distance == 0 or (distance == 1 and words[-1] in ("is", "was", "of", "to"))
             return _PUBLIC if is_near else ""
     return ""

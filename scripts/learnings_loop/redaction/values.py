@@ -34,6 +34,7 @@ def value_at(text: str, start: int, until: str = "$") -> Value:
 
 
 def _quoted_value(text: str, start: int) -> Value | None:
+    """What the quotes that open at `start` hold, or None if no quote opens there."""
     backslash = "\\" if text.startswith(('\\"', "\\'"), start) else ""  # as in JSON within JSON
     quote = text[start + len(backslash) : start + len(backslash) + 1]
     if quote not in _QUOTES:
