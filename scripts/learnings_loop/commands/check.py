@@ -31,10 +31,12 @@ def run(args: Namespace) -> int:
         own = list(skill_check.findings(card))
         own += skill_check.misfires(card, args.should, args.should_not)
         found += own
-        is_candidate, needs = skill_check.is_candidate(card), []
+        is_candidate = skill_check.is_candidate(card)
+        needs = []
         if is_candidate:
             needs = skill_check.blockers(card, own, len(args.should), len(args.should_not))
-            advice = [_readiness(card.name, needs)] if len(cards) == 1 else []
+            if len(cards) == 1:
+                advice.append(_readiness(card.name, needs))
         skills.append(
             {"name": card.name, "path": card.location, "candidate": is_candidate, "blockers": needs}
         )

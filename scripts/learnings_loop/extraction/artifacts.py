@@ -46,8 +46,10 @@ def gather(root: Path, slug: str | None, budget: int, problems: list[Finding]) -
     }
     parts: list[Part] = []
     for kind, names in documents.items():
-        existing = [name for name in names if (root / FOLDER / name).is_file()]
-        parts += _read(root, kind, [root / FOLDER / name for name in existing[:1]], problems)
+        for name in names:
+            if (root / FOLDER / name).is_file():
+                parts += _read(root, kind, [root / FOLDER / name], problems)
+                break
     mentioned = [name for part in parts for name in re.findall(_FILE_NAME, part.text[:100_000])]
     in_scope = []
     # No task names its session, so all are taken.

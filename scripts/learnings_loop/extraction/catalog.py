@@ -119,8 +119,12 @@ def owner(name: str, text: str, cards: Sequence[Card]) -> Card | None:
     """The skill that has this name, has most of the text's words, or is named in it."""
     words = keywords(f"{name} {text}")
     named = [card for card in cards if names.slug(card.name) == names.slug(name)]
-    subject = [card for card in cards if len(own := keywords(card.name)) > 1 and own <= words]
-    return next(iter(named + overlapping(content_words(text), cards) + subject), None)
+    mentioned = [card for card in cards if _is_named_in(keywords(card.name), words)]
+    return next(iter(named + overlapping(content_words(text), cards) + mentioned), None)
+
+
+def _is_named_in(name: set[str], words: set[str]) -> bool:
+    return len(name) > 1 and name <= words  # a name of one word turns up by chance
 
 
 def require(cards: list[Card], places: Sequence[str]) -> list[Card]:

@@ -29,12 +29,16 @@ def _library(root: Path) -> Path:
 
 
 def _claim(folder: Path) -> tuple[int, bool]:
-    """How many skills of its own `folder` holds, and whether it is there and waits for some."""
+    """How many of the project's skills `folder` holds and, for a tie, whether it is meant for any.
+
+    A `skills` folder that holds other things, such as Python code, is not.
+    """
     if not folder.is_dir():
         return 0, False
     skills = (skill for skill in discovery.search(folder) if skill.manifest.is_file())
     own = sum(skill.store == skill.folder and not skill.folder.is_symlink() for skill in skills)
-    return own, folder.parent.name.startswith(".") or not any(folder.glob("[!.]*"))
+    is_clients_folder = folder.parent.name.startswith(".")
+    return own, is_clients_folder or not any(folder.glob("[!.]*"))
 
 
 def refuse_to_overwrite(path: Path) -> None:

@@ -48,6 +48,7 @@ def save(path: Path, report: str) -> None:
 
 
 def _cause(group: list[Feedback], cards: Sequence[Card]) -> Cause:
+    """Name what a group of memories has in common, and choose where its lesson should go."""
     words = subjects.common_words([memory.point for memory in group])
     name = names.slug(" ".join(words[:3]))
     owner = catalog.owner(name, " ".join(words), cards)

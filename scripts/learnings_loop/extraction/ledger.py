@@ -47,6 +47,7 @@ def locate(given: str | None = None) -> Path:
 
 
 def parse(path: Path, text: str) -> tuple[list[Idea], list[Finding]]:
+    """The ideas in the ledger's `text`, and a finding for each entry that cannot be read."""
     document = markdown.scan(text)
     ideas, problems = [], []
     starts = [
@@ -71,7 +72,7 @@ def parse(path: Path, text: str) -> tuple[list[Idea], list[Finding]]:
 def _fields(
     document: markdown.Document, start: int, end: int
 ) -> tuple[dict[str, str], dict[str, int], int]:
-    """The `values`, `lines` and `end` of the idea whose heading is at `start`."""
+    """The fields below the heading at `start`: their values, their lines, and where they end."""
     values: dict[str, str] = {}
     lines: dict[str, int] = {}
     key, last = None, start + 1  # the field that is being read, and the line after it
@@ -104,6 +105,7 @@ def _value(text: str) -> str:
 
 
 def add(path: Path, name: str, values: Mapping[str, str], today: date) -> None:
+    """Stage a new idea at the end of the ledger. A name that is there already is refused."""
     values = {**values, "action": STAGED}
     lines = [f"{label}: {_value(values.get(key, ''))}".rstrip() for key, label in FIELDS.items()]
 

@@ -31,7 +31,7 @@ class Feedback(NamedTuple):
 
 
 def read(place: Path, problems: list[Finding], *, is_named: bool) -> list[Feedback]:
-    """The memories in a file or folder. A folder that has none stands for its project."""
+    """The memories in a file or folder. If a folder has none, those of its project."""
     if not place.exists():
         raise LoopError(f"{place}: no such folder; name a project or a folder of memories")
     if place.is_file():
@@ -63,7 +63,9 @@ def _auto_memories(folder: Path, problems: list[Finding]) -> Iterator[Path]:
         record = jsonl.loads(files.read_bytes(path).strip() or "{}")
         if record is None:
             problems.append(Finding(path, 1, "bad-json", "not JSON, so it names no memory folder"))
-        elif os.path.isabs(chosen := os.path.expanduser(jsonl.string(record, _MEMORY_SETTING))):
+            continue
+        chosen = os.path.expanduser(jsonl.string(record, _MEMORY_SETTING))
+        if os.path.isabs(chosen):
             yield Path(chosen)
             return
 

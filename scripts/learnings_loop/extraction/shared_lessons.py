@@ -67,6 +67,7 @@ def _strength(copy: SkillLesson) -> tuple[bool, int]:
 
 
 def _move(copies: list[SkillLesson]) -> Move:
+    """The proposal to move the first of `copies`."""
     return Move(
         name=names.slug(" ".join(copies[0].text.split()[:_NAME_WORDS])),
         route=PROJECT,
