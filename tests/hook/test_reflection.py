@@ -253,7 +253,7 @@ def test_one_worker_at_a_time_and_a_daily_cap(claude, hook, ended):
 def test_repeated_failures_pause_it_until_reinstalled(claude, hook, ended):
     claude.replies(is_error=True)
     for n in range(4):
-        worker.run({"session_id": f"run-{n}", "transcript_path": str(ended)})
+        hook.work(ended, f"run-{n}")
     assert (len(claude.calls), report("hook", "--status")["paused"]) == (3, True)
     run("hook", "--reflect")
     assert not report("hook", "--status")["paused"]

@@ -10,15 +10,9 @@ from . import activity, candidates, own_files, switches
 
 
 def run(event: Record) -> None:
+    """Note the run as a candidate and, if that is switched on, reflect on it."""
     with activity.updating() as counters:
         counters["last_run"] = own_files.now()
-    try:
-        _capture(event)
-    except (LoopError, OSError) as error:
-        activity.log(str(error))
-
-
-def _capture(event: Record) -> None:
     path = string(event, "transcript_path")
     if not path:
         raise LoopError("the event names no transcript, as with a run that is not saved")
