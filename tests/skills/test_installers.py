@@ -146,7 +146,7 @@ def test_a_move_that_fails_changes_nothing_and_stops_no_append(work, folder, mon
     run("tidy", folder, "--apply", code=1)
     append(folder, "New.")
     assert snapshot(folder) == before
-    assert list(snapshot(Home.at(folder).store)) == ["learnings.md"]
+    assert list(snapshot(Home.at(folder).store)) == [".library", "learnings.md"]
     assert recalled(folder) == ["Approved.", "New."]
 
 
@@ -157,7 +157,7 @@ def test_an_unreadable_stray_stays_and_a_linked_one_is_not_copied(work, folder):
     (folder / "learnings.consolidated.md").symlink_to(private)
     append(folder, "New.")
     run("tidy", folder, "--apply", code=1)
-    assert list(snapshot(Home.at(folder).store)) == ["learnings.md"]
+    assert list(snapshot(Home.at(folder).store)) == [".library", "learnings.md"]
     assert [role for role, _ in Home.at(folder).strays()] == ["learnings.archive.md"]
 
 
@@ -219,13 +219,15 @@ def test_an_update_corrects_what_the_publisher_ships(work, folder):
 
 
 @pytest.mark.parametrize("first", [".agents", ".claude", ".gemini"])
-@pytest.mark.parametrize("later", [".agents", ".codex"])
-def test_a_namesake_that_comes_later_takes_no_store(repo, work, first, later):
+@pytest.mark.parametrize(("later", "head"), [(".agents", ""), (".codex", ""), (".codex", GH)])
+def test_a_namesake_that_comes_later_takes_no_store(repo, work, first, later, head):
     lock(work)
     installed = update(work / first / "skills/pdf-tools")
     append(installed, "The first one's.")
     later = ".cursor" if later == first else later
-    namesake = make_skill(work / later / "skills/pdf-tools", body="Other.\n", wired=False)
+    namesake = make_skill(
+        work / later / "skills/pdf-tools", head=head, body="Other.\n", wired=False
+    )
     append(namesake, "The second one's.")
     assert recalled(update(installed)) == ["The first one's."]
     assert recalled(namesake) == ["The second one's."]

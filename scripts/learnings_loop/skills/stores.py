@@ -20,27 +20,25 @@ from . import clones, installers
 
 FOLDER = Path(".agents", "learnings")
 BY_NAME, BY_PATH = "installed", "by-path"
-# Names the library of the skill that a shared store was made for, unless that is the usual one.
-_OWNER, _USUAL_LIBRARY = ".library", ".agents/skills"
+_OWNER = ".library"  # in a shared store: the library of the skill that first wrote there
 
 
 def store_of(skill: Path, *, is_wanted: bool = False) -> Path | None:
     """The skill's store, or None if it keeps its lessons in its folder."""
     if key := installers.plugin_key(skill):
         return locations.home().joinpath(FOLDER, *key)
-    library, is_listed = skill.parent, installers.is_listed(skill)
-    is_personal = installers.is_below_personal(library)
+    is_personal = installers.is_below_personal(skill.parent)
     is_needed = is_wanted or installers.has_sign(skill) or (is_personal and _is_untouched(skill))
-    if not (is_needed or is_listed or _has_stores(library)):
+    is_listed = installers.is_listed(skill)
+    if not (is_needed or is_listed or _has_stores(skill.parent)):
         return None
     places = by_path(skill)
-    if existing := next(filter(clones.exists_in_clone, places), None):
-        return existing
+    for store in places:
+        if clones.exists_in_clone(store):
+            return store
     shared = _by_name(skill)
     if shared and (is_needed or is_listed or clones.exists_in_clone(shared)):
-        libraries = _libraries(_base(library), shared)
-        may_share = is_listed or library in libraries or installers.is_personal(library)
-        if may_share and _is_copy_of_owner(skill, libraries, shared):
+        if _may_share(skill, shared):
             return shared
     # A lock file gives only a name. A wired namesake that has lessons is the team's own.
     if is_needed or (is_listed and not (_has_lessons(skill) and _is_wired(skill))):
@@ -60,12 +58,12 @@ def _in_repository(root: Path, folder: Path) -> Path | None:
 
 
 def in_home(folder: Path) -> Path:
-    """The last resort, for what has no safe place nearer to its folder."""
+    """A store in the user's home, for a folder that has no safe place in its repository."""
     return locations.home().joinpath(FOLDER, BY_PATH, folder.drive.strip(":\\"), *folder.parts[1:])
 
 
 def within(project: Path, *key: str) -> Path | None:
-    """A store in the project, unless a link leads it elsewhere.
+    """The project's `.agents/learnings/KEY`, or None if a link leads that elsewhere.
 
     `.agents` may link to a folder beside it, or to the one in the clone's main worktree.
     """
@@ -78,11 +76,10 @@ def within(project: Path, *key: str) -> Path | None:
 def claim(skill: Path, store: Path) -> None:
     """Note which skill a shared store is for, so that no namesake that comes later takes it."""
     if store.parent.name == BY_NAME and not os.path.lexists(store / _OWNER):
-        library = Path(os.path.relpath(skill.parent, _base(skill.parent))).as_posix()
-        if library != _USUAL_LIBRARY:
-            from ..base import files
+        from ..base import files
 
-            files.write(store / _OWNER, library + "\n")
+        library = Path(os.path.relpath(skill.parent, _base(skill.parent)))
+        files.write(store / _OWNER, library.as_posix() + "\n")
 
 
 def is_store(folder: Path) -> bool:
@@ -98,13 +95,15 @@ def served_by(store: Path) -> list[Path]:
             if kind == BY_PATH:
                 return [base.joinpath(*rest), Path(parts[0], *rest)]
             if kind == BY_NAME:
-                return [library.joinpath(*rest) for library in _libraries(base, store)]
+                libraries = [*_claimed(base, store), *_client_libraries(base)]
+                return [library.joinpath(*rest) for library in libraries]
     return []
 
 
 def near(folder: Path) -> list[Path]:
     """The folders that hold the stores of the skills below `folder`, or of a client's library."""
-    base = _base(folder) if installers.is_personal(folder) or _is_clients(folder) else folder
+    is_library = installers.is_personal(folder) or _is_client_library(folder)
+    base = _base(folder) if is_library else folder
     tops = (base / FOLDER / BY_NAME, _in_repository(paths.root_of(folder) or folder, folder))
     return [top for top in tops if top and top.is_dir()]
 
@@ -117,7 +116,7 @@ def _has_stores(library: Path) -> bool:
     return any(map(clones.exists_in_clone, filter(None, tops)))
 
 
-def _is_clients(library: Path) -> bool:
+def _is_client_library(library: Path) -> bool:
     return library.name == "skills" and library.parent.name.startswith(".")
 
 
@@ -126,7 +125,7 @@ def _base(library: Path) -> Path:
     """The project, or the user's home, that holds the shared stores of a library's skills."""
     if installers.is_personal(library):
         return Path(paths.real(locations.home()))
-    if _is_clients(library):
+    if _is_client_library(library):
         return library.parent.parent
     return installers.lock_folder(library) or paths.root_of(library) or library.parent
 
@@ -137,38 +136,40 @@ def _by_name(skill: Path) -> Path | None:
     return within(_base(skill.parent), BY_NAME, skill.name)
 
 
-def _libraries(base: Path, store: Path) -> list[Path]:
-    """The libraries whose skills may use a shared store, the likeliest owner's first."""
-    return [*_claimed(base, store), *_client_libraries(base)]
-
-
 @paths.remembered
 def _client_libraries(base: Path) -> list[Path]:
-    found = [base / _USUAL_LIBRARY, *sorted(base.glob(".*/skills"))]
+    """The folders from which clients load skills in a project, or in the user's home."""
+    found = [base / ".agents/skills", *sorted(base.glob(".*/skills"))]
     if paths.real(base) == paths.real(locations.home()):
         found += [*installers.personal_libraries(), *sorted(base.glob(".config/*/skills"))]
     return [Path(paths.real(library)) for library in found]
 
 
 def _claimed(base: Path, store: Path) -> list[Path]:
+    """The library that `claim` noted in a shared store, if there is one."""
     from ..base import files
 
     library = files.read_if_possible(clones.lasting(store) / _OWNER).strip()
     return [Path(paths.real(base / library))] if library else []
 
 
-def _is_copy_of_owner(skill: Path, libraries: list[Path], store: Path) -> bool:
-    """Of the skills of one name, the store serves one, and those with the same SKILL.md."""
-    folders = [library / skill.name for library in (*libraries, skill.parent)]
+def _may_share(skill: Path, store: Path) -> bool:
+    """Tell whether `skill` owns the store of its name, or has the same SKILL.md as the owner."""
+    library, base = skill.parent, _base(skill.parent)
+    claimed, clients = _claimed(base, store), _client_libraries(base)
+    is_client_skill = library in clients or installers.is_personal(library)
+    if not (is_client_skill or library in claimed or installers.is_listed(skill)):
+        return False
+    folders = [place / skill.name for place in (*claimed, *clients, library)]
     namesakes = [folder for folder in folders if os.path.isfile(folder / "SKILL.md")] or [skill]
     owner = namesakes[0]
-    if owner.parent not in _claimed(_base(skill.parent), store):
+    if owner.parent not in claimed:  # the store is new, or older than `claim`
         owner = next(filter(installers.has_sign, namesakes), owner)
     return paths.real(owner) == str(skill) or _own_words(owner) == _own_words(skill)
 
 
 def _is_untouched(skill: Path) -> bool:
-    """We cannot know every installer, so a skill that the user has not taken up may be one's."""
+    """Tell whether a skill is unwired and has no lessons, as an unknown installer leaves it."""
     return os.path.isfile(skill / "SKILL.md") and not _has_lessons(skill) and not _is_wired(skill)
 
 
