@@ -43,7 +43,9 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.command is not None:
         invocation.check(args.command)
-    mode = REMOVE if args.remove else REFRESH if args.refresh else WIRE
+    mode = REFRESH if args.refresh else WIRE
+    if args.remove:
+        mode = REMOVE
     root = discovery.resolve(args.root)
     done = Run(Job(root, mode, args.apply, args.exclude, args.command, args.store))
     done.carry_out()
@@ -75,6 +77,7 @@ def _row(outcome: Outcome) -> dict[str, object]:
 
 
 def _print(done: Run, moved: list[Path], *, applied: bool) -> None:
+    """A line for each home and for each other file, and then the totals."""
     actions: list[str] = []
     for home, action, reason, edits, seeded, _ in done.outcomes:
         if action == SKIP:

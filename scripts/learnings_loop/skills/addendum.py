@@ -58,18 +58,19 @@ def find(document: Document) -> Section | None:
     body = range(end, next(peers, len(document.lines)))
     ours: list[str] = []
     theirs: list[str] = []
-    first = last = 0  # how many of their lines come before our first words, and up to our last
+    above = ""
+    kept = 0  # how many of their lines come before our last words
     for kind, group in groupby(body, document.kinds.__getitem__):
         numbers = list(group)
         found, left = _divide(kind, [document.lines[n].rstrip("\r\n") for n in numbers])
         if found and not ours:
-            first = len(theirs)
-        if kind != BLANK or (theirs and theirs[-1]):
+            above, theirs = "\n".join(theirs).strip("\n"), []
+        if kind != BLANK or (theirs and theirs[-1]):  # one blank line in a row is enough
             theirs += left
         if found:
             ours += found
-            last, end = len(theirs), numbers[-1] + 1
-    above, among = ("\n".join(part).strip("\n") for part in (theirs[:first], theirs[first:last]))
+            kept, end = len(theirs), numbers[-1] + 1
+    among = "\n".join(theirs[:kept]).strip("\n")
     return Section(start, end, phrases.squeezed(" ".join(ours)), above, among)
 
 
@@ -107,7 +108,7 @@ def add_at_end(document: Document, block: str) -> str:
 
 
 def _replaced(document: Document, section: Section, block: str) -> str:
-    """The owner's text stays in the section: above ours if it was, else below."""
+    """The text with `block` in the section. The owner's text stays above it, or goes below it."""
     heading, _, body = block.strip().partition("\n\n")
     if phrases.squeezed(re.sub(r"```.*", "", body)) == section.ours:
         return document.text
@@ -146,7 +147,7 @@ def _paragraphs(*parts: str) -> list[str]:
 
 
 def _spliced(document: Document, start: int, end: int, lines: list[str]) -> str:
-    """A file that lacked its last line end still does."""
+    """The text with these lines in place of others. If it had no last line end, it gets none."""
     text = document.splice(start, end, lines)
     unterminated = document.lines and document.lines[end - 1][-1] not in "\r\n"
     return text.removesuffix(document.newline) if unterminated else text

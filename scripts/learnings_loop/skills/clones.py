@@ -43,7 +43,7 @@ class Place(NamedTuple):
 
     @property
     def twin(self) -> Path | None:
-        """In a linked worktree, the same folder in the main one. A bare clone has none."""
+        """In a linked worktree, the same folder in the main one, or `private` in a bare clone."""
         if not (self.is_linked and self.common):
             return None
         return self.common.parent / self.inside if self.common.name == ".git" else self.private
@@ -110,7 +110,7 @@ def _may_be_ignored(place: Place, twin: Path) -> bool:
 
 @paths.remembered
 def _ignored(root: Path, names: tuple[Path, ...]) -> set[Path] | None:
-    """Those that git ignores and does not track, or None if it gives no answer."""
+    """The names that git ignores and does not track, or None if it gives no answer."""
     from ..base import git
 
     try:
@@ -141,12 +141,13 @@ def is_on_side_branch(folder: Path) -> bool:
 
 @paths.remembered
 def _git_folders(root: Path) -> tuple[Path | None, Path | None]:
-    """A `.git` file can name any folder, so that folder must name this work tree in return."""
+    """The work tree's own git folder and the clone's common one, or None if they are in doubt."""
     entry = root / ".git"
     if os.path.islink(entry):
         return None, None
     if os.path.isdir(entry):
         return entry, entry
+    # A `.git` file can name any folder, so that folder must name this work tree in return.
     own = _followed(root, _text(entry).removeprefix("gitdir:"))
     if own.parent.name == "worktrees" and _followed(own, _text(own / "gitdir")) == entry:
         common = own.parent.parent

@@ -63,20 +63,20 @@ def find(arguments: Iterable[str], *, copies: bool = False) -> list[Home]:
 
 
 def _homes_in(folder: Path) -> list[Home]:
-    """A repository's root holds the project's lessons, and the stores that lost their skill."""
+    """The homes at or below `folder`, and the stores near it that have lost their skill."""
     home, real = Home.at(folder), Path(paths.real(folder))
     if home.kind != SKILL:
         return [home]
     homes = list(search(folder))
-    if paths.root_of(folder) == real and _is_in_use(project := Home.project(folder)):
-        homes.insert(0, project)
+    if paths.root_of(folder) == real and _is_in_use(Home.project(folder)):
+        homes.insert(0, Home.project(folder))
     for top in stores.near(real):
         homes += [store for store in search(top) if not store.takes_lessons]
     return homes
 
 
 def _is_in_use(project: Home) -> bool:
-    """A wired project counts even with no files, so that the audit sees if they have vanished."""
+    """Tell whether it has files, or is wired: the audit must see it if its files have vanished."""
     from . import instructions
 
     with suppress(LoopError):
@@ -92,7 +92,7 @@ def _each_once(homes: Iterable[Home]) -> list[Home]:
 
 
 def _without_copies(skills: list[Home]) -> list[Home]:
-    """An installer's copies for several clients are one skill, unless their own files differ."""
+    """Of the copies that share a store, the one with the most files, and any that has others."""
     inside = {skill: _files_inside(skill) for skill in skills}
     fullest: dict[Path, Home] = {}
     for skill in sorted(skills, key=lambda skill: -len(inside[skill])):
@@ -177,7 +177,7 @@ def by_name(name: str) -> list[Home]:
 
 
 def _in_repository(name: str) -> list[Home]:
-    """Its own come before those of a worktree or a submodule inside it."""
+    """Its skills of that name or, with none, those of a worktree or a submodule inside it."""
     root = paths.root_of(Path.cwd())
     top = root or Path("skills")
     below = search(top, whole=True) if top.is_dir() else ()

@@ -31,7 +31,7 @@ def given(skill: Home, root: Path, globs: Sequence[str]) -> str | None:
 
 
 def standing(skill: Home, root: Path) -> str | None:
-    """The reason, if the skill stays unwired with no `--exclude`."""
+    """The reason to leave the skill unwired even with no `--exclude`, if there is one."""
     # Each file above the skill counts, so that it matters not which folder a teammate names.
     top = paths.root_of(root) or paths.real(root)
     for folder in Path(os.path.abspath(skill.folder)).parents:

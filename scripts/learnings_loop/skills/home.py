@@ -32,7 +32,7 @@ SHARED_FILES = (ARCHIVE, RAW, CONSOLIDATED, REVIEWS)
 class Home(NamedTuple):
     folder: Path
     store: Path  # where lessons are written: the folder, unless they would not last there
-    in_worktree: Path | None = None  # the store's twin in a linked worktree, which is still read
+    in_worktree: Path | None = None  # a linked worktree's own copy of the store, still read
 
     @classmethod
     def project(cls, start: Path) -> Home:
@@ -66,6 +66,7 @@ class Home(NamedTuple):
             return _lasting(folder, store)
         if not clones.goes_with_worktree(real) or not (real / MANIFEST).is_file():
             return cls(folder, folder)
+        # Git ignores this skill in a linked worktree, so its lessons go to the main one.
         twin = clones.lasting(real)
         if (twin / MANIFEST).is_file():
             return cls(folder, cls.at(twin).store, folder)
@@ -134,13 +135,11 @@ class Home(NamedTuple):
 
     def stored(self) -> list[tuple[str, Path]]:
         """The learnings files that exist, each with its role."""
-        roles_in = dict.fromkeys([*self._other_folders(), self.store], ROLES)
+        folders = [*self._other_folders(), self.store]
+        found = [file for folder in folders for file in held(folder, ROLES)]
         # The clone may keep local notes for each of them: a skill can get its store late.
-        for place in filter(None, map(clones.place_of, list(roles_in))):
-            private = _private(place) if place.may_have_notes else None
-            for folder in filter(None, (place.twin, private)):
-                roles_in.setdefault(folder, LOCAL_ROLES)
-        found = [file for folder, roles in roles_in.items() for file in held(folder, roles)]
+        for folder in _note_folders(folders):
+            found += held(folder, LOCAL_ROLES)
         return sorted(found, key=lambda file: ROLES.index(file[0]))
 
     def strays(self) -> list[tuple[str, Path]]:
@@ -161,11 +160,13 @@ class Home(NamedTuple):
             stores.claim(Path(paths.real(self.folder)), self.store)
 
     def _other_folders(self) -> list[Path]:
-        """Those that are read besides the store. A link may lead the project's folder anywhere."""
+        """The folders that are read besides the store."""
         if self.store == self.folder:
             return []
-        folders = [self.folder if self.kind == SKILL else None, self.in_worktree]
-        return list(dict.fromkeys(filter(None, folders)))
+        folders = [self.folder] if self.kind == SKILL else []  # the project's may link anywhere
+        if self.in_worktree and self.in_worktree not in folders:
+            folders.append(self.in_worktree)
+        return folders
 
 
 def held(folder: Path, roles: tuple[str, ...]) -> list[tuple[str, Path]]:
@@ -197,8 +198,20 @@ def _is_empty_of_marks(role: str, path: Path) -> bool:
 
 
 def _lasting(folder: Path, store: Path) -> Home:
+    """The home with this store, or with the main worktree's if this one would not last."""
     kept = clones.lasting(store)
     return Home(folder, kept, None if kept == store else store)
+
+
+def _note_folders(folders: list[Path]) -> list[Path]:
+    """Where else the clone has local notes for these: its main worktree and its git folder."""
+    found = []
+    for place in filter(None, map(clones.place_of, folders)):
+        if place.twin:
+            found.append(place.twin)
+        if place.may_have_notes:
+            found.append(_private(place))
+    return [folder for folder in dict.fromkeys(found) if folder not in folders]
 
 
 def _private(place: clones.Place) -> Path:

@@ -67,7 +67,7 @@ def personal_libraries() -> list[Path]:
 
 @paths.remembered
 def is_personal(library: Path) -> bool:
-    """`~/.CLIENT/skills` or `~/.config/CLIENT/skills`, wherever a link or a variable puts it."""
+    """Tell whether it is `~/.CLIENT/skills` or `~/.config/CLIENT/skills`, even a moved one."""
     if str(library) in map(paths.real, personal_libraries()):
         return True
     if library.name != "skills" or paths.root_of(library) == library.parent:
@@ -111,7 +111,7 @@ def _folder_name(name: str) -> str:
 
 
 def _is_linked(name: str) -> bool:
-    """`skills add --global` records no local source. Its relative link is the only trace."""
+    """Tell whether `skills add --global` linked it: of a local source it leaves no other trace."""
     link, target = locations.claude() / "skills" / name, locations.agents() / "skills" / name
     return os.path.islink(link) and os.readlink(link) == os.path.relpath(target, link.parent)
 

@@ -37,15 +37,15 @@ def wired_file(root: Path) -> Path | None:
 def wire(root: Path, block: str, *, refresh: bool) -> list[Edit]:
     """The edits after which each client loads the addendum, and loads it once."""
     agents, claude = _real(root, AGENTS), [_real(root, name) for name in CLAUDE_FILES]
-    written = [path for path in claude if files.read(path).strip()]
+    in_use = [path for path in claude if files.read(path).strip()]
     holders = [agents, _real(root, OVERRIDE)] if (root / OVERRIDE).exists() else [agents]
     others = {}
-    if any(_loads(path, agents) for path in written):  # so a copy in those is one too many
-        others = {path: _without_addendum(path) for path in written if path not in holders}
-    elif written and not _loads(agents, claude[0]):
-        wired = [path for path in written if addendum.is_in(files.read(path))]
-        holders.append((wired or written)[0])
-    elif addendum.without(files.read(agents)).strip():
+    if any(_loads(path, agents) for path in in_use):  # a copy in those would be loaded twice
+        others = {path: _without_addendum(path) for path in in_use if path not in holders}
+    elif in_use and not _loads(agents, claude[0]):  # each client has a file of its own
+        wired = [path for path in in_use if addendum.is_in(files.read(path))]
+        holders.append((wired or in_use)[0])
+    elif addendum.without(files.read(agents)).strip():  # the owner writes in AGENTS.md
         others = {claude[0]: _with_import(_without_addendum(claude[0]))}
     else:
         holders.append(claude[0])
@@ -85,6 +85,7 @@ def _loads(path: Path, other: Path) -> bool:
 
 
 def _with_addendum(path: Path, block: str, refresh: bool) -> str:
+    """The file's text with the addendum, at the top if Codex would not read as far as the end."""
     if not path.exists():
         return block
     document = markdown.scan(files.read(path))
@@ -100,6 +101,7 @@ def _with_addendum(path: Path, block: str, refresh: bool) -> str:
 
 
 def _without_addendum(path: Path) -> str | None:
+    """The owner's text, or None if there is to be no such file."""
     rest = wiring.without_addendum(path)
     is_only_ours = not rest and files.read(path).startswith("#")
     return None if is_only_ours or not path.exists() else rest

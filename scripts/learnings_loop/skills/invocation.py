@@ -20,7 +20,7 @@ from .home import MANIFEST, PROJECT, SKILL
 _SKILL_FOLDER, _TOP_FOLDER = "SKILL_DIR/", '"$(git rev-parse --show-toplevel)"/'
 _ENTRY_SCRIPT = Path("scripts", "learnings.py")
 OLD_SCRIPT = "append_learning.py"  # it only appends, so addenda run the script beside it
-_WORD = r"""(?:[^\s'"=]|'[^']*'|"[^"]*")+"""  # of a shell; the value after `=` is one too
+_WORD = r"""(?:[^\s'"=]|'[^']*'|"[^"]*")+"""  # a shell's word, or its part after `=`
 
 
 def check(command: str) -> None:
@@ -47,7 +47,7 @@ def choose(
         return _anchored(given, folder, prefix)
     present = addendum.command_in(files.read(wired)) if wired else ""
     with suppress(LoopError):
-        check(present)
+        check(present)  # with none, or an absolute path, one is chosen anew
         present = _anchored(present, folder, prefix)
         is_default = re.fullmatch(r"learnings|python3 .*/scripts/learnings\.py'?", present)
         if not is_default or resolves(present, folder):

@@ -43,14 +43,15 @@ class Run:
         self.homes = discovery.find([str(job.root)], copies=True)
         self.toolkits = [home.folder for home in self.homes if exclusions.is_toolkit(home)]
         self.outcomes: list[Outcome] = []
-        self.steps: list[str] = []  # in the repository
+        self.steps: list[str] = []  # what it changes in git's rules and settings
         self.warnings: list[str] = []
         self.left: list[Path] = []  # what a removal keeps
-        self.old_script: list[Path] = []  # what still names it after a refresh
+        self.old_script: list[Path] = []  # files that still name it after a refresh
 
     def carry_out(self) -> None:
-        """One skill that cannot be read or written stops no other."""
-        job, is_library = self.job, not any(map(self._is_named, self.homes))
+        """Visit each home, then set up git. A home that fails stops no other."""
+        job = self.job
+        is_library = not any(map(self._is_named, self.homes))
         if job.mode == WIRE and job.excludes and is_library:
             self._edit_rules(exclusions.remember(job.root, job.excludes))
         for home in self.homes:
@@ -65,7 +66,9 @@ class Run:
         else:
             self._set_up_git([outcome.home for outcome in self.outcomes if outcome.learns])
         if job.mode == REFRESH and job.root.is_dir():
-            self._find_old_script((is_library and paths.root_of(job.root)) or job.root.resolve())
+            # A README or a workflow outside the library may call the script too.
+            top = paths.root_of(job.root) if is_library else None
+            self._find_old_script(top or job.root.resolve())
 
     def _is_named(self, home: Home) -> bool:
         return paths.real(home.folder) == paths.real(self.job.root)
@@ -78,6 +81,7 @@ class Run:
         return self._visit_project(home) if home.kind == PROJECT else self._visit_skill(home)
 
     def _visit_project(self, project: Home) -> Outcome:
+        """Change the addendum in the files that clients load when a run starts."""
         root, mode = project.repository, self.job.mode
         if mode == REMOVE:
             return self._change(project, REMOVE, instructions.unwire(root))
@@ -93,6 +97,7 @@ class Run:
         return self._change(project, mode if wired else WIRE, edits)
 
     def _visit_skill(self, skill: Home) -> Outcome:
+        """Change the addendum in its SKILL.md, unless there is a reason to skip it."""
         job, was_wired = self.job, wiring.is_wired(skill)
         if reason := self._reason_to_skip(skill, was_wired=was_wired):
             return Outcome(skill, SKIP, reason, learns=skill.is_installed and not skill.is_plugin)
@@ -161,12 +166,13 @@ class Run:
             self.steps.append(f"update {edit.path}")
 
     def _find_old_script(self, top: Path) -> None:
-        """A README or a workflow may call the script too, so a library's `top` is git's."""
+        """List the files below `top` that name the old script, and that no edit mends."""
         search = ("grep", "--no-index", "--exclude-standard", "-lIzF", "-e", OLD_SCRIPT)
         try:
             found = [top / name for name in git.fields(top, *search, ok=(0, 1))]
         except git.GitError as error:
-            return self.warnings.append(f"did not look for files that name {OLD_SCRIPT}: {error}")
+            self.warnings.append(f"did not look for files that name {OLD_SCRIPT}: {error}")
+            return
         edits = [edit for outcome in self.outcomes for edit in outcome.edits]
         mended = [edit.path for edit in edits if OLD_SCRIPT not in (edit.after or "")]
         skipped = {path.resolve() for path in (*mended, *self.toolkits, locations.toolkit())}

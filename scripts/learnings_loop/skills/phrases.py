@@ -32,7 +32,8 @@ _EARLIER_SENTENCES = (
     "Do not modify `SKILL.md`.",
     "Otherwise skip both.",
 )
-# Libraries reworded the first addendum freely. One that adds a word of its own says more than it.
+# Libraries reworded the first addendum freely. A sentence counts as such a rewording if it names
+# one of these files, has one of these verbs, and uses no word but these.
 _LOOP_FILE = r"[^\s`(]*(?:learnings(?:\.consolidated)?\.md|append_learning\.py)"
 _LOOP_VERBS = frozenset({"read", "consult", "append"})
 _LOOP_WORDS = _LOOP_VERBS | frozenset(
@@ -44,7 +45,7 @@ _LOOP_WORDS = _LOOP_VERBS | frozenset(
 
 
 def squeezed(text: str) -> str:
-    """A formatter may wrap the lines anew."""
+    """The text on one line, so that it compares equal however a formatter wrapped it."""
     return " ".join(text.split())
 
 

@@ -42,7 +42,7 @@ def rule_files(root: Path, homes: Sequence[Home]) -> Iterator[Path]:
 
 
 def _by_rule_folder(root: Path, homes: Sequence[Home]) -> dict[Path, list[Path]]:
-    """Rules go in the library's folder, or beside the lessons if they lie outside that."""
+    """The stores, by the folder for their rules: the library's, or one near a store outside it."""
     stores: dict[Path, list[Path]] = {}
     for home in homes:
         store, top = Path(paths.real(home.store)), paths.root_of(home.store)
@@ -83,7 +83,7 @@ def by_repository(homes: Sequence[Home]) -> dict[Path, list[Path]]:
 
 
 def lacks_driver(homes: Sequence[Home]) -> list[Path]:
-    """The clones whose attributes ask for the driver, and that have none whose files exist."""
+    """The clones that are told to use the driver, where it is not set or its files have moved."""
     lacking = []
     for top, stores in by_repository(homes).items():
         with suppress(git.GitError, ValueError):  # git refuses the clone, or a quote is open

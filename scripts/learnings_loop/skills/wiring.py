@@ -60,7 +60,7 @@ def seed_text(home: Home) -> str:
 
 
 def seeds(home: Home) -> list[Edit]:
-    """The missing files that a review writes. Once git has them, `commit -a` takes it whole."""
+    """The edits that create the files which a review writes, so that `commit -a` takes them."""
     wanted = {home.file(CONSOLIDATED): seed_text(home), home.file(REVIEWS): ""}
     return [Edit(path, None, text) for path, text in wanted.items() if not os.path.lexists(path)]
 
