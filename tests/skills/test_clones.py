@@ -107,8 +107,18 @@ def test_a_removed_worktree_takes_no_lesson_of_an_ignored_skill_that_only_it_has
     assert recalled(make_skill(work / "vendor/pdf")) == ["Kept."]
 
 
-def test_a_removed_worktree_takes_no_lesson_where_git_ignores_the_files(repo, work, skill):
-    write(work / ".gitignore", "learnings*\n")
+@pytest.mark.parametrize(
+    ("file", "rule"),
+    [
+        ("work/.gitignore", "learnings*"),
+        ("work/skills/webhooks/.gitignore", "learnings.md"),
+        ("home/.config/git/ignore", "learnings.md"),
+    ],
+)
+def test_a_removed_worktree_takes_no_lesson_where_git_ignores_the_files(
+    repo, work, skill, file, rule
+):
+    write(work.parent / file, rule + "\n")
     run("wire", skill, "--apply")
     repo.commit()
     repo.git("worktree", "add", "-q", second := work.parent / "second")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..base import paths
+from ..base import locations, paths
 from ..base.records import NamedTuple
 
 PRIVATE = "learnings"  # in the clone's git folder
@@ -103,9 +103,12 @@ def _may_be_ignored(place: Place, twin: Path) -> bool:
     lacks_seed = (twin / _SEED).exists() and not (folder / _SEED).exists()
     if lacks_seed or not twin.is_dir() or any(name.startswith(".") for name in names):
         return True
-    rule_files = [place.root / above / ".gitignore" for above in place.inside.parents]
-    rules = "".join(map(_text, [*rule_files, Path(f"{place.common}/info/exclude")]))
-    return any(name in rules for name in names)
+    above = (place.root / inside for inside in (place.inside, *place.inside.parents))
+    settings = os.environ.get("XDG_CONFIG_HOME") or locations.home() / ".config"
+    rule_files = [Path(f"{place.common}/info/exclude"), Path(settings, "git/ignore")]
+    rule_files += [parent / ".gitignore" for parent in above]
+    rules = "".join(map(_text, rule_files))
+    return any(name in rules for name in (*names, "learnings.md", "learnings*", "learnings.*"))
 
 
 @paths.remembered
