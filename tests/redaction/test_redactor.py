@@ -257,3 +257,14 @@ def test_no_secret_survives_any_punctuation(before, after, prefix, seed):
 )
 def test_zero_width_characters_hide_nothing(at, hidden, text):
     assert not leaks(text[-12:], clean(text[:at] + hidden + text[at:]).replace(hidden, ""))
+
+
+@pytest.mark.parametrize(
+    "lead", ["Pass the page token ", "Allow ssh-ed25519 ", "Inline data:image/png;base64,"]
+)
+def test_a_random_value_that_its_context_calls_public_stays(lead):
+    assert clean(lead + token("")) == lead + token("")
+
+
+def test_a_package_with_a_named_version_is_no_address():
+    assert clean("Pin netty@4.1.Final there.") == "Pin netty@4.1.Final there."

@@ -100,8 +100,7 @@ def test_a_tampered_squash_fails_until_it_is_closed_again(any_repo, fresh_clone)
     clone = fresh_clone(repo)
     [problem] = report("lesson", "verify", code=1)["problems"]
     assert f"into {squashed[:9]}, whose artifacts differ" in problem["message"]
-    run("lesson", "close", "csv", "--win", ago(1))
-    run("lesson", "verify", code=1)  # a win mends no receipt
+    run("lesson", "close", "csv", "--win", ago(1), code=1)
 
     advice = shlex.split(problem["message"].split("`")[1])
     assert squashed[:9] in run(*advice[1:-2], *GATE).stdout

@@ -25,7 +25,7 @@ from learnings_loop.skills.frontmatter import parse, quote, scalar
         ("k: [file] [flags]", "[file] [flags]"),
         ('k:\n- a\n# note\n- "b-c" # why', ["a", "b-c"]),
         ("k:\n  a:\n    b:\n      - c\n  d: e", {"a": {"b": ["c"]}, "d": "e"}),
-        ('k: {"keywords": ["a"]}', '{"keywords": ["a"]}'),
+        ('k: {"keywords": ["a"]}', {"keywords": ["a"]}),
     ],
 )
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

@@ -15,7 +15,7 @@ from pathlib import Path
 from ..base import files, jsonl, paths
 from ..base.errors import Finding, LoopError
 from ..base.jsonl import Record
-from ..extraction import catalog, creation, drafts, layouts, questions
+from ..extraction import catalog, creation, drafts, gates, layouts
 from ..ui import options, output
 
 _LIST_FLAGS = {"step": "steps", "trigger": "triggers", "verify": "verification"}
@@ -35,7 +35,7 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="GATE=SCORE:REASON",
         action="append",
         default=[],
-        help=f"1 to 5, for each of: {', '.join(questions.GATES)}",
+        help=f"1 to 5, for each of: {', '.join(gates.QUESTIONS)}",
     )
     parser.add_argument(
         "--layout", choices=list(layouts.REQUIRED_SECTIONS), default=layouts.STANDARD
@@ -67,6 +67,8 @@ def run(args: Namespace) -> int:
         lines += [f"Updated {file}." for file in updated]
     else:
         lines = [text, f"Would create {path}; add --apply."]
+    if unfilled := layouts.unfilled(draft, args.layout, today):
+        lines.append(f"Left as TODO: {', '.join(unfilled)}.")
     lines.append(f"Closest to failing: {weakest.gate} ({weakest.score}/5): {weakest.reason}")
     report |= {"created": args.apply, "path": path, "text": text}
     output.report(args.json, report, "\n".join(lines))
@@ -85,7 +87,7 @@ def _existing_skills(args: Namespace) -> list[catalog.Card]:
 def _fields(args: Namespace) -> Record:
     keys = ("name", "description", "seen", *_LIST_FLAGS.values())
     flags = {key: value for key in keys if (value := getattr(args, key))}
-    flags["gates"] = questions.from_flags(args.gate)
+    flags["gates"] = gates.from_flags(args.gate)
     return drafts.merge(args.ledger, map(_read_object, args.files), args.proposal, flags)
 
 

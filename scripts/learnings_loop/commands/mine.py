@@ -4,6 +4,7 @@ Finding nothing is a success. references/extraction.md has the decision path.
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -15,12 +16,12 @@ from ..extraction import (
     catalog,
     digest,
     failures,
+    gates,
     memories,
     outcomes,
-    questions,
     recorder,
     shared_lessons,
-    trigger_phrases,
+    triggers,
 )
 from ..redaction import clean
 from ..skills import discovery
@@ -114,23 +115,25 @@ def _history(args: Namespace, problems: list[Finding]) -> Result:
 
 
 def _outcomes(args: Namespace, problems: list[Finding]) -> Result:
-    files = args.files
-    if not files and args.all:
-        files = recorder.recorder_files()
-    elif not files and args.transcripts is None:
-        files = recorder.recorder_files()[:1]
-    recorded = list(recorder.read(files, problems))
-    if args.transcripts is not None:
-        recorded += recorder.from_transcripts(runs.recent(args.transcripts, problems=problems))
-    found = outcomes.propose(recorded, catalog.load(args.skills, problems), args.threshold)
-    report = {"outcomes": len(recorded), "proposals": [proposal._asdict() for proposal in found]}
-    return report, mine_text.outcomes(found, len(recorded))
+    past = None if args.transcripts is None else runs.recent(args.transcripts, problems=problems)
+    total = 0
+
+    def counted() -> Iterator[recorder.Outcome]:
+        nonlocal total
+        for outcome in recorder.collect(args.files, past, problems, every=args.all):
+            total += 1
+            yield outcome
+
+    found = outcomes.propose(counted(), catalog.load(args.skills, problems), args.threshold)
+    report = {"outcomes": total, "proposals": [proposal._asdict() for proposal in found]}
+    return report, mine_text.outcomes(found, total)
 
 
 def _failures(args: Namespace, problems: list[Finding]) -> Result:
     known = memories.read(args.path or Path.cwd(), problems, is_named=bool(args.path))
-    project = (paths.root_of(args.path) or args.path) if args.path else None
-    cards = catalog.load(args.skills, problems, project)
+    cards = catalog.load(
+        args.skills, problems, args.path and (paths.root_of(args.path) or args.path)
+    )
     found = failures.propose(known, cards)
     moves = shared_lessons.propose(shared_lessons.gather(catalog.skills(cards), problems))
     text = mine_text.failures(found, len(known), moves)
@@ -159,7 +162,7 @@ def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
     report = {
         "slug": brief.slug,
         "parts": [part._asdict() for part in brief.parts],
-        "gates": questions.GATES,
+        "gates": gates.QUESTIONS,
     }
     return dict(report), mine_text.brief(brief)
 
@@ -167,11 +170,11 @@ def _artifacts(args: Namespace, problems: list[Finding]) -> Result:
 def _triggers(args: Namespace, problems: list[Finding]) -> Result:
     every = catalog.require(catalog.load(args.skills, problems), args.skills)
     cards = list(catalog.by_name(every).values())[::-1]
-    since = date.today() - timedelta(trigger_phrases.DAYS)
-    recent = runs.recent(args.transcripts or [], since, problems)[: trigger_phrases.MOST_RUNS]
-    said = trigger_phrases.prompts(recent)
-    found = trigger_phrases.propose(cards, said)
-    missed = sum(len(trigger_phrases.gaps(card, said)) for card in cards)
+    since = date.today() - timedelta(triggers.DAYS)
+    recent = runs.recent(args.transcripts or [], since, problems)[: triggers.MOST_RUNS]
+    said = triggers.prompts(recent)
+    found = triggers.propose(cards, said)
+    missed = sum(len(triggers.gaps(card, said)) for card in cards)
     report: dict[str, object] = {
         "skills": [
             {"name": card.name, "triggers": [clean(trigger) for trigger in card.triggers.every]}

@@ -35,13 +35,12 @@ class Family(NamedTuple):
 
 
 def families(cards: Sequence[Card]) -> list[Family]:
-    """`cards` grouped as originals, each with its copies and translations. Most have none."""
+    """Every skill is in one family, and most are alone in theirs."""
     found: list[Family] = []
     by_clue: dict[str, list[Family]] = defaultdict(list)
     for skill in sorted(map(_profile, cards), key=_rank):
         clues = [clue for clue in (skill.name, skill.description, skill.skeleton) if clue]
-        candidates = [family for clue in clues for family in by_clue[clue][:_TRIED]]
-        for family in candidates:
+        for family in (family for clue in clues for family in by_clue[clue][:_TRIED]):
             if kind := _kinship(family.original, skill):
                 family.others.append((kind, skill.card))
                 break
@@ -52,7 +51,7 @@ def families(cards: Sequence[Card]) -> list[Family]:
     return found
 
 
-def _likeness(first: set[str], second: set[str]) -> float:
+def likeness(first: set[str], second: set[str]) -> float:
     """The share of all their words that both have."""
     return len(first & second) / max(1, len(first | second))
 
@@ -78,7 +77,7 @@ def _rank(skill: Profile) -> tuple[int, ...]:
 def _kinship(a: Profile, b: Profile) -> str | None:
     """COPY, TRANSLATION, or None for two different skills."""
     same_name, same_description = a.name == b.name, a.description == b.description
-    alike = _likeness(a.card.words, b.card.words) if len(a.card.words) >= _LEAST_WORDS else 0
+    alike = likeness(a.card.words, b.card.words) if len(a.card.words) >= _LEAST_WORDS else 0
     if same_description and alike > 0.8:
         return COPY
     if same_name and a.locales != b.locales:
@@ -86,5 +85,5 @@ def _kinship(a: Profile, b: Profile) -> str | None:
     if same_name and (same_description or alike > 0.5):
         return COPY
     code = set(a.skeleton.split())
-    has_other_prose = _likeness(a.card.words - code, b.card.words - code) < 0.2
+    has_other_prose = likeness(a.card.words - code, b.card.words - code) < 0.2
     return TRANSLATION if code and a.skeleton == b.skeleton and has_other_prose else None

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import files
-from ..base.errors import LoopError
+from ..base.errors import LoopError, Refusal
 from ..base.jsonl import Record, field, objects
 from ..base.text import visible
+from ..matching.lexicon import NUMBER_WORDS
 from ..skills import names
-from . import catalog, ledger, questions
+from . import catalog, gates, ledger
 from .catalog import Card
 from .local_paths import portable, without_citation
 
@@ -30,10 +31,10 @@ class Draft(NamedTuple):
     example: str
     lists: dict[str, list[str]]
     seen: int | None  # how often the pattern occurred
-    answers: dict[str, questions.Answer]
+    answers: dict[str, gates.Answer]
 
     @property
-    def weakest_answer(self) -> questions.Answer:
+    def weakest_answer(self) -> gates.Answer:
         return min(self.answers.values(), key=lambda answer: answer.score)
 
 
@@ -60,14 +61,22 @@ def _from_report(report: Record, name: str | None) -> Record:
 
 def _from_ledger(idea: ledger.Idea) -> Record:
     values = idea.values
-    seen = re.match(r"\d{1,9}", values.get("seen", ""))
     return {
         "name": idea.name,
         "description": values.get("lesson"),
         "when": values.get("context"),
         "evidence": [values.get("outcome"), values.get("evidence")],
-        "seen": int(seen[0]) if seen else 1,
+        # An entry written by hand has no count, but its evidence often opens with one.
+        "seen": _first_count(f"{values.get('seen', '')} {values.get('evidence', '')}") or 1,
     }
+
+
+def _first_count(text: str) -> int | None:
+    """The first number in `text`, in digits or words, that is no part of a date, path or id."""
+    for word in re.findall(r"(?<![\w./#-])(?:[a-z]+|\d{1,3}(?![\d./-]))", text.lower()):
+        if word.isdigit() or word in NUMBER_WORDS:
+            return int(NUMBER_WORDS.get(word, word))
+    return None
 
 
 def build(fields: Record, root: Path) -> Draft:
@@ -97,24 +106,39 @@ def build(fields: Record, root: Path) -> Draft:
         example=visible(example, keep="\n\t").strip("\n"),
         lists=lists,
         seen=seen,
-        answers=questions.read(field(fields, "gates")),
+        answers=gates.read(field(fields, "gates")),
     )
 
 
 def reason_to_stop(draft: Draft, cards: Sequence[Card]) -> str | None:
     """Why no skill should be created, which is a success. `cards` are those that may cover it.
 
-    A draft that fails a gate need not be complete. For any other, one error names all that
-    it lacks.
+    A draft that is turned down need not be complete. For any other, one error names all
+    that it lacks.
     """
-    if draft.answers and draft.weakest_answer.score < questions.PASS:
-        return f"it fails the gate '{draft.weakest_answer.gate}': {draft.weakest_answer.reason}"
-    if missing := _missing(draft):
-        raise LoopError("\n".join(["this draft still needs:", *missing]))
+    missing = _missing(draft)
+    reason = None
+    if not names.is_vague(draft.name) and len(draft.answers) == len(gates.QUESTIONS):
+        reason = _objection(draft, cards)
+    if reason:
+        return f"{reason}. It would also need {'; '.join(missing)}" if missing else reason
+    if missing:
+        is_declined = names.is_vague(draft.name) or len(draft.description) > LONGEST_DESCRIPTION
+        error = Refusal if is_declined else LoopError
+        raise error("\n".join(["this draft still needs:", *missing]))
+    return None
+
+
+def _objection(draft: Draft, cards: Sequence[Card]) -> str | None:
+    weakest = draft.weakest_answer
+    if weakest.score < gates.PASS:
+        return f"it fails the gate '{weakest.gate}': {weakest.reason}"
+    if draft.seen is None and _missing(draft):
+        return None  # the error asks for the count, with the rest
     if (draft.seen or 1) < 2:
         return (
-            "held: with no higher --seen N, it counts as seen only once. Keep it in the ledger, "
-            "and pass that flag here or to `learnings ledger mark` when it recurs"
+            "held: it was seen only once. Keep it in the ledger, and pass --seen N here or to "
+            "`learnings ledger mark` when it recurs"
         )
     if owner := catalog.owner(draft.name, draft.description, cards):
         return (
@@ -137,7 +161,7 @@ def _missing(draft: Draft) -> list[str]:
         missing.append(f"a --description within {LONGEST_DESCRIPTION} characters; it has {length}")
     if not draft.lists["steps"]:
         missing.append("at least one --step")
-    for gate, question in questions.GATES.items():
+    for gate, question in gates.QUESTIONS.items():
         if gate not in draft.answers:
             flag = f"--gate '{gate}=4:REASON'"
             missing.append(

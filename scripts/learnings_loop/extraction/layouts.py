@@ -44,6 +44,12 @@ def render(draft: Draft, layout: str, today: date) -> str:
     return "\n".join(["---", *head, "---", "", "\n\n".join(body), ""])
 
 
+def unfilled(draft: Draft, layout: str, today: date) -> list[str]:
+    """The headings under which `render` writes a TODO."""
+    sections = _sections(draft, layout, today)
+    return [heading for heading in REQUIRED_SECTIONS[layout] if not sections[heading]]
+
+
 def _sections(draft: Draft, layout: str, today: date) -> dict[str, str]:
     """The text under each heading, in the layout's order."""
     lists = {key: _bullets(items) for key, items in draft.lists.items()}

@@ -15,7 +15,8 @@ from . import copies
 from .catalog import Card, by_name
 
 _MOST_LINES = 500
-_OVERLAP_SCORE = 0.7  # twins for two platforms describe themselves alike, and score less
+# Twins for two platforms describe themselves alike, so below the first score bodies must agree.
+_OVERLAP_SCORE, _SUSPECT_SCORE = 0.7, 0.3
 # "See also" is no dependency, or every pair of related skills would be a cycle.
 _NEEDS = (
     r"(?i)(?<!not )\b(?:requires?|depends on|prerequisites?"
@@ -72,10 +73,9 @@ def _references(card: Card, known: dict[str, Card]) -> dict[str, int]:
     declared = (name for key in _NEED_KEYS for name in strings(card.head.get(key)))
     found = {name: 1 for name in declared if re.fullmatch(r"[a-z0-9-]+", name)}
     for number, line, _ in card.prose:
-        if "SKILL.md" in line:
-            for path, name in re.findall(_LINK, line):
-                if name in known or not os.path.exists(card.path.parent / path):
-                    found.setdefault(name, number)
+        for path, name in re.findall(_LINK, line) if "SKILL.md" in line else ():
+            if name in known or not os.path.exists(card.path.parent / path):
+                found.setdefault(name, number)
         for name in re.findall(r"`([\w-]+)`", line):
             if name in known:
                 found.setdefault(name, number)
@@ -97,7 +97,7 @@ def _needs(card: Card) -> set[str]:
 
 
 def _cycles(needs: dict[str, set[str]]) -> Iterator[list[str]]:
-    """Each cycle in `needs`. To get to the next, one link of the last is removed from `needs`."""
+    """Each cycle in `needs`, which loses one link of each."""
     while True:
         try:
             TopologicalSorter({name: sorted(needed) for name, needed in needs.items()}).prepare()
@@ -113,11 +113,12 @@ def _overlaps(cards: list[Card]) -> Iterator[Finding]:
     abouts = [" ".join([card.description or card.name, *card.triggers.keywords]) for card in cards]
     index = Index(abouts)
     for position, card in enumerate(cards):
-        alike = [
-            f"{score:.0%} like that of {cards[earlier].location}"
-            for score, earlier in index.neighbours(position, 3, later=False)
-            if score >= _OVERLAP_SCORE
-        ]
+        alike = []
+        for score, earlier in index.neighbours(position, 3, later=False):
+            other = cards[earlier]
+            is_suspect = score >= _SUSPECT_SCORE and copies.likeness(card.words, other.words) > 0.5
+            if score >= _OVERLAP_SCORE or is_suspect:
+                alike.append(f"{score:.0%} like that of {other.location}")
         if alike:
             message = f"its description is {', '.join(alike)}; merge them, or say how they differ"
             yield Finding(card.path, 1, "overlap", message)

@@ -16,7 +16,7 @@ from .recorder import Outcome
 THRESHOLD = 3
 _LEAST_RATE = 0.8
 _CONFIDENCES = ("high", "medium", "low")
-_MOST_TASKS = 30  # of one group, from which its keywords are taken
+_MOST_TASKS = 30  # kept for each group
 # These come with Claude Code or Codex and take any task, so their use shows no pattern.
 _BUILT_IN_AGENTS = frozenset(
     """general-purpose explore plan bash claude fork claude-code-guide statusline-setup
@@ -41,49 +41,62 @@ class Success(NamedTuple):
     evidence: list[str]
 
 
+class _Tally:
+    """The outcomes of one agent type with one skill."""
+
+    def __init__(self) -> None:
+        self.successes = 0
+        self.judged_successes = 0  # leaves out the sub-agents that merely finished
+        self.failures = 0
+        self.tasks: dict[str, Outcome] = {}  # a success for each distinct description
+
+    def add(self, outcome: Outcome) -> None:
+        if not outcome.succeeded:
+            self.failures += 1
+            return
+        self.successes += 1
+        if outcome.is_judged:
+            self.judged_successes += 1
+        if outcome.description and len(self.tasks) < _MOST_TASKS:
+            task = " ".join(outcome.description.lower().split()).rstrip(".")
+            self.tasks.setdefault(task, outcome)
+
+    @property
+    def rate(self) -> float:
+        return self.successes / (self.successes + self.failures)
+
+    @property
+    def confidence(self) -> str:
+        if self.judged_successes >= 10 and self.rate >= 0.9:
+            return "high"
+        if self.judged_successes >= 6 and self.rate >= 0.85:
+            return "medium"
+        return "low"
+
+
 def propose(
     outcomes: Iterable[Outcome], cards: Sequence[Card], threshold: int = THRESHOLD
 ) -> list[Success]:
     """The groups with `threshold` successes or more, the surest first."""
-    groups: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
+    tallies: dict[tuple[str, str], _Tally] = defaultdict(_Tally)
     for outcome in outcomes:
         agent, skill = outcome.agent_type.lower(), outcome.skill.lower()
         if skill or agent not in _BUILT_IN_AGENTS:
-            groups[agent, skill].append(outcome)
-    found = []
-    for group in groups.values():
-        successes = [outcome for outcome in group if outcome.succeeded]
-        is_reliable = len(successes) >= threshold and len(successes) / len(group) >= _LEAST_RATE
-        if is_reliable and len(_distinct_tasks(successes)) > 1:
-            found.append(_proposal(successes, len(group), cards))
+            tallies[agent, skill].add(outcome)
+    found = [
+        _success(tally, cards)
+        for tally in tallies.values()
+        if tally.successes >= threshold and len(tally.tasks) > 1 and tally.rate >= _LEAST_RATE
+    ]
     return sorted(found, key=_rank)
-
-
-def _distinct_tasks(successes: list[Outcome]) -> list[Outcome]:
-    """The first success with each description."""
-    tasks: dict[str, Outcome] = {}
-    for outcome in successes:
-        if task := " ".join(outcome.description.lower().split()).rstrip("."):
-            tasks.setdefault(task, outcome)
-    return list(tasks.values())[:_MOST_TASKS]
-
-
-def _confidence(successes: list[Outcome], rate: float) -> str:
-    judged = sum(outcome.is_judged for outcome in successes)
-    if judged >= 10 and rate >= 0.9:
-        return "high"
-    if judged >= 6 and rate >= 0.85:
-        return "medium"
-    return "low"
 
 
 def _rank(success: Success) -> tuple[int, int, float, str]:
     return _CONFIDENCES.index(success.confidence), -success.successes, -success.rate, success.name
 
 
-def _proposal(successes: list[Outcome], total: int, cards: Sequence[Card]) -> Success:
-    """Strengthen the skill that one group used or is about, or else create one."""
-    tasks, rate = _distinct_tasks(successes), len(successes) / total
+def _success(tally: _Tally, cards: Sequence[Card]) -> Success:
+    tasks = list(tally.tasks.values())
     agent, skill = clean(tasks[0].agent_type), clean(tasks[0].skill)
     descriptions = [" ".join(clean(task.description[:2000]).split())[:200] for task in tasks]
     shared = subjects.common_words(descriptions) or subjects.common_words(descriptions, least=1)
@@ -96,10 +109,10 @@ def _proposal(successes: list[Outcome], total: int, cards: Sequence[Card]) -> Su
         name=owner.name if owner else new_name,
         agent_type=agent,
         skill=skill,
-        successes=len(successes),
-        failures=total - len(successes),
-        rate=round(rate, 3),
-        confidence=_confidence(successes, rate),
+        successes=tally.successes,
+        failures=tally.failures,
+        rate=round(tally.rate, 3),
+        confidence=tally.confidence,
         action="strengthen" if owner else "create",
         owner=str(owner.location) if owner else None,
         overlap=[card.name for card in overlap],

@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +18,7 @@ from ..clients.transcripts import events
 from ..clients.transcripts.runs import Run
 
 _FILE_NAMES = ".claude-task-outcomes-*"
-# After damage, reading resumes at a line that opens an object.
-_RECORD_START = r"(?m)^(?=\{)|(?<=\}\n)(?=[ \t]+\{)"
+_MOST_LINES = 1000  # of one record
 _DECODER = json.JSONDecoder()
 
 
@@ -44,9 +42,16 @@ def _is_own(path: Path) -> bool:
     return not hasattr(os, "getuid") or path.stat().st_uid == os.getuid()
 
 
-def from_transcripts(runs: Iterable[Run]) -> Iterator[Outcome]:
-    """An outcome for each sub-agent that ended in `runs`."""
-    for run in runs:
+def collect(
+    paths: Sequence[Path], runs: Iterable[Run] | None, problems: list[Finding], *, every: bool
+) -> Iterator[Outcome]:
+    """The outcomes in `paths` and `runs`. With neither, those of the newest recorder file."""
+    if not paths and every:
+        paths = recorder_files()
+    elif not paths and runs is None:
+        paths = recorder_files()[:1]
+    yield from read(paths, problems)
+    for run in runs or ():
         for event in run.events():
             if event.kind == events.OUTCOME:
                 task, source = event.text, str(run.path)
@@ -58,23 +63,34 @@ def from_transcripts(runs: Iterable[Run]) -> Iterator[Outcome]:
 def read(paths: Iterable[Path], problems: list[Finding]) -> Iterator[Outcome]:
     """The outcomes in recorder files, which may be pretty-printed, or start in mid-object."""
     for path in paths:
-        line = 1
-        # The recorder cuts descriptions at 80 bytes, even inside a character.
-        for chunk in re.split(_RECORD_START, path.read_text("utf-8-sig", errors="replace")):
-            rest = chunk
+        for line, text in _chunks(path):
             try:
-                while rest := rest.lstrip(" \t\n,"):
-                    record, end = _DECODER.raw_decode(rest)
+                while text := text.lstrip(" \t\r\n,"):
+                    record, end = _DECODER.raw_decode(text)
                     yield _outcome(record, f"{path}:{line}")
-                    rest = rest[end:]
+                    text = text[end:]
             except (ValueError, RecursionError):
                 message = "not a whole outcome record; skipped"
                 problems.append(Finding(path, line, "damaged", message))
-            line += chunk.count("\n")
+
+
+def _chunks(path: Path) -> Iterator[tuple[int, str]]:
+    """The file's text, cut where a record starts, with the number of each part's first line."""
+    start = 1
+    lines: list[str] = []
+    # The recorder cuts descriptions at 80 bytes, even inside a character.
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            follows_record = bool(lines) and lines[-1].endswith("}\n")
+            if line.startswith("{") or (follows_record and line.lstrip().startswith("{")):
+                yield start, "".join(lines)
+                start, lines = number, []
+            if len(lines) < _MOST_LINES:
+                lines.append(line)
+    yield start, "".join(lines)
 
 
 def _outcome(record: object, source: str) -> Outcome:
-    """The outcome that a record gives. A ValueError says that it gives none."""
     if not isinstance(record, dict):
         raise ValueError("not an object")
     result = string(record, "outcome").strip().lower()

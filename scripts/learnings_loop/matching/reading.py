@@ -15,6 +15,7 @@ from .words import is_cjk, respelled
 PAUSE = ","  # stands for any punctuation between clauses
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "not", "dont": "not"}
 _SUFFIXES = {"n't": " not", "'re": "", "'ve": "", "'ll": ""}
+_CONNECTIVES = frozenset("because since as so or otherwise but if when unless not".split())
 # A remark on the sighting, as in "Confirmed again:" or "(hit this in the importer too)".
 _LABELS = ("note", "reminder", "tip", "lesson", "important", "gotcha", "confirmed", "still true")
 _MET = r"(?:seen|saw|hit|bit|bitten|happened|(?:re)?confirmed|worked)(?: this| it| us)?"
@@ -78,7 +79,11 @@ def _split(chunk: str) -> tuple[str, tuple[str, ...]]:
         return "", (PAUSE,)
     word = chunk
     if any(map(str.isalnum, chunk)):  # signs that stand alone, such as `..` or `!`, are code
-        word = chunk.lstrip("(\"'“‘").rstrip(").,;:!\"'”’")
+        word = chunk.lstrip("(\"'“‘").rstrip(".,;:!\"'”’")
+        if word.count(")") > word.count("("):
+            word = word.removesuffix(")").rstrip(".,;:!\"'”’")
+        if word.startswith("**") and word.strip("*").isalpha():
+            word = word.strip("*")
         word = word.removesuffix("'s")  # "is" and "of" are fillers too
     spelled = word
     if word[:1].isalpha() and word.replace("-", "").replace("'", "").isalpha():
@@ -129,11 +134,11 @@ def _has_in_order(words: Sequence[str], wanted: Sequence[str]) -> bool:
 
 def _without_pauses(words: Sequence[str]) -> list[str]:
     """Drop the pauses, but not one that ends a negation: "do not commit, push"."""
-    kept, is_negated = [], False
-    for position, word in enumerate(words, 1):
-        if word != PAUSE or (is_negated and position < len(words)):
+    kept, negated = [], False
+    for word, following in zip(words, [*words[1:], None]):
+        if word != PAUSE or (negated and following and following not in _CONNECTIVES):
             kept.append(word)
-        is_negated = word in NEGATIONS or (is_negated and word != PAUSE)
+        negated = word in NEGATIONS or (negated and word != PAUSE and word not in _CONNECTIVES)
     return kept
 
 

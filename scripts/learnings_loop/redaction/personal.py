@@ -53,7 +53,8 @@ def _emails(text: str) -> Iterator[Span]:
             continue
         is_ssh_algorithm = domain in ("openssh.com", "libssh.org") and "-" in name
         is_url_login = re.search(r"://(?:[^\s/]*:)?$", before.removesuffix(name))
-        if not (is_ssh_algorithm or is_url_login):
+        is_package_version = re.match(r"\d+\.(?:\d|x\b)", domain)
+        if not (is_ssh_algorithm or is_url_login or is_package_version):
             yield match.start() - len(name), match.end(), EMAIL
 
 

@@ -177,6 +177,9 @@ def is_password_like(word: str) -> bool:
 
 def _is_mixed(word: str) -> bool:
     """Tell whether `word` mixes letters with digits or symbols, or is a jumble of letters."""
+    if word.isalpha():
+        is_word = (len(word) < 12 and word[1:].islower()) or "PASSWORD" in word
+        return not is_word and randomness(word) >= 5
     has_letters, has_digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
     if has_letters and set(word).isdisjoint("/=(") and re.search(r"\w[!#%*^+$&?@~]+\w", word):
         return has_digits or word != word.lower()

@@ -132,14 +132,15 @@ def _context(before: str) -> str:
     """What the nearest telling word in `before` calls the value: _PUBLIC, _SECRET or ""."""
     if before.rstrip("\"' ,:/").endswith(("TOKEN]", "KEY]")):  # the other half of a pair
         return _SECRET
+    if before.endswith(";base64,") and "data:image/" in before:
+        return _PUBLIC
     words = shapes.name_words(re.sub(r"\[REDACTED[A-Z-]*\]", " ", before))[-8:]
-    previous_and_word = list(zip(["", *words], words))
-    for distance, (previous, word) in enumerate(reversed(previous_and_word)):
-        if word in ("key", "keys") and previous in PLAIN_KEYS:
-            return _PUBLIC
+    for distance, (previous, word) in enumerate(reversed(list(zip(["", *words], words)))):
         if word in _SECRET_WORDS or (word == "hash" and previous in ("password", "nt", "ntlm")):
-            return _SECRET
-        if word in _PUBLIC_WORDS:
+            is_plain_key = word.startswith("key") and previous in PLAIN_KEYS
+            is_page_token = word == "token" and previous in ("page", "continuation")
+            return _PUBLIC if is_plain_key or is_page_token else _SECRET
+        if word in _PUBLIC_WORDS or (word in ("rsa", "ed") and "ssh" in words):
             is_near = distance == 0 or (distance == 1 and words[-1] in ("is", "was", "of", "to"))
             return _PUBLIC if is_near else ""
     return ""

@@ -11,9 +11,7 @@ from typing import NamedTuple
 from ..base import git, lookup
 from ..base.errors import Refusal
 from ..base.locks import locked
-from . import commits, edits, log, receipts, runner
-
-_TO_RUN_A_GATE = "to run a gate, add `-- COMMAND`"
+from . import commits, edits, log, receipts, runner, verify
 
 
 class Closed(NamedTuple):
@@ -37,13 +35,12 @@ def close(
     if win and not incident.day <= win <= today:
         raise Refusal(f"invalid date {win}: a win falls between its lesson and today")
     success = f"WIN {win}" if win else log.PASSED
-    if win and not command:
-        if not (incident.closed and incident.fix):
-            raise Refusal(f"{incident.key} has no passed gate to win on; {_TO_RUN_A_GATE}")
+    if not command and (win or incident.closed):
+        if not (win and incident.fix and verify.is_proven(path, incident, today)):
+            state = "has no passed gate to win on" if win else "is closed already"
+            raise Refusal(f"{incident.key} {state}; to run a gate, add `-- COMMAND`")
         edits.mark(path, incident.key, incident.fix, success, today)
         return Closed(incident.key, incident.fix, success, None)
-    if incident.closed and not command:
-        raise Refusal(f"{incident.key} is closed already; {_TO_RUN_A_GATE}")
     commit, artifacts = _fix(root, path, incident.key, fix)
     if not command:
         edits.mark(path, incident.key, commit, log.PENDING, today)

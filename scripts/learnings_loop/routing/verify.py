@@ -57,6 +57,13 @@ def verify(path: Path, ref: str, today: date) -> Verified:
     return Verified(len(records), problems)
 
 
+def is_proven(path: Path, incident: Incident, today: date) -> bool:
+    """Tell whether one incident is closed by a receipt that verifies."""
+    prefix = lookup.normal(incident.key) + ":"
+    messages = [lookup.normal(problem.message) for problem in verify(path, "HEAD", today).problems]
+    return incident.closed and not any(message.startswith(prefix) for message in messages)
+
+
 class _Checker:
     """Checks receipts against one history, about which git is asked once."""
 

@@ -207,12 +207,23 @@ def _is_item(text: str) -> bool:
 
 
 def _inline(text: str) -> Value:
-    """A flat `[list]`, or else a scalar. A `{map}` stays text."""
+    """A `{map}` that is valid JSON, a flat `[list]`, or else a scalar."""
+    if text.startswith("{"):
+        try:
+            return _as_strings(json.loads(text))
+        except (ValueError, RecursionError):
+            return text
     if flow := re.fullmatch(r"\[(.*)\](?:\s+#[^\]]*)?", text):
         items = re.findall(rf"\s*({QUOTED}|[^,]+)", flow[1])
         if not any("]" in item and item[0] not in "\"'" for item in items):
             return [_scalar(item.strip()) for item in items if item.strip()]
     return _scalar(text)
+
+
+def _as_strings(value: object) -> Value:
+    if isinstance(value, dict):
+        return {str(key).lower(): _as_strings(item) for key, item in value.items()}
+    return [_as_strings(item) for item in value] if isinstance(value, list) else str(value)
 
 
 def _scalar(text: str) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 from ..extraction.artifacts import FOLDER, Brief
 from ..extraction.catalog import Card
 from ..extraction.failures import EXTEND, NEW_SKILL, RULE, TITLE, Cause
+from ..extraction.gates import QUESTIONS
 from ..extraction.outcomes import Success
-from ..extraction.questions import GATES
 from ..extraction.shared_lessons import Move
-from ..extraction.trigger_phrases import Phrase
+from ..extraction.triggers import Phrase
 from ..redaction import clean
 from ..skills.frontmatter import quote
 from .output import count, invocation, path, quoted
@@ -76,7 +76,7 @@ def brief(found: Brief) -> str:
         blocks.append(f"## {part.kind}: {part.source}{' (cut)' if part.cut else ''}")
         blocks.append("\n".join(f"> {line}".rstrip() for line in part.text.split("\n")))
     blocks.append("## Gates")
-    blocks.append("\n".join(f"- {gate}: {question}" for gate, question in GATES.items()))
+    blocks.append("\n".join(f"- {gate}: {question}" for gate, question in QUESTIONS.items()))
     blocks.append("If one fails, stop: no skill created is a success. Else run `learnings draft`.")
     return "\n\n".join(blocks)
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import Run
-from ..matching.words import SKIPPED, content_words, fold
+from ..matching.words import SKIPPED, content_words, fold, keywords
 from ..redaction import clean
 from .catalog import Card
 
@@ -98,10 +97,11 @@ def _ranked(card: Card, said: Sequence[Prompt]) -> list[tuple[float, str, list[P
         # One word from one run is as likely the task's detail as its kind.
         is_accident = len(_telling_words(phrase)) < 2 and runs < 2
         misfires = share <= 0.5 or not set(led_to) <= {None, card.name}
-        if caught and not is_accident and not misfires:
+        if caught and not is_accident and not misfires:  # so its score is over 2
+            is_off_topic = keywords(phrase).isdisjoint(card.keywords)
             score = min(runs, 3) + 2 * share + 1 - len(phrase) / _LONGEST
-            found.append((score, phrase, caught))
-    return sorted(found, key=itemgetter(0), reverse=True)
+            found.append((-score, is_off_topic, phrase, caught))
+    return [(-negated, phrase, caught) for negated, _, phrase, caught in sorted(found)]
 
 
 def _phrases(text: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..base.jsonl import Record, field, string
 from ..redaction import clean
 
-GATES = {
+QUESTIONS = {
     "general": "Would it help in another project with a like problem?",
     "non-obvious": "Would a competent developer miss it unless told?",
     "steps": "Can it be written as steps, with a clear moment to use them?",
@@ -33,7 +33,7 @@ def read(given: Record) -> dict[str, Answer]:
     """The answers that have a score from 1 to 5 and a reason, by their gate."""
     given = {gate.lower().replace("_", "-"): answer for gate, answer in given.items()}
     answers = {}
-    for gate in GATES:
+    for gate in QUESTIONS:
         answer = field(given, gate)
         score, reason = answer.get("score"), string(answer, "reason")
         if type(score) is int and 1 <= score <= 5 and reason.strip():
