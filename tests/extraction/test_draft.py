@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from learnings_loop.extraction.local_paths import portable
 from learnings_loop.skills import frontmatter
 from tests.extraction.test_mine import recorded
 from tests.support import make_skill, read, report, run, snapshot, token, write
@@ -258,3 +259,19 @@ def test_check_on_a_library(work):
     write(work / "bad/SKILL.md", b"\xff")
     found = sorted(finding["code"] for finding in report("check", work, code=1)["findings"])
     assert found == ["cycle", "deprecated", "missing", "overlap", "oversized", "unreadable"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("D:/work/acme/rows.csv", "rows.csv"),
+        ("/media/disk/acme/rows.csv", "rows.csv"),
+        ("file:///mnt/nas/acme/rows.csv", "rows.csv"),
+        ("file:///Users/casey/notes.md", "~/notes.md"),
+        (r"\\nas01\acme\rows.csv", "rows.csv"),
+        ("PATH=/usr/bin:/mnt/acme/tools", "PATH=/usr/bin:tools"),
+        ("https://example.com/mnt/rows.csv", "https://example.com/mnt/rows.csv"),
+    ],
+)
+def test_a_local_path_stays_out_however_it_is_spelled(typed, written, work):
+    assert portable(f"Load {typed} first.", work) == f"Load {written} first."

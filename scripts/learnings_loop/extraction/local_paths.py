@@ -9,12 +9,12 @@ from ..redaction import clean
 
 _PATH_START = r"(?<![\w./\\~})])"
 # The group is the path's first two names.
-_ABSOLUTE = r"((?:[A-Za-z]:\\|/)[\w.-]+[/\\][\w.-]+)[^\s\"'`()<>,;]*"
+_ABSOLUTE = r"((?:[A-Za-z]:[/\\]|\\\\|/)[\w.-]+[/\\][\w.$-]+)(?:(?!:/)[^\s\"'`()<>,;])*"
 _ANY_HOME = r"(?:(?:[A-Za-z]:)?[\w/\\]*[/\\](?i:home|users)[/\\]+\[REDACTED-USER\]|/root(?=/))"
 _SYSTEM_FOLDER = r"/(?:bin|dev|etc|lib|lib64|opt|proc|run|sbin|sys|usr|var(?!/folders))/"
 _WORK_FOLDER = (  # where people keep their own files, on whichever machine the text was written
-    r"[A-Za-z]:\\(?!(?i:windows|program))|/(?:mnt|Volumes|private|var/folders|srv|workspaces?)/"
-    r"|/tmp/[^/]+/"
+    r"[A-Za-z]:[/\\](?!(?i:windows|program))|\\\\|/tmp/[^/]+/"
+    r"|/(?:media|mnt|Volumes|private|var/folders|srv|workspaces?)/"
 )
 # `mine` ends a piece of evidence with the file that it came from, in brackets.
 _CITATION = (
@@ -29,9 +29,10 @@ def portable(text: str, root: Path) -> str:
     Any other local path keeps only its last name, unless every system has it.
     """
     home = locations.home()
+    text = re.sub(r"file://(?:/(?=[A-Za-z]:)|(?=/))", "", text)
     if root not in (home, *home.parents):
         for spelled in (str(root), clean(str(root))):  # a ledger's text is redacted already
-            text = re.sub(rf"(?:file://|{_PATH_START}){re.escape(spelled)}[/\\](?=[\w.])", "", text)
+            text = re.sub(rf"{_PATH_START}{re.escape(spelled)}[/\\](?=[\w.])", "", text)
             text = _replace_folder(text, spelled, ".")
     text = clean(_replace_folder(text, str(home), "~"))
     text = re.sub(_PATH_START + _ANY_HOME, "~", text)
