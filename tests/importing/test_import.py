@@ -236,6 +236,16 @@ def test_a_converted_bullet_is_found_by_its_old_id(skill):
     assert recalled(skill) == []
 
 
+@pytest.mark.parametrize("heading", ["Never do these:", "C# tips\n-------"])
+def test_a_conversion_keeps_a_heading_whole_and_no_more(skill, heading):
+    bullets = "- By a model. (auto)\n- [2025-03-01] Skip hooks.\n"
+    own = write(skill / "learnings.md", f"# Notes\n\n# Mistakes to Avoid\n\n{heading}\n{bullets}")
+    before = {entry.words for entry in parse(own, read(own)).entries}
+    assert bring(skill, own)["converted"]
+    assert {entry.words for entry in parse(own, read(own)).entries} == before
+    run("audit", skill)
+
+
 def test_bad_input_is_refused_and_nothing_is_written(work, skill, monkeypatch):
     good = write(work / "good.md", "- One.\n- Two.\n")
     local = lessons(skill, (1, "Private."), name="learnings.local.md")

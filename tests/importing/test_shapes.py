@@ -107,6 +107,20 @@ SHAPES = {
         "## Uploads fail in parallel\n### Symptoms\n- Rare\n### Fix\nSplit the folder.\n",
         ["Uploads fail in parallel - Symptoms: - Rare - Fix: Split the folder."],
     ),
+    "lessons between rules, of which the first is no frontmatter": (
+        "---\nProblem: Stale.\nFix: Purge.\n---\nProblem: Slow.\nFix: Cache.\n---\n"
+        "Problem: Lost.\nFix: Retry.\n",
+        ["Fix: Purge. - Problem: Stale.", "Fix: Cache.", "Fix: Retry."],
+    ),
+    "a sentence over a list, among lessons": (
+        "## Ports\nRead them.\n## Keys\nThey expire.\n"
+        "## Roles take a while to arrive\n- Wait\n- Retry\n",
+        ["Ports", "Keys", "Roles take a while to arrive - Wait - Retry"],
+    ),
+    "a sentence over a list with a lead-in": (
+        "## What to check before a release\nAlways:\n- Tag it\n- Sign it\n",
+        ["Always: Tag it", "Always: Sign it"],
+    ),
     "a fence left open": (
         "## Ports\nRead it.\n```sh\nss -l\n\n## Keys\nThey expire.\n",
         ["Ports - Read it. ```sh ss -l", "Keys - They expire."],

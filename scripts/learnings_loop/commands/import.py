@@ -57,11 +57,12 @@ def run(args: Namespace) -> int:
     if not home.stored():
         writing.require_skill(home)
     texts, passed_over = _load(args.files)
-    reader = Reader(args.unit, args.under, args.field, {path.resolve() for path in texts})
+    paths = {path.resolve() for path in texts}
+    reader = Reader(args.unit, args.under, args.field, section, date.today(), paths)
     with writing.opened(home, write=args.apply) as memory:
-        changes, arrivals, skipped = intake.plan(
-            resolve(memory), reader, texts, section, date.today()
-        )
+        if memory.damage:  # it may hide what the home has, or what a person erased
+            raise LoopError(str(memory.damage[0]))
+        changes, arrivals, skipped = intake.plan(resolve(memory), reader, texts)
         if args.under and not reader.counts["file"]:
             raise LoopError(f"no Markdown heading has the words '{args.under}'; check --under")
         if args.apply:
@@ -78,12 +79,7 @@ def run(args: Namespace) -> int:
     _list(arrivals, skipped)
     done = "imported" if args.apply else "to import"
     output.say(f"{count(len(arrivals), 'lesson')} {done}, {len(skipped)} skipped.")
-    if long := sum(len(arrival.entry.text) > MAX_LENGTH for arrival in arrivals):
-        output.say(f"Over {MAX_LENGTH} characters: {long}. They stay whole; reword them in review.")
-    if archived := sum(arrival.entry.role == ARCHIVE for arrival in arrivals):
-        output.say(f"No room under the cap for {archived}: a query finds them in {ARCHIVE}.")
-    if kinds := ", ".join(sorted(reader.redacted)).lower():
-        output.say(f"Masked: {kinds}. The source or git may still hold a secret; rotate it.")
+    _remark(arrivals, reader)
     if is_converted:
         output.say(f"{RAW} {'is' if args.apply else 'will be'} converted, keeping what is skipped.")
     if not args.apply:
@@ -123,15 +119,20 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
+def _units(reader: Reader) -> dict[str, int]:
+    """How many lessons each unit would give, if any."""
+    return {unit: number for unit, number in reader.counts.items() if number}
+
+
 def _json(arrivals: list[Arrival], skipped: list[Found], reader: Reader) -> dict[str, object]:
-    entries = [
-        output.entry_json(entry) | {"source": {"file": at.file, "line": at.line}, "dated_by": by}
-        for entry, _, at, by in arrivals
-    ]
+    entries = []
+    for entry, _, source, dated_by in arrivals:
+        origin = {"file": source.file, "line": source.line}
+        entries.append(output.entry_json(entry) | {"source": origin, "dated_by": dated_by})
     return {
         "entries": entries,
         "skipped": [dict(zip(("file", "line", "end", "reason"), place)) for place in skipped],
-        "units": +reader.counts,  # without those that give no lesson
+        "units": _units(reader),
         "redacted": sorted(reader.redacted),
     }
 
@@ -147,6 +148,16 @@ def _list(arrivals: list[Arrival], skipped: list[Found]) -> None:
         output.say(f"skipped {output.path(file)}:{lines}: {reason}", "yellow")
 
 
+def _remark(arrivals: list[Arrival], reader: Reader) -> None:
+    """Say how many lessons are long or archived, and what was masked."""
+    if long := sum(len(arrival.entry.text) > MAX_LENGTH for arrival in arrivals):
+        output.say(f"Over {MAX_LENGTH} characters: {long}. They stay whole; reword them in review.")
+    if archived := sum(arrival.entry.role == ARCHIVE for arrival in arrivals):
+        output.say(f"No room under the cap for {archived}: a query finds them in {ARCHIVE}.")
+    if kinds := ", ".join(sorted(reader.redacted)).lower():
+        output.say(f"Masked: {kinds}. The source or git may still hold a secret; rotate it.")
+
+
 def _advise(reader: Reader, named: dict[Path, str]) -> None:
     """End a preview with the other ways to import the files that were `named`."""
     for path, text in named.items():
@@ -155,7 +166,7 @@ def _advise(reader: Reader, named: dict[Path, str]) -> None:
             output.say(
                 f"{output.path(path)} is an index. For its notes, import its folder: {folder}"
             )
-    if counts := +reader.counts:
+    if counts := _units(reader):
         ways = (f"as {_PLURALS.get(unit, unit)}: {number}" for unit, number in counts.items())
         output.say("If the cut is wrong, say what one lesson is with --unit. Each unit would give:")
         output.say(f"  {'; '.join(ways)}")

@@ -1,12 +1,9 @@
 """Take a home's own learnings.md apart: its entries stay, and its other text is imported."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from datetime import date
 
 from ...base.errors import Refusal
-from ...base.markdown import CODE
+from ...base.markdown import CODE, HEADING
 from ...model.lesson import Lessons
 from ...storage import editing, sections
 from ...storage.canonical import Renamed, Tidied, tidy
@@ -17,9 +14,7 @@ from . import vocabulary
 from .sources import Found, Reader
 
 
-def convert(
-    file: LessonFile, lessons: Lessons, reader: Reader, section: str, today: date
-) -> tuple[list[Found], Tidied]:
+def convert(file: LessonFile, lessons: Lessons, reader: Reader) -> tuple[list[Found], Tidied]:
     """The lessons in its other text, and the file without them. Skipped text goes in a fence."""
     editing.refuse_if_damaged(file)
     cleaned = parse(file.path, shown_lines(file.document.text))
@@ -43,30 +38,27 @@ def convert(
     rest = parse(file.path, editing.remove(file, [(number - 1, number) for number in gone]))
     skipped = _numbers(place for place in found if place.reason) - settled - _numbers(entries)
     rest = _with_fence(rest, [lines[number].rstrip() for number in sorted(skipped)])
-    added, renamed = _completed(file, section, today, set(entries) - set(staying))
-    after = parse(file.path, editing.insert(rest, added))
+    after, dated = _completed(rest, file, set(entries) - set(staying), reader)
     if sorted(entry.text for entry in after.entries) != sorted(entry.text for entry in entries):
         raise Refusal(f"{file.path}: an entry would not read the same afterwards; run tidy first")
     after, masked = tidy(after)
-    return found, Tidied(after, renamed + masked)
+    return found, Tidied(after, dated + masked)
 
 
-def _completed(
-    file: LessonFile, section: str, today: date, entries: set[Entry]
-) -> tuple[editing.Additions, Renamed]:
-    """The bullets of `entries` with a date and under a section, and what each entry becomes."""
+def _completed(rest: LessonFile, file: LessonFile, lacking: set[Entry], reader: Reader) -> Tidied:
+    """`rest` with the `lacking` entries of `file`, each now with a date and under a section."""
     added: dict[editing.Titles, list[list[str]]] = {}
     renamed: Renamed = []
-    for entry in sorted(entries, key=lambda entry: entry.line):
+    for entry in sorted(lacking, key=lambda entry: entry.line):
         bullet = editing.outdented(file.lines_of(entry.line - 1, entry.end))
         if not (entry.date and has_date(bullet[0])):
-            bullet[0] = render(entry.date or today, bullet[0][1:].lstrip())
-        chosen = entry.section or vocabulary.section(entry.heading)[0] or section
-        place = (chosen,) if vocabulary.is_generic(entry.heading) else (chosen, entry.heading)
+            bullet[0] = render(entry.date or reader.today, bullet[0][1:].lstrip())
+        section = entry.section or vocabulary.section(entry.heading)[0] or reader.section
+        place = (section,) if vocabulary.is_generic(entry.heading) else (section, entry.heading)
         added.setdefault(place, []).append(bullet)
         again = parse(file.path, editing.as_text(place, bullet)).entries
         renamed += [(entry, new) for new in again]
-    return added, renamed
+    return Tidied(parse(file.path, editing.insert(rest, added)), renamed)
 
 
 def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
@@ -76,7 +68,7 @@ def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
     return is_known or has_date(bullet) or entry.text != entry.body
 
 
-def _numbers(spans: Iterable[Entry | Found]) -> set[int]:
+def _numbers(spans: Iterable["Entry | Found"]) -> set[int]:
     return {number for span in spans for number in range(span.line, span.end + 1)}
 
 
@@ -92,11 +84,12 @@ def _remarks(file: LessonFile) -> Iterator[int]:
 
 
 def _headings(file: LessonFile, entries: Iterable[Entry]) -> set[int]:
-    """The lines of the file's title, of its sections' headings and of those above `entries`."""
+    """The lines, underlines too, of the title, of the sections and of headings above `entries`."""
     used = {(), *(entry.place[:depth] for entry in entries for depth in range(1, 7))}
     used |= {(name,) for name in (*sections.ALL, sections.FILTER)}
-    starts = {at + 1 for at, place in file.places.items() if place.titles in used}
-    return starts | {number + 1 for number in starts if "#" not in file.document.lines[number - 1]}
+    starts = {at for at, place in file.places.items() if place.titles in used}
+    headed = {at for at, kind in enumerate(file.document.kinds) if kind == HEADING}
+    return {at + 1 for at in headed if at in starts or (at - 1 in starts and at not in file.places)}
 
 
 def _with_fence(file: LessonFile, skipped: list[str]) -> LessonFile:

@@ -17,9 +17,8 @@ IN_AN_ID = re.compile(r"(?<![\w.])(20\d\d)([01]\d)([0-3]\d)(?![^\W_])")  # LRN-2
 class FirstDate:
     """Keeps the first date of a lesson that is certain. Any other stays in the text."""
 
-    def __init__(self) -> None:
-        self.day: date | None = None
-        self.doubt = ""  # why a date was not used
+    day: date | None = None
+    doubt = ""  # why a date was not used
 
     def take(self, text: str, found: re.Match[str] | None) -> str:
         """`text`, less the date that was found in it if that is the lesson's."""
@@ -34,13 +33,14 @@ class FirstDate:
         return _without(text, found) if day == self.day else text
 
     def take_from_title(self, title: str) -> str:
-        """A date in the middle of a title is used, and stays there too."""
+        """`title` without its date. One in the middle is used, and stays there too."""
         found = DATE.search(title)
         shorter = self.take(title, found)
         return shorter if found and (set_off(title) or not words(title[found.end() :])) else title
 
 
 def leading(text: str) -> re.Match[str] | None:
+    """The date that opens `text`, behind any brackets or emphasis."""
     return DATE.match(text, len(text) - len(text.lstrip("*_[(` ")))
 
 
@@ -51,13 +51,16 @@ def is_day(text: str) -> bool:
 
 def set_off(text: str) -> re.Match[str] | None:
     """The date at the start of a line, or in brackets at its end or beside its bold title."""
-    for found in () if leading(text) else DATE.finditer(text):
-        before, after = text[: found.start()][-12:], text[found.end() : found.end() + 9]
-        is_bracketed = re.search(r"(?i)[(\[](?:added |learned )?$", before) and after[:1] in ")]"
-        is_titled = after[1:].startswith((":", "**")) or before.rstrip("([ ").endswith("**")
-        if is_bracketed and (is_titled or not words(after)):
-            return found
-    return leading(text)
+    if found := leading(text):
+        return found
+    for found in DATE.finditer(text):
+        start, end = found.span()  # only a few characters around it are read, for linear time
+        before, after = text[max(start - 12, 0) : start], text[end : end + 9]
+        if re.search(r"(?i)[(\[](?:added |learned )?$", before) and re.match(r"[])]|$", after):
+            is_by_title = after.startswith((":", "**"), 1) or before.rstrip("([ ").endswith("**")
+            if is_by_title or not words(after):
+                return found
+    return None
 
 
 def _without(text: str, found: re.Match[str]) -> str:

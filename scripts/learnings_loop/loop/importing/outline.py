@@ -1,9 +1,7 @@
 """A text as blocks: headings, list items, paragraphs, table rows and code."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...base import markdown
@@ -11,9 +9,10 @@ from ...base.markdown import AFTER_COMMENT, CODE, COMMENT, HEADING, TEXT, indent
 from . import dating, vocabulary
 
 ITEM, PARAGRAPH, ROW, HEADER, RULE = "item", "paragraph", "row", "header", "rule"
-_MARKER = re.compile(r"^\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
 LONGEST_HEADING = 300  # characters; it is repeated in each lesson below it
+_MARKER = re.compile(r"^\s*(?:[-*+•·–](?:\s+|$)|\d{1,5}[.)](?:\s+|$)|\d{1,5}、)")
 _RULE = re.compile(r"([-*_=])(?: ?\1){2,}|(?:<{7}|>{7}|\|{7})(?: \S+)?|</?details>")
+_CELL = re.compile(r"((?:\\\||`[^`]{1,200}`|[^|])*)(?:\||$)")  # `\|` and code spans end no cell
 Blocks = list["Block"]
 
 
@@ -25,8 +24,8 @@ class Block(NamedTuple):
     raw: str
     text: str  # without a list marker or heading signs
     level: int = 0  # of a heading
-    header: Sequence[str] = ()  # for a row, the names of its columns
-    more: Sequence[Block] = ()  # its further lines
+    columns: tuple[str, ...] = ()  # for a row, their names
+    more: tuple["Block", ...] = ()  # its further lines
 
     @property
     def end(self) -> int:
@@ -36,55 +35,66 @@ class Block(NamedTuple):
     def whole(self) -> str:
         return " ".join([self.text, *(line.raw.strip() for line in self.more)])
 
-    @property
-    def ends_in_colon(self) -> bool:
-        return self.whole.rstrip("*_ ").endswith((":", "："))
-
-    def inner(self) -> list[Block]:
+    def inner(self) -> Blocks:
         """The blocks of an item: its own text as a paragraph, and then what is nested in it."""
         margin = min((indent_of(line.raw) for line in self.more if line.raw[0] == " "), default=0)
         nested = (line._replace(raw=line.raw.removeprefix(" " * margin)) for line in self.more)
-        return blocks_of([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
+        return _joined([self._replace(kind=PARAGRAPH, raw=self.text, more=()), *nested])
 
 
-def cells(row: str) -> list[str]:
-    """A `|` that is escaped, or is in a code span, does not end a cell."""
-    cell = r"((?:\\\||`[^`]{1,200}`|[^|])*)(?:\||$)"
-    return [text.strip() for text in re.findall(cell, row.strip().removeprefix("|"))[:-1]]
+def parts(blocks: Blocks) -> list[tuple[Block, Blocks]]:
+    """Each outermost heading, with all that is under it."""
+    found: list[tuple[Block, Blocks]] = []
+    for block in blocks:
+        if block.level and (not found or block.level <= found[-1][0].level):
+            found.append((block, []))
+        elif found:
+            found[-1][1].append(block)
+    return found
 
 
-def lines_of(text: str, first_line: int) -> Iterator[Block]:
-    """Each line that is not empty, as a block."""
+def cells(row: str) -> tuple[str, ...]:
+    return tuple(text.strip() for text in _CELL.findall(row.strip().removeprefix("|"))[:-1])
+
+
+def blocks_of(text: str, first_line: int) -> Blocks:
     numbered = []
     for number, raw in enumerate(markdown.split_lines(text), first_line):
-        pieces = [raw.expandtabs(4) if raw[0] in " \t" else raw]
+        pieces = [raw.expandtabs(4) if raw.startswith((" ", "\t")) else raw]
         if re.match(r"(\\n)?#.*\\n\*\*", raw):  # `echo` wrote a lesson with `\n` for its breaks
             pieces = re.split(r"(?:\\n)+(?=\*\*|#|- |\s*$)", raw)
         numbered += [(number, piece.rstrip()) for piece in pieces]
-    scanned = ["<!---->", *(raw for _, raw in numbered), ""]  # so that none is frontmatter
-    document = markdown.scan("\n".join(scanned))
+    return _joined(_classified(numbered))
+
+
+def _classified(numbered: list[tuple[int, str]]) -> Iterator[Block]:
+    """Each line that is not empty, as a block."""
+    lines = ["<!---->", *(raw for _, raw in numbered), ""]  # so that none is frontmatter
+    document = markdown.scan("\n".join(lines))
     if document.unclosed is not None:  # a fence that never closes is text, and hides nothing
-        scanned[document.unclosed] = "."
-        document = markdown.scan("\n".join(scanned))
-    header, in_item = list[str](), False
+        lines[document.unclosed] = "."
+        document = markdown.scan("\n".join(lines))
+    columns: tuple[str, ...] = ()
+    is_in_item = False
     for at, (number, raw) in enumerate(numbered, 1):
-        kind, text = document.kinds[at], raw.strip()
-        in_item = bool(_MARKER.match(raw)) if raw[:2].strip() else in_item
-        if heading := document.headings.get(at):
+        kind, text, below = document.kinds[at], raw.strip(), lines[at + 1]
+        if text and not raw.startswith("  "):
+            is_in_item = bool(_MARKER.match(raw))
+        if (heading := document.headings.get(at)) and not is_in_item:
             title = text.lstrip("#").removesuffix(" " + "#" * heading.level).strip()
             is_above_rule = text[0] != "#" and (vocabulary.label(text)[0] or text.endswith("."))
-            if not (is_above_rule or (in_item and indent_of(raw) > 1) or title[LONGEST_HEADING:]):
+            if not is_above_rule and len(title) <= LONGEST_HEADING:
                 yield Block(HEADING, number, raw, title, heading.level)
                 continue
         if kind in (TEXT, HEADING, AFTER_COMMENT):
-            kind = _kind(text, scanned[at + 1], is_in_table=bool(header))
-        if kind != ROW and "|" not in (text or scanned[at + 1]):
-            header = []
+            kind = _kind(text, below, is_in_table=bool(columns))
         if kind == HEADER:
-            header = cells(text)
+            columns = cells(text)
+        elif kind != ROW and "|" not in (text or below):  # a blank line does not end a table
+            columns = ()
         if text:
             text = _MARKER.sub("", text) if kind == ITEM else text
-            yield Block(kind, number, raw, text, header=header)
+            yield Block(kind, number, raw, text, columns=columns)
 
 
 def _kind(text: str, below: str, *, is_in_table: bool) -> str:
@@ -94,17 +104,17 @@ def _kind(text: str, below: str, *, is_in_table: bool) -> str:
         return ITEM
     if "|" in text and "|" in below and "-" in below and not below.strip("|-: "):
         return HEADER if len(" ".join(text.split())) <= LONGEST_HEADING else ROW
-    return ROW if "|" in text[1:] and (is_in_table or text[0] == "|") else PARAGRAPH
+    return ROW if text.rfind("|") > 0 and (is_in_table or text.startswith("|")) else PARAGRAPH
 
 
-def blocks_of(lines: Iterable[Block]) -> list[Block]:
+def _joined(lines: Iterable[Block]) -> Blocks:
     """Each line joined with those that wrap it or are nested in it."""
-    groups: list[list[Block]] = []
+    groups: list[Blocks] = []
     for line in lines:
         if not (groups and _continues(groups[-1][0], groups[-1][-1], line)):
             groups.append([])
         groups[-1].append(line)
-    return [first._replace(more=more) for first, *more in groups]
+    return [first._replace(more=tuple(more)) for first, *more in groups]
 
 
 def _continues(first: Block, last: Block, line: Block) -> bool:
@@ -113,13 +123,17 @@ def _continues(first: Block, last: Block, line: Block) -> bool:
         return True
     if line.kind in (CODE, COMMENT) or last.kind == HEADER:  # a header has a line of dashes
         return last.kind in (line.kind, HEADER)
-    if line.kind != PARAGRAPH or last.kind not in (ITEM, PARAGRAPH) or line.line > last.line + 1:
-        return False
-    above, text = last.raw.strip(), line.text
+    is_next = last.kind in (ITEM, PARAGRAPH) and line.line <= last.line + 1
+    return is_next and line.kind == PARAGRAPH and not _starts_anew(line.text, last.raw.strip())
+
+
+def _starts_anew(text: str, above: str) -> bool:
+    """Tell whether a line opens with a date, a title or a field, and is no mere wrap of `above`."""
     if found := dating.leading(text):  # a sentence can wrap just before a date
-        is_set_off = text[found.end() :].lstrip()[:1] in ":]*|—–-"
+        is_set_off = re.match(r"\s*(?:[]:*|—–-]|$)", text[found.end() :])
         if is_set_off or dating.leading(above) or above.endswith((".", "!", "?")):
-            return False
-    is_field = vocabulary.label(text)[0] if text[0] == "*" else vocabulary.field(text)
-    is_new = (is_field or vocabulary.is_bold(above)) and not text[0].islower()
-    return not is_new and not (text.startswith("**") and above[-1:] in ".!?*`)。")
+            return True
+    if text.startswith("**") and (not above or above.endswith(tuple(".!?*`)。"))):
+        return True
+    is_field = vocabulary.label(text)[0] if text.startswith("*") else vocabulary.field(text)
+    return bool(is_field or vocabulary.is_bold(above)) and not text[0].islower()

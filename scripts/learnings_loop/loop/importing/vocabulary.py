@@ -3,35 +3,28 @@
 A lesson is known again by its wording. Change a list, and the next import adds it a second time.
 """
 
-from __future__ import annotations
-
 import re
 
 from ...storage import sections
 
-# Fields that can stand for their lesson, the best first.
-LEADING = (
-    "summary|title|tl dr|tldr|description|rule|lesson|learning|takeaway|insight|principle"
-    "|guideline|guidance|do|instead|do instead|what to do|what to do instead|how to avoid"
-    "|how to prevent|next time|prevention|fix|solution|action|resolution|workaround|correction"
-    "|correct|right|approach|recommendation|decision|lesson learned|rule going forward"
-    "|what i learned|how to apply|guardrail|mitigation"
-).split("|")
+# Common fields, with a dash for a space. These can stand for their lesson, the best first.
+LEADING = """summary title tl-dr tldr description rule lesson learning takeaway insight principle
+    guideline guidance do instead do-instead what-to-do what-to-do-instead how-to-avoid
+    how-to-prevent next-time prevention fix solution action resolution workaround correction correct
+    right approach recommendation decision lesson-learned rule-going-forward what-i-learned
+    how-to-apply guardrail mitigation""".split()
 DATES = "date logged added created recorded learned discovered when datum data fecha 日期".split()
-METADATA = DATES + (
-    "metadata|priority|status|statuses|area|areas|category|categories|tags|source|scope|severity"
-    "|confidence|type|id|no|author|file|files|related|related files|see also|references|format"
-    "|purpose|started|updated|last updated|version|project|session|owner"
-).split("|")
-_STORY = (
-    "mistake|problem|issue|error|bug|symptom|symptoms|cause|why|reason|context|situation|bad|good"
-    "|observation|vulnerability|what happened|what went wrong|what|trigger|pattern|anti pattern"
-    "|wrong|don t|details|detail|impact|evidence|example|examples|verification|result|outcome"
-    "|failure|failure mode|finding|discovery|background|incident|rationale|before|after|note"
-    "|why it matters|why this matters|why this works|what didn t work|when to apply|investigation"
-    "|detection|detection signal|scenario|consequence|challenge|gotcha|applies to"
-).split("|")
-_FIELDS = {*LEADING, *METADATA, *_STORY}
+_ABOUT = """metadata priority status statuses area areas category categories tags source scope
+    severity confidence type id no author file files related related-files see-also references
+    format purpose started updated last-updated version project session owner""".split()
+METADATA = DATES + _ABOUT
+_STORY = """mistake problem issue error bug symptom symptoms cause why reason context situation bad
+    good observation vulnerability what-happened what-went-wrong what trigger pattern anti-pattern
+    wrong don-t details detail impact evidence example examples verification result outcome failure
+    failure-mode finding discovery background incident rationale before after note why-it-matters
+    why-this-matters why-this-works what-didn-t-work when-to-apply investigation detection
+    detection-signal scenario consequence challenge gotcha applies-to""".split()
+_FIELDS = {name.replace("-", " "): name for name in LEADING + METADATA + _STORY}
 _QUALIFIERS = re.compile(
     r"^(?:(?:the|my|key|root|suggested|correct|user|new|prevent\w+(?= rule)|working) )+"
     r"| (?:steps|analysis|strategies|applied|statement|message)$"
@@ -47,13 +40,11 @@ _SERIAL = re.compile(
 )
 _VERB = r"\b(?:always|never|must|should|dont?|not|use|avoid|prefer|is|are|doesn?|can|cannot|needs?"
 _VERB += r"|requires?|before|when)\b"
-_GENERIC = set(
-    "lesson lessons learned learnt learning learnings log logs journal notes memory index napkin "
-    "entries records record project agent agents claude my our the and of s session sessions "
-    "active recent current general other misc key progress runbook md txt for future iterations "
-    "error errors rules".split()
-)
-_FILLER = set("what that has have to do common known open these things patterns".split())
+_GENERIC = """lesson lessons learned learnt learning learnings log logs journal notes memory index
+    napkin entries records record project agent agents claude my our the and of s session sessions
+    active recent current general other misc key progress runbook md txt for future iterations error
+    errors rules""".split()
+_FILLER = "what that has have to do common known open these things patterns".split()
 _SECTIONS = {
     sections.QUESTIONS: "questions?|unresolved|unknowns",
     sections.MISTAKES: "mistakes?|pitfalls?|gotchas?|corrections|anti ?patterns?|failures|failed"
@@ -77,7 +68,7 @@ def is_bold(text: str) -> bool:
 
 
 def is_long(title: str) -> bool:
-    """A few words name a topic or a field. More of them say something."""
+    """Tell whether a title has over three words, as a sentence does. Two CJK signs are a word."""
     return len(words(title)) + sum(sign >= "\u2e80" for sign in title) // 2 > 3
 
 
@@ -92,7 +83,7 @@ def label(text: str) -> tuple[str, str]:
 def field(text: str) -> str:
     """The common field that opens `text`, or "". For `Root cause: …` it is `cause`."""
     name = label(text)[0]
-    return next((known for known in (name, _QUALIFIERS.sub("", name)) if known in _FIELDS), "")
+    return _FIELDS.get(name) or _FIELDS.get(_QUALIFIERS.sub("", name), "")
 
 
 def is_generic(title: str) -> bool:
@@ -117,15 +108,15 @@ def is_tag(title: str) -> bool:
     return not words(said) or (said[0].islower() and not is_sentence)
 
 
-def section(title: str) -> tuple[str | None, bool]:
-    """The section that a heading chooses, and whether that is all that it says."""
-    if (exact := sections.of_heading(title)) in sections.ALL:
+def section(title: str) -> tuple[str, bool]:
+    """The section that a heading chooses or "", and whether that is all that it says."""
+    if (exact := sections.of_heading(title)) and exact != sections.FILTER:
         return exact, True
     for name, pattern in _SECTIONS.items():
         rest, found = re.subn(rf"\b(?:{pattern})\b", "", phrase(title))
         if found and len(words(title)) < 7:
-            return name, set(rest.split()) <= _FILLER | _GENERIC
-    return None, False
+            return name, all(word in _FILLER or word in _GENERIC for word in rest.split())
+    return "", False
 
 
 def reverses(title: str) -> bool:
