@@ -246,6 +246,13 @@ def test_a_conversion_keeps_a_heading_whole_and_no_more(skill, heading):
     run("audit", skill)
 
 
+def test_a_conversion_does_not_copy_a_bullet_whose_words_start_below_it(skill):
+    own = write(skill / "learnings.md", "## Mistakes to Avoid\n- [ ]\n**Rule:** Look first.\n")
+    bring(skill, own)
+    assert read(own).count("Look first.") == 1
+    run("audit", skill)
+
+
 def test_bad_input_is_refused_and_nothing_is_written(work, skill, monkeypatch):
     good = write(work / "good.md", "- One.\n- Two.\n")
     local = lessons(skill, (1, "Private."), name="learnings.local.md")

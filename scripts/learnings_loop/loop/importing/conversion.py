@@ -62,10 +62,10 @@ def _completed(rest: LessonFile, file: LessonFile, lacking: set[Entry], reader: 
 
 
 def _is_sure(entry: Entry, bullet: str, lessons: Lessons) -> bool:
-    """Tell whether a bullet is surely a lesson. Any other may be one field of a longer one."""
+    """Tell whether a bullet is a whole lesson. An undated one may be a field of a longer one."""
     lesson = lessons.by_key.get(entry.key)
     is_known = not lesson or bool(lesson.decisions or lesson.marks)
-    return is_known or has_date(bullet) or entry.text != entry.body
+    return is_known or has_date(bullet) or entry.text != entry.body or not vocabulary.words(bullet)
 
 
 def _numbers(spans: Iterable["Entry | Found"]) -> set[int]:
