@@ -260,7 +260,7 @@ def test_zero_width_characters_hide_nothing(at, hidden, text):
 
 
 @pytest.mark.parametrize(
-    "lead", ["Pass the page token ", "Allow ssh-ed25519 ", "Inline data:image/png;base64,"]
+    "lead", ["Send the nextPageToken ", "Allow ssh-ed25519 ", "Inline data:image/png;base64,"]
 )
 def test_a_random_value_that_its_context_calls_public_stays(lead):
     assert clean(lead + token("")) == lead + token("")
