@@ -77,3 +77,10 @@ def test_the_upgrade_closes_the_sandbox_and_puts_instincts_behind_the_gate(old, 
     assert recalled("personal") == recalled("project") == []
     run("instinct", "promote", "lint-first", "--to", "project")
     assert recalled("project", "--approved") == ["Before a commit: Run the linter."]
+
+
+def test_the_sandbox_closes_even_where_only_the_clients_settings_came_along(old, home):
+    (home / ".agents/hooks/learnings-capture.json").unlink()
+    run("hook")
+    settings = json.loads(read(home / ".claude/settings.json"))
+    assert settings["sandbox"]["excludedCommands"] == ["docker *"]

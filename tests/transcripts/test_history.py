@@ -99,6 +99,9 @@ def test_a_paste_is_counted_and_the_words_around_it_stay(past, paste):
     [
         "1. Use `uv`",
         "  - no tabs",
+        "2 - use pnpm",
+        "[ ] ask first",
+        "Wrap code in ``` fences.",
         "Never push.",
         "  an indented wish",
         "部署前请先备份数据库" * 7,
@@ -176,3 +179,13 @@ def test_pages_keep_to_the_budget_and_hold_everything_once(past, form):
         assert "".join(pages).count(f"<{mark}>") == 1
     assert '"pages": ' in pages[0] if form else "add --page 2" in pages[0]
     assert len(turns()) == 18
+
+
+def test_words_after_a_paste_and_a_blank_line_stay_whatever_they_look_like(past):
+    past("a", user("10:00:01 INFO connecting\n" * 5 + "\n5432 is the wrong port."))
+    assert turns() == ["[5 pasted lines] 5432 is the wrong port."]
+
+
+def test_a_secret_that_answers_the_agents_question_is_masked(past):
+    past("a", user("Connect."), assistant("Done.\nWhat is the password?\n"), user(token("", 14)))
+    assert turns()[1] == "[agent: Done. What is the password?] [REDACTED-SECRET]"

@@ -20,7 +20,8 @@ from .recurring import Error, Tally
 TURN_CHARACTERS = 600
 LEAD_CHARACTERS = 80  # of what the agent had said before a turn
 _PASTE_LINES = 5  # this many lines in a row that no person would type are a paste
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
+_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}(?:[.):]| -)|\[[ xX]\]) ")
+_FENCE = re.compile(r"^\s*```|```\w*\s*$")
 _LOG_LINE = re.compile(
     r"[\d\[{<]|[!-~]{60}"  # it opens with a time, a bracket or a blob
     r"|\s.*[\d(){}=;]"  # it is indented code, or a frame of a stack
@@ -79,9 +80,15 @@ def build(runs: Iterable[Run], since: date = date.min) -> Digest:
 
 
 def _turn(said: str, typed: str) -> str:
-    """One line. Each text is redacted whole before it is cut, since half a key looks harmless."""
-    turn = shorten(_one_line(_without_pastes(shown_lines(typed))), TURN_CHARACTERS)
-    lead = _one_line(shown_lines(said))
+    """One line. Half a key looks harmless, and so does the answer to "what is the password?".
+
+    So the two texts are redacted together, before either is cut.
+    """
+    said = said.rstrip()
+    both = shown_lines(f"{said}\n{typed.lstrip()}")
+    *said_lines, typed = both.split("\n", said.count("\n") + 1)
+    turn = shorten(_one_line(_without_pastes(typed)), TURN_CHARACTERS)
+    lead = _one_line(" ".join(said_lines))
     if len(lead) > LEAD_CHARACTERS:
         lead = "…" + lead[-LEAD_CHARACTERS:].split(" ", 1)[-1]
     return f"[agent: {lead}] {turn}" if lead else turn
@@ -91,11 +98,15 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _without_pastes(text: str) -> str:
-    """`text` with a count in place of each log or listing, so that what follows one is not cut."""
+def _without_pastes(typed: str) -> str:
+    """The text with a count in place of each log or listing, so that what follows is not cut.
+
+    A blank line ends a paste, since a person's next words may look like a log's.
+    """
     marked, is_fenced = [], False
-    for line in filter(str.strip, text.splitlines()):
-        is_fenced ^= line.count("```") % 2 == 1
+    for line in typed.splitlines():
+        if line.count("```") % 2 == 1 and _FENCE.search(line):
+            is_fenced = not is_fenced
         marked.append((is_fenced or _is_machine_made(line), line))
     kept = []
     for is_pasted, group in groupby(marked, key=lambda pair: pair[0]):

@@ -76,7 +76,9 @@ def _configure(
         return []
     present = settings.parse(path, before)
     changed = registration.registered(present, wanted)
-    if has_our_rules and old.has_exclusions:
+    # Settings may have come from another machine, without our file that says what we added.
+    is_unrecorded = own_files.LAUNCHER in before and not switches.toolkit()
+    if client == CLAUDE and (old.has_exclusions or is_unrecorded):
         changed = permissions.without_old_exclusions(changed, old.prior_rules)
     if has_our_rules and not keeps_rules:
         changed = permissions.without_rules(changed, old.prior_rules)
