@@ -281,3 +281,9 @@ def test_forget_names_the_commit_of_the_notes_that_a_lesson_came_from(repo, work
     [entry] = bring(skill, source)["entries"]
     said = run("review", skill, "--forget", entry["id"]).stdout
     assert commit[:7] in said
+
+
+def test_a_json_lines_section_and_date_are_read_in_any_letter_case(skill):
+    line = '{"text": "Use tabs.", "Section": "mistakes", "DATE": "2026-03-02"}'
+    [entry] = report("import", "-", "--into", skill, stdin=line)["entries"]
+    assert (entry["section"], entry["date"]) == ("Mistakes to Avoid", "2026-03-02")

@@ -221,3 +221,30 @@ def test_the_worktrees_of_a_bare_clone_share_what_git_ignores(repo, work, tmp_pa
     os.chdir(tmp_path / "b")
     repo.git("-C", bare, "worktree", "remove", tmp_path / "a")
     assert recalled("project") == ["Kept."]
+
+
+def test_a_sparse_checkout_that_lacks_the_projects_lessons_says_so(repo):
+    append("project", "Committed.")
+    repo.commit()
+    repo.git("sparse-checkout", "set", "src")
+    for _ in range(2):
+        for verb in (["recall"], ["append", "--section=open", "--text=New."]):
+            assert "sparse-checkout add" in run(*verb, "project", code=2).stderr
+    repo.git("sparse-checkout", "add", ".agents/learnings")
+    assert recalled("project") == ["Committed."]
+
+
+def test_a_folder_that_cannot_be_listed_is_unreadable_and_not_empty(repo, monkeypatch):
+    append("project", "Kept.")
+
+    def denied(call):  # permissions would not stop a root user
+        def guarded(path, *arguments, **options):
+            if str(path).endswith(("learnings/project", "learnings.md")):
+                raise PermissionError(13, "Permission denied")
+            return call(path, *arguments, **options)
+
+        return guarded
+
+    monkeypatch.setattr(os, "listdir", denied(os.listdir))
+    monkeypatch.setattr("builtins.open", denied(open))
+    assert "Permission denied" in run("recall", "project", code=2).stderr

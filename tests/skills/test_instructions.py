@@ -108,3 +108,17 @@ def test_removal_restores_any_text_whether_the_addendum_is_last_or_first(work, t
     write(work / A, wired)
     assert work / A not in [edit.path for edit in instructions.wire(work, block, refresh=True)]
     assert instructions.unwire(work)[0].after == text
+
+
+def test_a_file_in_other_letter_case_gets_no_twin(repo, work):
+    write(work / "Claude.md", "Our rules.\n")
+    assert "rename it" in run("wire", "project", "--apply", code=1).stderr
+    assert not (work / "AGENTS.md").exists()
+
+
+def test_removal_keeps_the_owners_own_heading_of_that_name(repo, work):
+    own = write(work / "AGENTS.md", text := "## Learnings loop\n\nWe meet on Fridays.\n")
+    run("wire", "project", "--apply")
+    assert "recall project" in read(own)
+    run("wire", "project", "--remove", "--apply")
+    assert read(own) == text

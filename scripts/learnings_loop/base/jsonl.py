@@ -48,7 +48,8 @@ def parse(path: Path, text: str) -> tuple[list[tuple[int, Record]], list[Finding
         if (record := loads(line)) is not None:
             records.append((number, record))
         elif line.strip():
-            problems.append(Finding(path, number, "bad-json", "not a JSON object; mend the line"))
+            message = "not a JSON object; write one whole object on each line"
+            problems.append(Finding(path, number, "bad-json", message))
     return records, problems
 
 

@@ -72,6 +72,11 @@ def visible(text: str, keep: str = "", mark: str = "") -> str:
     return "".join(characters)
 
 
+def squeezed(*texts: str) -> str:
+    """The texts on one line, with one space between any two words."""
+    return " ".join(" ".join(texts).split())
+
+
 def shorten(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
 

@@ -11,7 +11,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from ..base.text import shorten
+from ..base.text import shorten, squeezed
 from ..clients.transcripts import events
 from ..clients.transcripts.runs import Run
 from ..storage.wording import shown_lines
@@ -71,9 +71,9 @@ def build(runs: Iterable[Run], since: date = date.min) -> Digest:
                 said = ""
         if steps:
             first = min(steps, key=lambda step: step.time)
-            names = (_one_line(shown_lines(step.skill)) for step in steps if step.skill)
+            names = (squeezed(shown_lines(step.skill)) for step in steps if step.skill)
             turns = [step.text for step in steps if step.kind == events.PROMPT]
-            summary = Summary(_one_line(run.id), first.day, list(dict.fromkeys(names)), turns)
+            summary = Summary(squeezed(run.id), first.day, list(dict.fromkeys(names)), turns)
             summaries.append((first.time, summary))
     summaries.sort(key=lambda pair: (pair[0], pair[1].id))
     return Digest([summary for _, summary in summaries], tally.recurring(), sorted(days))
@@ -87,15 +87,11 @@ def _turn(said: str, typed: str) -> str:
     said = said.rstrip()
     both = shown_lines(f"{said}\n{typed.lstrip()}")
     *said_lines, typed = both.split("\n", said.count("\n") + 1)
-    turn = shorten(_one_line(_without_pastes(typed)), TURN_CHARACTERS)
-    lead = _one_line(" ".join(said_lines))
+    turn = shorten(squeezed(_without_pastes(typed)), TURN_CHARACTERS)
+    lead = squeezed(*said_lines)
     if len(lead) > LEAD_CHARACTERS:
         lead = "…" + lead[-LEAD_CHARACTERS:].split(" ", 1)[-1]
     return f"[agent: {lead}] {turn}" if lead else turn
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _without_pastes(typed: str) -> str:

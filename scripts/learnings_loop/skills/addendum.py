@@ -10,6 +10,7 @@ from ..base import markdown
 from ..base.errors import UnreadableFile
 from ..base.markdown import BLANK, CODE, HEADING, TEXT, Document
 from ..base.records import NamedTuple
+from ..base.text import squeezed
 from . import phrases
 
 TITLE = "learnings loop"
@@ -71,7 +72,7 @@ def find(document: Document) -> Section | None:
             ours += found
             kept, end = len(theirs), numbers[-1] + 1
     among = "\n".join(theirs[:kept]).strip("\n")
-    return Section(start, end, phrases.squeezed(" ".join(ours)), above, among)
+    return Section(start, end, squeezed(*ours), above, among)
 
 
 def _divide(kind: str, lines: list[str]) -> tuple[list[str], list[str]]:
@@ -110,7 +111,7 @@ def add_at_end(document: Document, block: str) -> str:
 def _replaced(document: Document, section: Section, block: str) -> str:
     """The text with `block` in the section. The owner's text stays above it, or goes below it."""
     heading, _, body = block.strip().partition("\n\n")
-    if phrases.squeezed(re.sub(r"```.*", "", body)) == section.ours:
+    if squeezed(re.sub(r"```.*", "", body)) == section.ours:
         return document.text
     if document.lines[section.start].lstrip().startswith("#"):
         heading = document.lines[section.start].rstrip("\r\n")  # its level holds the outline
@@ -129,6 +130,11 @@ def without(text: str) -> str:
     if section.above or section.among:
         kept = _paragraphs(section.above, section.among)
         return _spliced(document, section.start, section.end, kept)
+    # Wiring takes over a heading that the owner had. One in another spelling, over text, is such.
+    following = [kind for kind in document.kinds[section.end :] if kind != BLANK]
+    is_respelled = document.headings[section.start].title != "Learnings Loop"
+    if is_respelled and following[:1] == [TEXT] and document.lines[section.start][0] == "#":
+        return document.splice(section.start + 1, section.end, [])
     return cut(document, section.start, section.end)
 
 
@@ -155,7 +161,7 @@ def _spliced(document: Document, start: int, end: int, lines: list[str]) -> str:
 
 def _heading(document: Document, title: str) -> int | None:
     for number, heading in document.headings.items():
-        if heading.level > 1 and phrases.squeezed(heading.title.lower().strip("*_: ")) == title:
+        if heading.level > 1 and squeezed(heading.title.lower().strip("*_: ")) == title:
             if heading.level == 2 or title == TITLE:
                 return number
     return None

@@ -122,6 +122,17 @@ def _ignored(root: Path, names: tuple[Path, ...]) -> set[Path] | None:
         return None
 
 
+def is_left_out(folder: Path) -> bool:
+    """Tell whether a sparse checkout lacks files that git has in this folder."""
+    place = place_of(folder)
+    if not (place and place.own and os.path.exists(place.own / "info/sparse-checkout")):
+        return False
+    from ..base import git
+
+    rows = git.fields(place.root, *git.EXACTLY, "ls-files", "-tz", "--", str(place.inside))
+    return any(row.startswith("S ") for row in rows)  # S: skipped in this work tree
+
+
 def is_on_side_branch(folder: Path) -> bool:
     """Tell whether `folder` is in a work tree that is off its repository's default branch.
 

@@ -137,6 +137,8 @@ class Home(NamedTuple):
         """The learnings files that exist, each with its role."""
         folders = [*self._other_folders(), self.store]
         found = [file for folder in folders for file in held(folder, ROLES)]
+        if not found and stores.is_store(self.store) and clones.is_left_out(self.store):
+            found = [(RAW, self.store / RAW)]  # whoever reads it reports why it cannot be read
         # The clone may keep local notes for each of them: a skill can get its store late.
         for folder in _note_folders(folders):
             found += held(folder, LOCAL_ROLES)
@@ -244,6 +246,8 @@ def _listing(folder: Path) -> dict[str, str]:
     """Names by their lower case: `Learnings.md` from a Mac is the same file on Linux."""
     try:
         return {name.lower(): name for name in sorted(os.listdir(folder))}
+    except PermissionError:
+        return {RAW: RAW}  # whoever reads it reports why it cannot be read
     except OSError:
         return {}
 

@@ -36,6 +36,10 @@ def wired_file(root: Path) -> Path | None:
 
 def wire(root: Path, block: str, *, refresh: bool) -> list[Edit]:
     """The edits after which each client loads the addendum, and loads it once."""
+    for name in os.listdir(root):
+        for wanted in (AGENTS, CLAUDE):
+            if name.lower() == wanted.lower() and not os.path.lexists(root / wanted):
+                raise UnreadableFile(root / name, 1, f"clients load only {wanted}; rename it")
     agents, claude = _real(root, AGENTS), [_real(root, name) for name in CLAUDE_FILES]
     in_use = [path for path in claude if files.read(path).strip()]
     holders = [agents, _real(root, OVERRIDE)] if (root / OVERRIDE).exists() else [agents]

@@ -9,6 +9,7 @@ import re
 from functools import cache
 
 from ..base import locations
+from ..base.text import squeezed
 
 FOR_SKILL, FOR_PROJECT = "addendum.md", "addendum.project.md"
 SENTENCE = r"(?s)\S.*?(?:\.(?=\s)|:(?=[\r\n])|\Z)\s*"
@@ -42,11 +43,6 @@ _LOOP_WORDS = _LOOP_VERBS | frozenset(
     "non-trivial on one only or pattern pitfalls present preventing prior relevant remembering "
     "skill surprised surprising task tasks that the this to use using via when worth you".split()
 )
-
-
-def squeezed(text: str) -> str:
-    """The text on one line, so that it compares equal however a formatter wrapped it."""
-    return " ".join(text.split())
 
 
 @cache

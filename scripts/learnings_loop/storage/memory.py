@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..base import files
 from ..base.errors import Finding, LoopError, UnreadableFile
+from ..skills import clones
 from ..skills.home import (
     ARCHIVE,
     CONSOLIDATED,
@@ -91,6 +92,7 @@ def read(home: Home, pending: Mapping[Path, bytes] | None = None) -> Memory:
             if role not in (*LESSON_FILES, REVIEWS):
                 memory.marks |= marks.load(path)
                 continue
+            _refuse_if_left_out(path)
             _check_link(memory, role, path)
             data = pending[path] if pending and path in pending else files.read_bytes(path)
             if role == REVIEWS:
@@ -169,6 +171,13 @@ def _tell_twins_apart(lists: list[list[Entry]]) -> None:
             if entry.aliases and len(headings[entry.key]) > 1:
                 older, with_heading = entry.aliases
                 entries[position] = entry._replace(key=with_heading, aliases=(older, entry.key))
+
+
+def _refuse_if_left_out(path: Path) -> None:
+    """A new file in its place would make the next commit delete every lesson that git has."""
+    if not os.access(path, os.F_OK) and clones.is_left_out(path.parent):
+        advice = "run `git sparse-checkout add .agents/learnings` at the repository's root"
+        raise UnreadableFile(path, 1, f"the sparse checkout leaves it out; {advice}")
 
 
 def _check_link(memory: Memory, role: str, path: Path) -> None:

@@ -70,8 +70,9 @@ class Reader:
         if not (text := jsonl.string(record, key).strip()):
             raise LoopError(f"no text in '{key}'; give --field one of: {', '.join(record)}")
         text += "".join(f"\n- {name}: {record[name]}" for name in others if record.get(name))
-        day = dates.recent(str(record["date"]), self.today) if record.get("date") else None
-        chosen = sections.choose(str(record["section"])) if record.get("section") else ""
+        given = {name.lower(): str(value) for name, value in record.items() if value}
+        day = dates.recent(given["date"], self.today) if "date" in given else None
+        chosen = sections.choose(given["section"]) if "section" in given else ""
         return Draft(self._clean(text).splitlines() or [""], day, chosen)
 
     def _markdown(self, file: Path, text: str) -> Iterator[Found]:

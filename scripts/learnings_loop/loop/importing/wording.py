@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...base.markdown import CODE, HEADING, scan
+from ...base.text import squeezed
 from ...storage import editing, sections
 from ...storage.entry import is_tagged_superseded, render, split_tags
 from ...storage.lesson_file import parse
@@ -147,7 +148,7 @@ def _laid_out(pieces: list[Piece], openings: list[str], topics: list[str]) -> li
 
 def bullet(draft: Draft, day: date) -> list[str]:
     """Lines that read back as one entry with no tag and all these words, whatever they are."""
-    first = one_line(draft.lines[:1]) or "…"
+    first = squeezed(draft.lines[0]) or "…"
     untagged, tags = split_tags(first)
     first = untagged if tags.id else first  # the id that another home gave it means nothing here
     if is_tagged_superseded(first) or first.startswith(f"[{day}]"):
@@ -158,13 +159,9 @@ def bullet(draft: Draft, day: date) -> list[str]:
     for at, (line, kind) in enumerate(zip(lines, document.kinds)):
         if kind == HEADING or (kind != CODE and line.lstrip().startswith("<!--")):
             lines[at] = line.replace(line.lstrip(), "\\" + line.lstrip(), 1)
-    whole = one_line(lines)
+    whole = squeezed(*lines)
     if whole.endswith("-->") or split_tags(whole)[0] != whole:
         lines[-1] += "."
     file = parse(Path(), "\n".join(lines))  # what wraps, or leaves a fence open, goes on one line
     is_whole = document.unclosed is None and all(entry.canonical for entry in file.entries)
-    return lines if is_whole else [shown_lines(one_line(lines))]
-
-
-def one_line(lines: Sequence[str]) -> str:
-    return " ".join(" ".join(lines).split())
+    return lines if is_whole else [shown_lines(squeezed(*lines))]
