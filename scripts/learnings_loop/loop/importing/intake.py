@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ...base import git
 from ...base.errors import LoopError, Refusal
+from ...base.text import squeezed
 from ...model.lesson import Lessons
 from ...skills.home import ARCHIVE, RAW
 from ...storage.changes import Changes
@@ -82,7 +83,7 @@ def _sifted(read: Iterator[Arrival], lessons: Lessons) -> tuple[list[Arrival], l
         entry, source = arrival.entry, arrival.source
         bare, _, topic = entry.text.partition(f" {wording.UNDER}")
         texts = [entry.text, bare, f"{topic}: {bare}"]
-        texts += [wording.one_line(draft.lines) for draft in source.drafts]
+        texts += [squeezed(*draft.lines) for draft in source.drafts]
         same = [known[text] for text in map(plain, texts) if text in known]
         if lessons.forgotten.has_entry(entry) or any(map(lessons.is_forgotten, texts)):
             skipped.append(source._replace(reason="a person erased it with `review --forget`"))
