@@ -82,7 +82,7 @@ def test_a_removed_worktree_takes_no_lesson_that_git_ignores(repo, work, home_na
     make_skill(work / ".agents/skills/own")
     write(work / "skills-lock.json", '{"skills": {"listed": {"source": "acme/skills"}}}')
     make_skill(work / "vendor/pdf")
-    write(work / ".gitignore", ".agents/\n/vendor\n")
+    write(work / ".gitignore", ".agents/\nven*/\n")
     repo.commit()
     repo.git("worktree", "add", "-q", second := work.parent / "second")
     if is_copied:
@@ -140,10 +140,10 @@ def test_the_projects_lessons_go_with_a_branch_once_git_tracks_them(repo, work, 
     assert recalled("project") == ["On main."]
 
 
-def test_an_ordinary_append_or_mark_starts_no_git(repo, skill, linked, home, monkeypatch):
+def test_an_ordinary_append_or_mark_starts_no_git(repo, skill, home, monkeypatch):
     write(home / "bin/git", f"#!/bin/sh\n: > {home}/started\n").chmod(0o755)
     monkeypatch.setenv("PATH", str(home / "bin"))
-    for name in (skill, linked, "project", "personal"):
+    for name in (skill, "project", "personal"):
         run("mark", name, "--helped", append(name, "Anything."))
     assert not (home / "started").exists()
     append(skill, "Private.", "--local")

@@ -8,11 +8,10 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..base import locations, paths
+from ..base import paths
 from ..base.records import NamedTuple
 
 PRIVATE = "learnings"  # in the clone's git folder
-_SEED = "learnings.consolidated.md"
 _USUAL_DEFAULTS = ("main", "master")
 
 
@@ -83,7 +82,7 @@ def lasting(folder: Path) -> Path:
 def goes_with_worktree(folder: Path) -> bool:
     """Tell whether `git worktree remove` would delete a lesson here without a word."""
     place = place_of(folder)
-    if not (place and place.twin and _may_be_ignored(place, place.twin)):
+    if not (place and place.twin):
         return False
     from contextlib import suppress
 
@@ -95,20 +94,6 @@ def goes_with_worktree(folder: Path) -> bool:
     if ignored is None:
         return not folder.is_dir()
     return place.inside / "learnings.md" in ignored
-
-
-def _may_be_ignored(place: Place, twin: Path) -> bool:
-    """Tell whether there is a reason to ask git, which an ordinary append does not start."""
-    folder, names = place.root / place.inside, place.inside.parts
-    lacks_seed = (twin / _SEED).exists() and not (folder / _SEED).exists()
-    if lacks_seed or not twin.is_dir() or any(name.startswith(".") for name in names):
-        return True
-    above = (place.root / inside for inside in (place.inside, *place.inside.parents))
-    settings = os.environ.get("XDG_CONFIG_HOME") or locations.home() / ".config"
-    rule_files = [Path(f"{place.common}/info/exclude"), Path(settings, "git/ignore")]
-    rule_files += [parent / ".gitignore" for parent in above]
-    rules = "".join(map(_text, rule_files))
-    return any(name in rules for name in (*names, "learnings.md", "learnings*", "learnings.*"))
 
 
 @paths.remembered
