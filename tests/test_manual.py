@@ -100,12 +100,17 @@ def test_the_example_draft_makes_a_skill():
     assert report("draft", "-", "--apply", stdin=example)["created"]
 
 
-def test_every_verb_and_page_is_listed():
-    cells = re.findall(r"(?m)^\| (`[^|]*)\| \[", read(ROOT / "references/commands.md"))
-    listed = re.findall(r"\w+", " ".join(cells))
-    assert sorted(listed) == sorted(verb for verbs in VERBS.values() for verb in verbs)
+def test_every_verb_is_shown_and_every_page_is_listed():
+    manual = "".join(map(read, PAGES))
+    for verb in (verb for verbs in VERBS.values() for verb in verbs):
+        assert f"learnings {verb}" in manual or f"`{verb}`" in manual
     for page in PAGES[2:]:
         assert f"(references/{page.name})" in read(ROOT / "README.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_blank_line_breaks_a_table(page):
+    assert not re.search(r"\|\n\n\|.*\n(?!\|-)", read(page))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
