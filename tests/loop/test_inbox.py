@@ -1,5 +1,7 @@
 """A short weekly review: `--since`, idle lessons, moves in plans, and where a lesson retires to."""
 
+import shutil
+
 import pytest
 
 from tests.support import (
@@ -257,3 +259,11 @@ def test_a_lesson_that_git_never_held_survives_a_move_and_a_restore(repo, home):
     run("review", "personal", "--move", lesson, "--to", "project")
     run("review", "project", "--forget", lesson)
     assert b"tabs" not in b"".join(snapshot(home).values())
+
+
+def test_what_one_person_decides_in_personal_never_changes_the_project(repo, home):
+    lesson = append("personal", "Use tabs.")
+    run("review", "personal", "--move", lesson, "--to", "project")
+    shutil.rmtree(home / ".agents")  # as on a teammate's machine
+    run("review", "personal", "--forget", append("personal", "Use tabs."))
+    assert recalled("project") == ["Use tabs."]

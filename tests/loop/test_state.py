@@ -427,3 +427,30 @@ def test_forgotten_words_that_a_merge_brings_back_in_a_decision_fail_the_audit(s
     assert "forgotten" in run("audit", skill, code=1).stdout
     run("tidy", skill, "--apply")
     assert b"Acme" not in b"".join(snapshot(skill).values())
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_rejection_spares_its_correction(skill, is_deleted):
+    run("review", skill, "--reject", append(skill, "Lint `src/*/*.ts` and `a/ *`."))
+    if is_deleted:
+        write(skill / "learnings.md", "")
+    corrections = ["Lint `src/**/*.ts` and `a/ *`.", "Lint `src/*/*.ts` and `a/*`."]
+    for text in corrections:
+        append(skill, text)
+    assert sorted(recalled(skill)) == corrections
+
+
+def test_a_rejection_spares_the_same_text_under_two_headings(skill):
+    bullet = f"- [{ago(1)}] Skip backups.\n"
+    write(skill / "learnings.md", f"## Open Questions\n{bullet}### A\n{bullet}### B\n{bullet}")
+    ids = {entry["text"]: entry["id"] for entry in report("recall", skill)["entries"]}
+    run("review", skill, "--reject", ids["Skip backups."])
+    assert sorted(recalled(skill)) == ["A: Skip backups.", "B: Skip backups."]
+
+
+def test_a_rejection_that_moved_away_spares_a_later_sighting(skill):
+    lesson = append(skill, "Use tabs.", days=5)
+    run("review", skill, "--reject", lesson)
+    run("review", skill, "--move", lesson, "--to", make_skill(skill.with_name("other")))
+    append(skill, "Use tabs.")
+    assert recalled(skill) == ["Use tabs."]

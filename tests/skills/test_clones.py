@@ -227,9 +227,8 @@ def test_a_sparse_checkout_that_lacks_the_projects_lessons_says_so(repo):
     append("project", "Committed.")
     repo.commit()
     repo.git("sparse-checkout", "set", "src")
-    for _ in range(2):
-        for verb in (["recall"], ["append", "--section=open", "--text=New."]):
-            assert "sparse-checkout add" in run(*verb, "project", code=2).stderr
+    for verb in (["append", "--section=open", "--text=New."], ["recall"]):
+        assert "sparse-checkout add" in run(*verb, "project", code=2).stderr
     repo.git("sparse-checkout", "add", ".agents/learnings")
     assert recalled("project") == ["Committed."]
 
@@ -248,3 +247,11 @@ def test_a_folder_that_cannot_be_listed_is_unreadable_and_not_empty(repo, monkey
     monkeypatch.setattr(os, "listdir", denied(os.listdir))
     monkeypatch.setattr("builtins.open", denied(open))
     assert "Permission denied" in run("recall", "project", code=2).stderr
+
+
+def test_a_sparse_checkout_with_no_git_to_ask_still_takes_a_first_lesson(repo, monkeypatch):
+    repo.commit()
+    repo.git("sparse-checkout", "set", "src")
+    monkeypatch.setenv("PATH", "")
+    append("project", "New.")
+    assert recalled("project") == ["New."]

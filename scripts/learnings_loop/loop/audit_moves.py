@@ -43,6 +43,7 @@ def _lost(home: Home, partner: Home, departures: list[Decision]) -> Iterator[str
         if move.call in calls:
             continue
         if move.removed:
-            yield f"{lacks}; `learnings review {quoted(home.argument)} --undo {ref}` restores it"
+            undo = f"learnings review {quoted(home.argument)} --undo {ref}"
+            yield f"{lacks}; unless another branch has, `{undo}` restores it"
         elif paths.root_of(partner.store) == paths.root_of(home.store):
             yield f"{lacks}; commit that home's files, or revert the commit that moved it"

@@ -12,7 +12,7 @@ from datetime import date
 
 from ..base.records import NamedTuple
 from ..base.text import visible
-from ..storage.decision import REJECT, RENAME, VERDICTS, Decision
+from ..storage.decision import ARRIVED, MOVE, REJECT, RENAME, VERDICTS, Decision
 from ..storage.entry import Entry, plain, wording_hash
 from .ids import Ids
 
@@ -60,10 +60,10 @@ def group(
     ]
     judged = {key for verdict in verdicts for key in named[verdict.id]}
     unjudged = [entry for entry in entries if entry.key not in judged]
-    for verdict, same in _in_the_same_words(verdicts, unjudged):
-        if not named[verdict.id]:  # the earlier ones are its own entries, edited since
-            judged.update(entry.key for entry in same if (entry.date or date.min) <= verdict.date)
+    edited = _whose_entries_changed(verdicts, decisions, entries)
+    for verdict, same in _in_the_same_words(edited, unjudged):
         named[verdict.id].update(entry.key for entry in same)
+        judged.update(entry.key for entry in same if (entry.date or date.min) <= verdict.date)
     standing = _standing(verdicts, named, sets)
     for verdict, keys in standing:
         # To turn several lessons down is not to call them the same. That names no `lesson`.
@@ -92,22 +92,40 @@ def _named_keys(decision: Decision, ids: Ids) -> set[str]:
     return set(ids.stored_keys(refs, decision.date))
 
 
+def _whose_entries_changed(
+    verdicts: Sequence[Decision], decisions: Sequence[Decision], entries: Sequence[Entry]
+) -> list[Decision]:
+    """The rejections and retirements of which an entry is gone, though no move took it away.
+
+    An edit of its date, or of a heading that gives the date, has given it another key.
+    """
+    here = {entry.key for entry in entries}
+    moved_at = {
+        key: move.call
+        for move in decisions
+        if MOVE in (move.action, move.kind) and move.kind != ARRIVED
+        for key in move.entries
+    }
+    return [
+        verdict
+        for verdict in verdicts
+        if verdict.words
+        if any(key not in here and moved_at.get(key, 0) < verdict.call for key in verdict.entries)
+    ]
+
+
 def _in_the_same_words(
     verdicts: Sequence[Decision], entries: Sequence[Entry]
 ) -> Iterator[tuple[Decision, list[Entry]]]:
-    """Each rejection or retirement, with the entries that say what it turned down.
-
-    So it still holds after an edit of the entry's date, or of a heading that gives the date.
-    """
-    with_words = [verdict for verdict in verdicts if verdict.words]
-    if not with_words:
+    """Each of the verdicts, with the entries that say what it turned down."""
+    if not verdicts:
         return
     by_hash: dict[str, list[Entry]] = {}
     for entry in entries:
         texts = {entry.words} if entry.is_reversed else {entry.words, entry.text}
         for text in texts:
             by_hash.setdefault(wording_hash(text), []).append(entry)
-    for verdict in with_words:
+    for verdict in verdicts:
         yield verdict, [entry for words in verdict.words for entry in by_hash.get(words, ())]
 
 

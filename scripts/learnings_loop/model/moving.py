@@ -101,8 +101,9 @@ def move_back(holder: Outcome, origin: Outcome, move: Decision) -> None:
     lessons = list(dict.fromkeys(found))
     if not lessons and holder.half_of(move):
         raise Refusal(f"the lesson is no longer in {holder.home.name}; undo that first")
-    if not lessons:  # git has discarded the other half
+    if move.removed and not holder.half_of(move):  # git has discarded the other half
         _restore(origin, move.removed)
+        lessons = []
     staying = set(move.about)
     for lesson in lessons:
         entries = [

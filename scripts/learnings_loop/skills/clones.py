@@ -114,7 +114,10 @@ def is_left_out(folder: Path) -> bool:
         return False
     from ..base import git
 
-    rows = git.fields(place.root, *git.EXACTLY, "ls-files", "-tz", "--", str(place.inside))
+    try:
+        rows = git.fields(place.root, *git.EXACTLY, "ls-files", "-tz", "--", str(place.inside))
+    except git.GitError:  # the file of patterns also outlasts a sparse checkout
+        return False
     return any(row.startswith("S ") for row in rows)  # S: skipped in this work tree
 
 

@@ -192,8 +192,10 @@ def fingerprints(text: str) -> tuple[str, str]:
 
 
 def wording_hash(text: str) -> str:
-    """A hash of the words on any day. It also survives a linter's respacing of `*` and of code."""
-    return key_of(None, re.sub(r" ?([*`])[*`]* ?", r"\1", plain(text)))
+    """A hash of the words on any day. A linter may respace `*` in prose, and pad a code span."""
+    parts = re.split(r" ?`+ ?([^`]*?) ?`+ ?", plain(text))
+    parts[::2] = (re.sub(r" ?\* ?", "*", prose) for prose in parts[::2])
+    return key_of(None, "`".join(parts))
 
 
 def render(day: date | None, body: str) -> str:

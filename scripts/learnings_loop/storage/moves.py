@@ -7,11 +7,11 @@ from collections.abc import Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
-from ..base import files
+from ..base import files, paths
 from ..base.errors import LoopError
 from ..skills.home import PERSONAL, REVIEWS, Home
 from . import decision_file
-from .decision import ARRIVED, FORGET, MOVE, UNDO, VERDICTS, Decision, in_force
+from .decision import ARRIVED, FORGET, MOVE, VERDICTS, Decision, in_force
 
 
 def path_between(here: Home, there: Home) -> str:
@@ -34,31 +34,28 @@ def left_behind(home: Home, decisions: Sequence[Decision], keys: Set[str]) -> li
 
     One branch may reject a lesson while another moves it. The merge leaves that in the old home.
     """
-    found = []
-    pending, visited = _origins(home, decisions, keys), {home}
-    for origin, arrived in pending:  # grows, along a chain of moves
-        if origin in visited:
+    found: list[Decision] = []
+    root = paths.root_of(home.store)  # only homes in one repository have branches in common
+    pending, visited = _origins(home, in_force(decisions)), {home}
+    for origin, calls in pending:  # grows, along a chain of moves
+        if origin in visited or paths.root_of(origin.store) != root:
             continue
         visited.add(origin)
         with suppress(LoopError):  # the audit of that home reports what cannot be read
             path = origin.file(REVIEWS)
-            theirs = decision_file.load(path, files.read_bytes(path)).decisions
-            found += [decision for decision in theirs if _bears_on(decision, arrived)]
-            pending += _origins(origin, theirs, arrived)
-    return found
+            theirs = in_force(decision_file.load(path, files.read_bytes(path)).decisions)
+            departures = (move for move in theirs if move.action == MOVE and move.call in calls)
+            moved = keys & {key for move in departures for key in move.entries}
+            about_them = [decision for decision in theirs if moved & set(decision.entries)]
+            found += about_them
+            pending += _origins(origin, about_them)
+    return [decision for decision in found if decision.action in (*VERDICTS, FORGET)]
 
 
-def _origins(
-    home: Home, decisions: Sequence[Decision], keys: Set[str]
-) -> list[tuple[Home, set[str]]]:
-    """Each home from which some of the keys were moved here, with those keys."""
-    by_path: dict[str, set[str]] = {}
-    for move in in_force(decisions):
-        if move.kind == ARRIVED and not move.is_shipped:
-            by_path.setdefault(move.to, set()).update(keys & set(move.entries))
-    return [(partner(home, to), arrived) for to, arrived in by_path.items() if arrived]
-
-
-def _bears_on(decision: Decision, keys: Set[str]) -> bool:
-    is_about_state = decision.action in (*VERDICTS, FORGET, UNDO) and decision.kind != MOVE
-    return is_about_state and not keys.isdisjoint(decision.entries)
+def _origins(home: Home, decisions: Sequence[Decision]) -> list[tuple[Home, set[int]]]:
+    """Each shared home from which lessons were moved here, with the moves' calls."""
+    calls: dict[str, set[int]] = {}
+    for move in decisions:
+        if move.kind == ARRIVED and move.to != PERSONAL and not move.is_shipped:
+            calls.setdefault(move.to, set()).add(move.call)
+    return [(partner(home, to), calls[to]) for to in calls]
