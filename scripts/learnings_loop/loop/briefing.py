@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base import paths
 from ..base.text import count, quoted
-from ..model.lesson import Lesson, Lessons
+from ..model.lesson import APPROVED, Lesson, Lessons
 from ..model.resolve import resolve
 from ..skills.home import PERSONAL, PROJECT, SKILL, Home
 from ..storage.memory import read
@@ -86,10 +86,10 @@ def left_out(lessons: Lessons) -> list[Lesson]:
 
     A skill is counted alone. The project and `personal` arrive together, and share the room.
     """
-    own = Briefing(lessons)
-    words = utf8_bytes(*(item.lesson.words for item in own.approved))
-    if not words or (own.home.kind == SKILL and words + 40 * len(own.approved) < HOOK_BYTES // 2):
+    size = sum(utf8_bytes(lesson.words) + 40 for lesson in lessons if lesson.state == APPROVED)
+    if not size or (lessons.memory.home.kind == SKILL and size < HOOK_BYTES // 2):
         return []  # as for most skills, and known without the redactor
+    own = Briefing(lessons)
     together = [own]
     if own.home.kind == PROJECT:
         together = [own, of(Home.personal())]

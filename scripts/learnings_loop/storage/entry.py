@@ -25,6 +25,7 @@ _ID_TAG = r"(?i) ?\(id ([0-9a-f]{12}|[0-9a-f]{7}), seen ([^()]{1,60})\)"
 _CODE_SPAN = r"(`+[^`]*`+)"
 _CODE_OR_FLAG = r"(`[^`]*`| -\w+)"
 _ESCAPE = r"\\([!-/:-@\[-`{-~])"
+_ENTITY = r"&#?\w+;"
 _IN_ANGLES = r"<((?:\w+:|www\.|[^\s<>@]+@)[^\s<>]+)>"
 _SELF_LINK = r"\[([^\s\[\]]+)\]\((?:mailto:|https?://)?\1\)"
 _LINK_TITLE = r"(\]\(\S+ )'([^']*)'\)"
@@ -134,10 +135,10 @@ def spelling(text: str) -> str:
 def _respelled(prose: str) -> str:
     if "\\" in prose:
         prose = re.sub(_ESCAPE, r"\1", prose)
-    if "&" in prose and ";" in prose:
+    if "&" in prose and re.search(_ENTITY, prose):
         import html
 
-        prose = re.sub(r"&#?\w+;", lambda name: html.unescape(name[0]).replace("\xa0", " "), prose)
+        prose = re.sub(_ENTITY, lambda name: html.unescape(name[0]).replace("\xa0", " "), prose)
     if "<" in prose:
         prose = re.sub(_IN_ANGLES, r"\1", prose)
     if "](" in prose:

@@ -92,9 +92,10 @@ def read(home: Home, pending: Mapping[Path, bytes] | None = None) -> Memory:
             if role not in (*LESSON_FILES, REVIEWS):
                 memory.marks |= marks.load(path)
                 continue
-            _refuse_if_left_out(path)
             _check_link(memory, role, path)
             data = pending[path] if pending and path in pending else files.read_bytes(path)
+            if not data:
+                _refuse_if_left_out(path)
             if role == REVIEWS:
                 decision_files[path] = data
             else:
