@@ -136,6 +136,27 @@ def test_a_command_is_all_or_nothing_wherever_it_stops(work, library, verb, faul
     assert outcomes[0] == before != after
 
 
+def test_a_fault_that_lasts_once_the_change_counts_is_reported(work, library, monkeypatch):
+    real = os.replace
+
+    def failing(source, target):
+        if str(target).endswith("learnings.md"):
+            raise OSError(28, "No space left on device")
+        real(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", failing)
+        assert "not yet in place" in run(*library["move"], code=1).stderr
+    assert recalled(work / "lib/b", "--approved") == ["Fresh advice."]
+
+
+def test_drafts_that_never_counted_are_cleared_by_the_next_reader(work, library):
+    killed_at("replace", *library["move"])
+    assert "Fresh advice." in recalled(work / "lib/a")
+    assert recalled(work / "lib/b") == []
+    assert b"Fresh advice" not in b"".join(snapshot(work / "lib/b").values())
+
+
 def test_a_kill_between_two_files_is_finished_by_the_next_reader(work, library):
     killed_at("replace", *library["move"], nth=3)
     assert "Fresh advice." in read(work / "lib/a/learnings.md")

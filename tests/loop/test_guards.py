@@ -271,3 +271,88 @@ def test_a_bare_id_in_an_old_decision_does_not_mean_an_entry_written_later(skill
     record = {"schema_version": 1, "action": "reject", "entries": [lesson]}
     decisions(skill, {**record, "date": ago(30)})
     assert recalled(skill) == ["Apple."]
+
+
+def test_a_link_to_a_missing_file_is_not_read_as_an_empty_home(skill, work):
+    (skill / RAW).symlink_to(work / "unmounted" / RAW)
+    assert "mend the link" in run("recall", skill, code=2).stderr
+
+
+def test_a_merge_that_would_change_how_an_entry_reads_is_refused():
+    base = "## Domain Knowledge\n\n- [2026-01-01] Apple.\n"
+    ours, theirs = base + "\nNever:\n", base + "- [2026-01-02] Birch.\n"
+    with pytest.raises(Refusal):
+        merge(Path(RAW), base, ours, theirs)
+
+
+def test_a_decision_of_an_unknown_action_is_reported(skill):
+    lesson = append(skill, "Apple.")
+    decisions(skill, {"schema_version": 1, "action": "rejcet", "entries": [lesson]})
+    assert f"{DECISIONS}:1" in run("consolidate", skill, code=1).stderr
+
+
+def test_a_lesson_is_not_both_approved_and_dismissed_in_one_call(skill):
+    lesson = append(skill, "Apple.")
+    refused = run("review", skill, "--approve", lesson, "--dismiss", lesson, code=1)
+    assert "about one lesson" in refused.stderr
+
+
+def test_forget_names_another_lesson_that_has_the_same_words_in_it(skill):
+    gone, staying = append(skill, "Acme is late"), append(skill, "Since Acme is late, bill early.")
+    said = run("review", skill, "--forget", gone).stdout
+    assert (f"{staying} is another" in said, f"{gone} is another" in said) == (True, False)
+
+
+def test_a_local_note_that_another_supersedes_leaves_the_review(skill):
+    old = append(skill, "Apple.", "--local", days=200)
+    append(skill, "Birch.", "--local", "--supersedes", old)
+    [inbox] = gather([memory.read(Home.at(skill))], date.today())
+    assert inbox.lessons.find(old).state == "superseded"
+
+
+def test_dismissing_a_disputed_lesson_takes_it_out_of_the_inbox(skill):
+    lesson = append(skill, "Apple.")
+    run("mark", skill, "--wrong", lesson)
+    run("review", skill, "--dismiss", lesson)
+    assert lesson not in run("review", skill, "--plan").stdout
+
+
+def test_a_repeat_that_was_there_at_the_approval_is_no_relapse(skill):
+    lesson = append(skill, "Apple.", days=9)
+    append(skill, "Birch.", "--confirms", lesson)
+    run("review", skill, "--approve", lesson)
+    assert "relapse" not in kinds(skill)
+
+
+def test_the_audit_counts_a_relapse_and_no_other_proposal(skill):
+    run("review", skill, "--approve", append(skill, "Apple.", days=9))
+    append(skill, "Apple.")
+    assert report("audit", skill)["skills"][0]["relapses"] == 1
+
+
+@pytest.mark.parametrize(("days", "is_proposed"), [(20, False), (21, True)])
+def test_a_helpful_lesson_is_outgrown_three_weeks_after_its_approval(skill, days, is_proposed):
+    lessons(skill, (days, "Apple."), name=APPROVED)
+    [entry] = report("recall", skill)["entries"]
+    for day in range(5):
+        run("mark", skill, "--helped", entry["id"], "--date", ago(day))
+    assert ("promote-out" in kinds(skill)) == is_proposed
+
+
+def test_a_question_goes_under_the_section_that_was_asked_for(skill):
+    append(skill, "Birch.", "--conflicts", append(skill, "Apple.", days=5))
+    [conflict] = proposals(skill, "conflict")
+    said = run("review", skill, "--approve", conflict["id"], "--section", "domain").stdout
+    assert "under Domain Knowledge" in said
+
+
+def test_a_remark_after_a_finished_sentence_is_no_part_of_the_lesson(skill):
+    lessons(skill, (2, "Apple. <!-- check this -->"))
+    assert recalled(skill) == ["Apple."]
+
+
+def test_a_rejection_survives_a_formatter_that_respells_emphasis(skill):
+    lessons(skill, (2, "Do *not* retry."))
+    run("review", skill, "--reject", report("recall", skill)["entries"][0]["id"])
+    lessons(skill, (2, "Do _not_ retry."))
+    assert recalled(skill) == []

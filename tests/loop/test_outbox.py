@@ -292,6 +292,15 @@ def test_a_swept_save_outlives_its_worktree(repo, work, skill, tmp_path, monkeyp
     assert not going.exists()
 
 
+def test_a_linked_worktree_sweeps_the_main_ones_outbox(repo, work, skill, tmp_path, monkeypatch):
+    repo.commit()
+    repo.git("worktree", "add", tmp_path / "linked")
+    hold("project")
+    monkeypatch.chdir(tmp_path / "linked")
+    sweep()
+    assert (held(work), len(filing.waiting())) == ([], 1)
+
+
 def test_a_save_whose_home_is_gone_stays_until_it_is_back(repo, work, skill):
     other = make_skill(work / "skills/queues")
     hold(other)

@@ -202,3 +202,13 @@ def test_a_paste_of_two_lines_is_text_and_never_keys(skill, terminal):
     walk.press("e", until="> ")
     walk.press("\x15\x1b[200~Wait for the lock,\nAnd rerun.\x1b[201~\n", until="[2/3]")
     assert recalled(skill, "--approved") == ["Wait for the lock, And rerun."]
+
+
+def test_back_does_not_undo_a_decision_that_someone_has_replaced(skill, terminal):
+    lesson = append(skill, "Embed fonts.", days=2)
+    append(skill, "Pin images.")
+    walk = terminal("review", skill)
+    walk.press("a")
+    run("review", skill, "--reject", lesson)
+    assert "decided on that lesson since" in walk.press("b")
+    assert recalled(skill) == ["Pin images."]
