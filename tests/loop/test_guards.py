@@ -356,3 +356,35 @@ def test_a_rejection_survives_a_formatter_that_respells_emphasis(skill):
     run("review", skill, "--reject", report("recall", skill)["entries"][0]["id"])
     lessons(skill, (2, "Do _not_ retry."))
     assert recalled(skill) == []
+
+
+def test_two_approvals_that_replace_one_lesson_free_one_place(skill):
+    lessons(skill, *unrelated(60, days=9), name=APPROVED)
+    old = report("recall", skill)["entries"][0]["id"]
+    first, second = (append(skill, text, "--supersedes", old) for text in ("Apple.", "Birch."))
+    refused = run("review", skill, "--approve", first, "--approve", second, code=1)
+    assert "61 approved lessons" in refused.stderr
+
+
+def test_rewording_a_line_that_has_no_raw_entry_can_be_undone(skill):
+    lessons(skill, (9, "Apple."), name=APPROVED)
+    [entry] = report("recall", skill)["entries"]
+    run("review", skill, "--approve", entry["id"], "--text", "Birch.")
+    run("review", skill, "--undo")
+    assert recalled(skill, "--approved") == ["Apple."]
+
+
+def test_two_lessons_that_are_rejected_together_stay_two(skill):
+    first = append(skill, "Apple.", days=9)
+    append(skill, "Apple.", days=5)
+    second = append(skill, "Birch.")
+    run("review", skill, "--reject", first, second)
+    run("review", skill, "--approve", second)
+    assert recalled(skill) == ["Birch."]
+
+
+def test_a_conflict_that_is_kept_as_a_question_is_not_proposed_again(skill):
+    lessons(skill, (9, "Cache the token."), (3, "Never cache the token."))
+    [conflict] = proposals(skill, "conflict")
+    run("review", skill, "--approve", conflict["id"])
+    assert "conflict" not in kinds(skill)

@@ -157,3 +157,10 @@ def test_a_relapse_in_nearly_the_same_words_counts_even_once_dismissed(skill):
     assert period(skill)["relapses"] == 1
     run("review", skill, "--dismiss", again)
     assert period(skill)["relapses"] == 1
+
+
+@pytest.mark.parametrize(("section", "relapses"), [("mistakes", 1), ("domain", 0)])
+def test_only_a_mistake_relapses_once_it_is_approved(skill, section, relapses):
+    decide(skill, "approve", append(skill, "Embed fonts.", days=9, section=section), days=8)
+    append(skill, "Embed fonts.", section=section)
+    assert period(skill)["relapses"] == relapses
