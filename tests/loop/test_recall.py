@@ -3,8 +3,9 @@ from datetime import date
 
 import pytest
 
-from learnings_loop.loop import briefing, period
+from learnings_loop.loop import briefing, period, selection
 from learnings_loop.loop.briefing import HOOK_BYTES
+from learnings_loop.loop.recall_lines import full_line
 from learnings_loop.model.resolve import resolve
 from learnings_loop.skills.home import Home
 from learnings_loop.storage import memory
@@ -335,3 +336,14 @@ def test_one_large_dispute_starves_no_other_lesson(skill):
     for _, text in unrelated(12):
         append(skill, text * 8, "--conflicts", first)
     assert "Birch." in recalled(skill, "--budget", 300)
+
+
+@pytest.mark.parametrize("size", [selection.characters, selection.utf8_bytes])
+def test_a_line_that_does_not_fit_keeps_out_no_shorter_line(skill, size):
+    lessons(skill, (1, "设置时区"), (2, "Use tabs."))
+    run("mark", skill, "--wrong", report("recall", skill)["entries"][0]["id"])
+    items = selection.visible([resolve(memory.read(Home.at(skill)))])
+    short, long = sorted(items, key=lambda item: size(full_line(item)))
+    chosen = selection.Selection(full_line, size)
+    chosen.take([long, short], size(full_line(short)))
+    assert chosen.left_out(items) == [long]

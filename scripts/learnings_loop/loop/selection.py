@@ -101,10 +101,8 @@ class Selection:
 
     def take(self, items: Iterable[Item], limit: int) -> None:
         """Take each item in turn, unless that would bring `used` past `limit`."""
-        longest = limit  # words any longer cannot fit
         for item in items:
-            length = len(item.lesson.words)
-            if item in self or length > min(longest, limit - self.used):
+            if item in self or self.used + len(item.lesson.words) > limit:
                 continue  # known before the redactor, which is slow, has made its line
             group = [member for member in _inseparable(item) if member not in self]
             lines = {member.key: self._line(member) for member in group}
@@ -112,8 +110,6 @@ class Selection:
             if self.used + size <= limit:
                 self._taken.update(lines)
                 self.used += size
-            elif len(group) == 1:
-                longest = length - (self.used + size - limit)
 
     def lines(self, items: Sequence[Item]) -> list[str]:
         return [self._taken[item.key] for item in items if item in self]
