@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from .errors import LoopError
+from .text import squeezed
 
 T = TypeVar("T")
 _LISTED = 10
@@ -13,7 +14,7 @@ _LISTED = 10
 
 def normal(name: str) -> str:
     """`name` in lower case with single spaces, so that two spellings of it are equal."""
-    return " ".join(name.split()).casefold()
+    return squeezed(name).casefold()
 
 
 def find(
@@ -39,6 +40,6 @@ def find(
     if not wanted or not matches:
         raise LoopError(f"no {noun} match '{part}'; {hint}")
     if len(matches) > 1:
-        listing = "".join(f"\n  {' '.join(shown(thing).split())}" for thing in matches[:_LISTED])
+        listing = "".join(f"\n  {squeezed(shown(thing))}" for thing in matches[:_LISTED])
         raise LoopError(f"{len(matches)} {noun} match '{part}'; give more of one:{listing}")
     return matches[0]

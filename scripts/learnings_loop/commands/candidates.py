@@ -8,6 +8,7 @@ from pathlib import Path
 from ..base import lookup, paths
 from ..base.errors import LoopError
 from ..base.jsonl import Record, string
+from ..base.text import squeezed
 from ..clients.transcripts import runs
 from ..extraction import digest
 from ..hook import candidates
@@ -54,7 +55,7 @@ def _run_line(record: Record) -> str:
     cells = [record.get("session_id"), string(record, "ts")[:10], record.get("runtime"), used]
     if refusals := record.get("refusals"):
         cells.append(output.count(refusals, "refused save"))
-    return "  ".join(" ".join(str(cell).split()) for cell in cells)
+    return "  ".join(squeezed(str(cell)) for cell in cells)
 
 
 def _known() -> dict[str, filing.Waiting | Record]:

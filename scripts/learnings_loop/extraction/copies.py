@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..base import markdown
+from ..base.text import squeezed
 from .catalog import Card
 
 COPY, TRANSLATION = "copy", "translation"
@@ -64,7 +65,7 @@ def _profile(card: Card) -> Profile:
     code = " ".join(line for line, kind in zip(body.lines, body.kinds) if kind == markdown.CODE)
     outline = ["#" * heading.level for heading in body.headings.values()]
     skeleton = " ".join(outline + code.lower().split()) if len(code.split()) >= 10 else ""
-    return Profile(card, name, locales, " ".join(card.description.lower().split()), skeleton)
+    return Profile(card, name, locales, squeezed(card.description.lower()), skeleton)
 
 
 def _rank(skill: Profile) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..base import files
 from ..base.errors import LoopError, Refusal
 from ..base.jsonl import Record, field, objects
-from ..base.text import visible
+from ..base.text import squeezed, visible
 from ..matching.lexicon import NUMBER_WORDS
 from ..skills import names
 from . import catalog, gates, ledger
@@ -85,7 +85,7 @@ def build(fields: Record, root: Path) -> Draft:
     def line(key: str, value: object) -> str:
         if value and not isinstance(value, str):
             raise LoopError(f"`{key}` must be text")
-        return " ".join(visible(portable(str(value or ""), root)).split())
+        return squeezed(visible(portable(str(value or ""), root)))
 
     lists = {}
     for key in _LISTS:

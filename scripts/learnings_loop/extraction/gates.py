@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..base.jsonl import Record, field, string
+from ..base.text import squeezed
 from ..redaction import clean
 
 QUESTIONS = {
@@ -37,5 +38,5 @@ def read(given: Record) -> dict[str, Answer]:
         answer = field(given, gate)
         score, reason = answer.get("score"), string(answer, "reason")
         if type(score) is int and 1 <= score <= 5 and reason.strip():
-            answers[gate] = Answer(gate, score, " ".join(clean(reason).split()))
+            answers[gate] = Answer(gate, score, squeezed(clean(reason)))
     return answers

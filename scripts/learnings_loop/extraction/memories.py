@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..base import files, git, jsonl, locations, markdown, paths
 from ..base.errors import Finding, LoopError, UnreadableFile
+from ..base.text import squeezed
 from ..redaction import clean
 from ..skills import frontmatter
 
@@ -124,4 +125,4 @@ def _feedback(source: str, body: str, title: str) -> Feedback:
     texts = {"summary": summary.strip() or clean(title), "why": "", "how": ""}
     for label, text in zip(parts[0::2], parts[1::2]):
         texts[_LABELS.get(label.lower(), "summary")] = text
-    return Feedback(source, **{field: " ".join(text.split()) for field, text in texts.items()})
+    return Feedback(source, **{field: squeezed(text) for field, text in texts.items()})

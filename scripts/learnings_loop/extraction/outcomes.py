@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ..base.text import squeezed
 from ..matching.words import content_words
 from ..redaction import clean
 from ..skills import names
@@ -58,7 +59,7 @@ class _Tally:
         if outcome.is_judged:
             self.judged_successes += 1
         if outcome.description and len(self.tasks) < _MOST_TASKS:
-            task = " ".join(outcome.description.lower().split()).rstrip(".")
+            task = squeezed(outcome.description.lower()).rstrip(".")
             self.tasks.setdefault(task, outcome)
 
     @property
@@ -98,7 +99,7 @@ def _rank(success: Success) -> tuple[int, int, float, str]:
 def _success(tally: _Tally, cards: Sequence[Card]) -> Success:
     tasks = list(tally.tasks.values())
     agent, skill = clean(tasks[0].agent_type), clean(tasks[0].skill)
-    descriptions = [" ".join(clean(task.description[:2000]).split())[:200] for task in tasks]
+    descriptions = [squeezed(clean(task.description[:2000]))[:200] for task in tasks]
     shared = subjects.common_words(descriptions) or subjects.common_words(descriptions, least=1)
     words = list(dict.fromkeys(content_words(skill) + shared))
     overlap = catalog.overlapping(words, cards)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..base.text import shorten
+from ..base.text import shorten, squeezed
 from ..clients.transcripts.events import Event
 from ..storage.wording import shown_lines
 
@@ -84,8 +84,8 @@ def _cause(lines: list[str]) -> int | None:
 
 def _shape(text: str) -> str:
     """What two sightings have in common: the text without its paths, ids and numbers."""
-    return " ".join(_DETAIL.sub("#", text[:1000]).split())
+    return squeezed(_DETAIL.sub("#", text[:1000]))
 
 
 def _short(text: str) -> str:
-    return shorten(" ".join(text.split()), _SHOWN)
+    return shorten(squeezed(text), _SHOWN)

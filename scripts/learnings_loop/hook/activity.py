@@ -10,6 +10,7 @@ from ..base import files, jsonl
 from ..base.errors import LoopError
 from ..base.jsonl import Record
 from ..base.locks import locked
+from ..base.text import squeezed
 from .own_files import LOG, PRIVATE, STATE, now, path
 
 _LOG_LINES = 100
@@ -31,7 +32,7 @@ def updating() -> Iterator[Record]:
 def log(message: str) -> None:
     from ..redaction import clean
 
-    line = f"{now()} {' '.join(clean(message[:4000]).split())[:400]}\n"
+    line = f"{now()} {squeezed(clean(message[:4000]))[:400]}\n"
     line = line.encode(errors="replace").decode()
     files.edit(path(LOG), lambda text: "".join(text.splitlines(True)[-_LOG_LINES:]) + line, PRIVATE)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..base import dates, markdown
 from ..base.errors import Finding
 from ..base.records import NamedTuple
+from ..base.text import squeezed
 from . import confidence
 
 PROJECT, GLOBAL = "project", "global"
@@ -69,7 +70,7 @@ def _read(path: Path, start: int, text: str, scope: str) -> Instinct:
     return Instinct(
         id=head.text("id"),
         trigger=head.text("trigger"),
-        action=" ".join(_section(head.body, "action").split()),
+        action=squeezed(_section(head.body, "action")),
         domain=head.text("domain"),
         scope=head.text("scope").lower() or scope,
         lesson=head.text("lesson"),

@@ -11,6 +11,7 @@ from pathlib import Path
 from ..base import files, markdown
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
+from ..base.text import squeezed
 from ..model.actions import JOIN, REWORD
 from ..model.choices import Choice, Request
 from ..model.inbox import Inbox, by_urgency
@@ -218,7 +219,7 @@ def _current(inbox: Inbox, line: Line, versions: set[str] | None) -> Lesson:
 
 
 def _says(line: Line, words: str) -> bool:
-    return plain(" ".join(line.text.split())) == plain(" ".join(shown(words).split()))
+    return plain(squeezed(line.text)) == plain(squeezed(shown(words)))
 
 
 def refusal_of(source: str, refusals: Refusals) -> Refusal:

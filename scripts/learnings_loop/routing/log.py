@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..base import dates, files, lookup, markdown, paths
 from ..base.errors import LoopError
+from ..base.text import squeezed
 from ..redaction import clean
 
 CLASSES = ("STALL", "MISROUTE")
@@ -113,7 +114,7 @@ def parse(path: Path, text: str, today: date) -> Log:
 
 def parse_line(line: str, number: int, today: date) -> Incident | None:
     """The incident on a line, if it holds one. A ValueError names an invalid date."""
-    line = " ".join(line.split())
+    line = squeezed(line)
     head = _INCIDENT.match(line)
     if not head or not head["date"]:
         return None

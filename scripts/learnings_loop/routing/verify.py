@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..base import files, git, jsonl, lookup
 from ..base.errors import Finding, UnreadableFile
 from ..base.jsonl import Record
+from ..base.text import squeezed
 from . import commits, log, receipts
 from .log import Incident
 
@@ -47,7 +48,7 @@ def verify(path: Path, ref: str, today: date) -> Verified:
             found = list(checker.problems(receipt, key, by_key.get(key)))
             if seen.setdefault(key, line) != line:
                 found.append(("duplicate", f"duplicate of line {seen[key]}; keep one receipt"))
-            label = " ".join(str(receipt.get("lesson_ref")).split())
+            label = squeezed(str(receipt.get("lesson_ref")))
             problems += [Finding(source, line, code, f"{label}: {text}") for code, text in found]
     for key, incident in by_key.items():
         if key not in seen and not incident.deferred and (incident.closed or incident.result):
@@ -107,7 +108,7 @@ class _Checker:
                 yield "trailer", f"{short} has no {commits.TRAILER} trailer for it"
             yield from self._artifact_problems(commit, receipt)
         elif not any(self._has_artifacts(other, receipt) for other in named):
-            spelled = shlex.quote(" ".join(str(receipt.get("lesson_ref")).split()))
+            spelled = shlex.quote(squeezed(str(receipt.get("lesson_ref"))))
             again = f"close it again: `learnings lesson close {spelled} -- COMMAND`"
             if git.is_shallow(self.root):
                 cause = "this is a shallow clone, so run `git fetch --unshallow`"

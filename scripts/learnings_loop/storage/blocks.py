@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..base import dates, markdown
 from ..base.markdown import BLANK, HEADING, TEXT, Document, Heading
 from ..base.records import NamedTuple
+from ..base.text import squeezed
 from . import sections
 from .entry import split_date
 
@@ -87,7 +88,7 @@ def find_places(document: Document) -> dict[int, Place]:
             titles = (*above.titles, title) if day or heading else (own,)
             place = Place(level, own, day, heading, titles)
         else:
-            words = " ".join(words.replace("[]", "").replace("()", "").split()).strip(" *_:—–|-")
+            words = squeezed(words.replace("[]", "").replace("()", "")).strip(" *_:—–|-")
             heading = ": ".join(filter(None, (above.heading, words)))
             place = Place(level, above.section, day, heading, (*above.titles, title))
         stack.append(place)

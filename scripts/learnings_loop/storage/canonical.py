@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ..base import files
 from ..base.errors import Refusal
 from ..base.records import NamedTuple
+from ..base.text import squeezed
 from ..skills.home import ARCHIVE
 from . import editing, sections
 from .blocks import places_in_use
@@ -108,7 +109,7 @@ def _canonical(file: LessonFile, entry: Entry) -> list[str]:
     first, *rest = file.lines_of(entry.line - 1, entry.end)
     if is_plain(file, entry.line - 1, entry.end):
         first, rest = " ".join([first, *rest]), []
-    content = " ".join(first.lstrip()[1:].split())
+    content = squeezed(first.lstrip()[1:])
     _, body = split_any_date(content)
     return [render(entry.date, body).rstrip(), *rest]
 

@@ -9,6 +9,7 @@ from ..base import dates, markdown
 from ..base.errors import Finding, UnreadableFile
 from ..base.markdown import TEXT, Document
 from ..base.records import NamedTuple
+from ..base.text import squeezed
 from ..skills.home import CONSOLIDATED, RAW, REVIEWS
 from . import sections, unread
 from .blocks import (
@@ -71,7 +72,7 @@ def _read_bullet(file: LessonFile, block: Block) -> None:
     if len(lines) > 1:
         kinds = file.document.kinds[block.start : block.end]
         shown = [line for line, kind in zip(lines, kinds) if kind != markdown.COMMENT]
-    content = " ".join("".join(shown).lstrip()[1:].split())
+    content = squeezed("".join(shown).lstrip()[1:])
     if content.endswith("-->"):  # a remark after the sentence is no part of it
         before = content.rpartition("<!--")[0].rstrip()
         content = before if before[-1:] in ".!?)" and "<!--" in content else content

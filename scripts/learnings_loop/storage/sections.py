@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from ..base.errors import LoopError
+from ..base.text import squeezed
 
 PATTERNS = "Patterns That Work"
 MISTAKES = "Mistakes to Avoid"
@@ -23,7 +24,7 @@ _FIRST_WORDS = [key.split()[0] for key in _BY_KEY]
 def _key(title: str) -> str:
     lower = title.lower()
     signs = {ord(c): " " for c in set(lower) if not c.isalpha()}
-    return " ".join(lower.translate(signs).split())
+    return squeezed(lower.translate(signs))
 
 
 @lru_cache(maxsize=64)
@@ -56,4 +57,4 @@ def choose(prefix: str) -> str:
 
 
 def skeleton(title: str) -> str:
-    return f"# {' '.join(title.split())}\n" + "".join(f"\n## {name}\n" for name in ALL)
+    return f"# {squeezed(title)}\n" + "".join(f"\n## {name}\n" for name in ALL)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..base.errors import Refusal
-from ..base.text import first_hidden, visible
+from ..base.text import first_hidden, squeezed, visible
 from ..redaction import Redacted, redact
 from .entry import MAX_LENGTH, is_tagged_superseded, split_tags
 
@@ -26,7 +26,7 @@ def one_line(text: str) -> str:
         raise Refusal(f"the text holds {character}; write one plain line")
     if not text.strip():
         raise Refusal("the text is empty; say what was learned")
-    return " ".join(text.split())
+    return squeezed(text)
 
 
 def shown(text: str) -> str:

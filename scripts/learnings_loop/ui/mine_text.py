@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..base.text import squeezed
 from ..extraction.artifacts import FOLDER, Brief
 from ..extraction.catalog import Card
 from ..extraction.failures import EXTEND, NEW_SKILL, RULE, TITLE, Cause
@@ -89,7 +90,7 @@ def triggers(cards: Sequence[Card], found: Sequence[Phrase], runs: int, gaps: in
     if without := [card.name for card in cards if not card.triggers.every]:
         listed = ", ".join(without) if len(without) <= 10 else count(len(without), "skill")
         comments.append(f"# no triggers: {listed}")
-    lines = [" ".join(clean(comment).split()) for comment in comments]
+    lines = [squeezed(clean(comment)) for comment in comments]
     for card in cards:
         if phrases := [phrase for phrase in found if phrase.skill == card.name]:
             lines += ["", *_additions(card, phrases)]

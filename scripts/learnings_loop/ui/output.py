@@ -11,7 +11,7 @@ from ..base import locations, paths
 from ..base.errors import Finding
 from ..base.text import count as count
 from ..base.text import quoted as shell_word
-from ..base.text import shorten, visible
+from ..base.text import shorten, squeezed, visible
 from ..redaction import redact
 from ..redaction.spans import USER
 from ..storage.entry import Entry
@@ -108,7 +108,7 @@ def diff(file: Path, before: str, after: str, unspoken: Iterable[str] = ()) -> N
         if number < 2 or line[0] == "@":
             say(line, "bold" if number < 2 else "")
         else:
-            is_hushed = any(text in " ".join(line.split()) for text in hush)
+            is_hushed = any(text in squeezed(line) for text in hush)
             text = "(a rejected or forgotten lesson)" if is_hushed else masked[line[1:]]
             say(line[0] + text, {"+": "green", "-": "red"}.get(line[0], ""))
 

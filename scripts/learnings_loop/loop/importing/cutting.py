@@ -57,12 +57,12 @@ class Cutter:
 
     def _is_lesson(self, heading: Block, body: Blocks, *, is_usual: bool = False) -> bool:
         """Tell whether a heading stands over one lesson. `is_usual`: most of those beside it do."""
-        is_sentence = is_long(heading.text) and not heading.text.rstrip("*_").endswith((":", "："))
+        is_sentence = is_long(heading.text) and not _ends_in_colon(heading.text)
         names = [_name(block) for block in body if block.kind in (ITEM, PARAGRAPH, ROW)]
         opening = names[0] if names else ""
-        prose = [block.whole.rstrip("*_ ") for block in body if block.kind == PARAGRAPH]
+        prose = [block.whole for block in body if block.kind == PARAGRAPH]
         if len(prose) < len(names):  # "These matter:" above a list is part of the list
-            prose = [text for text in prose if not text.endswith((":", "："))]
+            prose = [text for text in prose if not _ends_in_colon(text)]
         below = [subheading.text for subheading, _ in parts(body)]
         if heading in self.titles or sections.of_heading(heading.text):  # only as a note's title
             return is_sentence and not below and len(prose) == len(names) and not opening
@@ -101,7 +101,7 @@ class Cutter:
         """Tell whether a line, such as "Never do these:", is the heading of the list below it."""
         is_line = block.kind == PARAGRAPH and not block.more and len(block.text) <= LONGEST_HEADING
         is_topic = dating.is_day(block.text) or (is_bold(block.text) and not is_long(block.text))
-        is_heading = is_line and (is_topic or block.text.rstrip("*_ ").endswith((":", "：")))
+        is_heading = is_line and (is_topic or _ends_in_colon(block.text))
         is_field = _name(block) in self.fields or _name(below) in self.fields
         return is_heading and below.kind in (ITEM, ROW, HEADER) and not is_field
 
@@ -116,6 +116,10 @@ class Cutter:
             return not name and (is_bold(first.text) if first.kind == ITEM else bool(opening))
         is_titled = first.kind == PARAGRAPH and (is_long(opening) or opening in self.fields)
         return block.kind == CODE or (is_titled and block.kind != RULE)
+
+
+def _ends_in_colon(text: str) -> bool:
+    return text.rstrip("*_ ").endswith((":", "："))
 
 
 def _name(block: Block) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...base import markdown
 from ...base.markdown import AFTER_COMMENT, CODE, COMMENT, HEADING, TEXT, indent_of
+from ...base.text import squeezed
 from . import dating, vocabulary
 
 ITEM, PARAGRAPH, ROW, HEADER, RULE = "item", "paragraph", "row", "header", "rule"
@@ -103,7 +104,7 @@ def _kind(text: str, below: str, *, is_in_table: bool) -> str:
     if _MARKER.match(text):
         return ITEM
     if "|" in text and "|" in below and "-" in below and not below.strip("|-: "):
-        return HEADER if len(" ".join(text.split())) <= LONGEST_HEADING else ROW
+        return HEADER if len(squeezed(text)) <= LONGEST_HEADING else ROW
     return ROW if text.rfind("|") > 0 and (is_in_table or text.startswith("|")) else PARAGRAPH
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...base import dates, jsonl, markdown
 from ...base.errors import LoopError
-from ...base.text import visible
+from ...base.text import squeezed, visible
 from ...redaction import redact
 from ...skills.frontmatter import Frontmatter, parse
 from ...storage import sections
@@ -124,7 +124,7 @@ def _title_and_fields(front: Frontmatter, text: str, first: Block) -> tuple[str,
     """The title that frontmatter gives, unless the `first` block is one, and its other fields."""
     head = markdown.split_lines(text)[: front.body_line - 1]
     key = next((key for key in ("title", "description", "name") if front.text(key)), "")
-    title = " ".join(front.text(key).split())
+    title = squeezed(front.text(key))
     lines = [line.strip() for line in head if line.strip().strip("-")]
     dated = [line for line in lines if vocabulary.field(line) in vocabulary.DATES][:1]
     if first.level != 1 or first.text == title:
