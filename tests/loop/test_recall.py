@@ -5,7 +5,7 @@ import pytest
 
 from learnings_loop.loop import briefing, period, selection
 from learnings_loop.loop.briefing import HOOK_BYTES
-from learnings_loop.loop.recall_lines import full_line
+from learnings_loop.loop.recall_lines import full_opening
 from learnings_loop.model.resolve import resolve
 from learnings_loop.skills.home import Home
 from learnings_loop.storage import memory
@@ -343,7 +343,7 @@ def test_a_line_that_does_not_fit_keeps_out_no_shorter_line(skill, size):
     lessons(skill, (1, "设置时区"), (2, "Use tabs."))
     run("mark", skill, "--wrong", report("recall", skill)["entries"][0]["id"])
     items = selection.visible([resolve(memory.read(Home.at(skill)))])
-    short, long = sorted(items, key=lambda item: size(full_line(item)))
-    chosen = selection.Selection(full_line, size)
-    chosen.take([long, short], size(full_line(short)))
+    short, long = sorted(items, key=lambda item: item.lesson.is_disputed)
+    chosen = selection.Selection(full_opening, size)
+    chosen.take([long, short], size(f"{full_opening(short)} Use tabs."))
     assert chosen.left_out(items) == [long]

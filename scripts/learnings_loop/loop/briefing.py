@@ -11,8 +11,9 @@ from ..model.lesson import APPROVED, Lesson, Lessons
 from ..model.resolve import resolve
 from ..skills.home import PERSONAL, PROJECT, SKILL, Home
 from ..storage.memory import read
+from ..storage.wording import shown
 from .recall import APPROVED_BUDGET
-from .recall_lines import compact_line, footer, full_line, warnings
+from .recall_lines import compact_opening, footer, full_opening, warnings
 from .selection import PARTS, Selection, characters, is_off, newest_first, utf8_bytes, visible
 
 # Claude Code takes 10,000 characters. Codex takes 2,500 tokens, which it counts as four bytes each.
@@ -57,7 +58,8 @@ class Briefing:
         left_out = chosen.left_out(self.approved)
         if not left_out:
             return []
-        needed = characters(*map(full_line, self.approved))
+        lines = (f"{full_opening(item)} {shown(item.lesson.words)}" for item in self.approved)
+        needed = characters(*lines)
         flags = "--approved" if needed <= APPROVED_BUDGET else f"--approved --budget {2 * needed}"
         return [
             f"{count(len(left_out), 'approved lesson')} left out here. Before you start, run: "
@@ -112,7 +114,7 @@ def _body(briefings: Sequence[Briefing], chosen: Selection, command: str) -> lis
 
 def _choose(briefings: Sequence[Briefing]) -> Selection:
     """The lessons that fit beside all the other lines."""
-    nothing = Selection(compact_line, utf8_bytes)
+    nothing = Selection(compact_opening, utf8_bytes)
     room = HOOK_BYTES - utf8_bytes(*_body(briefings, nothing, _ANY_COMMAND))
     chosen = _fill(briefings, room)
     if any(chosen.left_out(briefing.approved) for briefing in briefings):
@@ -123,7 +125,7 @@ def _choose(briefings: Sequence[Briefing]) -> Selection:
 
 def _fill(briefings: Sequence[Briefing], room: int) -> Selection:
     """Each home has a share for its newest approvals. The rest goes to the homes in their order."""
-    chosen = Selection(compact_line, utf8_bytes)
+    chosen = Selection(compact_opening, utf8_bytes)
     share = min(room // PARTS, room // 3 // len(briefings))  # together, a third at most
     for briefing in briefings:
         newest, used = newest_first(briefing.approved), chosen.used

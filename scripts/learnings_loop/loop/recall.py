@@ -11,7 +11,7 @@ from ..base.errors import Refusal
 from ..base.records import NamedTuple
 from ..base.text import quoted
 from ..model.lesson import Lessons
-from .recall_lines import footer, full_line, warnings
+from .recall_lines import footer, full_opening, warnings
 from .selection import (
     PARTS,
     Item,
@@ -61,10 +61,10 @@ def recall(
     has_unreviewed = not all(item.is_approved for item in ranked)
     teaching = footer(command, homes, has_unreviewed=has_unreviewed) if ranked else []
     closing = _first_that_fits(limit // 2, problems + teaching, problems)
-    line = partial(full_line, names_home=len(per_home) > 1, gives_reasons=not approved_only)
+    opening = partial(full_opening, names_home=len(per_home) > 1, gives_reasons=not approved_only)
 
     def choose(*notice: str) -> Selection:
-        chosen, used = Selection(line, characters), characters(*notice, *closing)
+        chosen, used = Selection(opening, characters), characters(*notice, *closing)
         if budget is None:
             chosen.take(named, limit)  # what is asked for by its id comes at any length
             _fill(chosen, ranked, APPROVED_BUDGET, LEAST_FOR_UNREVIEWED, is_query=bool(query))

@@ -10,7 +10,6 @@ from ..model.lesson import SUPERSEDED_BY, UNREVIEWED, Lesson, Lessons
 from ..skills.home import PROJECT, Home
 from ..storage import marks, sections
 from ..storage.unread import CUT_SHORT, NOT_A_BULLET, UNCLOSED, UNREAD
-from ..storage.wording import shown
 from .selection import Item
 
 _NOT_READ = (UNREAD, UNCLOSED, CUT_SHORT, NOT_A_BULLET, AFTER_COMMENT)
@@ -21,8 +20,8 @@ _RELATIONS = {
 }
 
 
-def full_line(item: Item, *, names_home: bool = False, gives_reasons: bool = True) -> str:
-    """A lesson as `recall` prints it: its id, its day, its labels and its words."""
+def full_opening(item: Item, *, names_home: bool = False, gives_reasons: bool = True) -> str:
+    """What `recall` prints before a lesson's words: its id, its day and its labels."""
     lesson = item.lesson
     labels = []
     if names_home:
@@ -38,24 +37,22 @@ def full_line(item: Item, *, names_home: bool = False, gives_reasons: bool = Tru
     if lesson.is_disputed:
         reasons = _reasons(lesson) if gives_reasons else ""
         labels.append(f"disputed: {reasons}" if reasons else "disputed")
-    return _line(f"{lesson.id} [{lesson.last_used or 'undated'}]", labels, lesson)
+    return _labelled(f"{lesson.id} [{lesson.last_used or 'undated'}]", labels)
 
 
-def compact_line(item: Item) -> str:
-    """A line with only the labels that change how its words are to be read."""
+def compact_opening(item: Item) -> str:
+    """The id, with only the labels that change how the lesson's words are to be read."""
     lesson = item.lesson
     labels = []
     if lesson.section in (sections.MISTAKES, sections.QUESTIONS):
         labels.append(sections.LABELS[lesson.section])
     if lesson.is_disputed:
         labels.append("disputed")
-    return _line(lesson.id, labels, lesson)
+    return _labelled(lesson.id, labels)
 
 
-def _line(opening: str, labels: list[str], lesson: Lesson) -> str:
-    if labels:
-        opening += f" ({', '.join(labels)})"
-    return f"{opening} {shown(lesson.words)}"
+def _labelled(start: str, labels: list[str]) -> str:
+    return f"{start} ({', '.join(labels)})" if labels else start
 
 
 def _reasons(lesson: Lesson) -> str:

@@ -9,6 +9,7 @@ from datetime import date
 from ..base.records import NamedTuple
 from ..model.lesson import APPROVED, Lesson, Lessons
 from ..storage import sections
+from ..storage.wording import shown
 
 # When not all fit, the newest lessons keep one part in five, or they could never earn a mark.
 PARTS = 5
@@ -91,8 +92,8 @@ def utf8_bytes(*lines: str) -> int:
 class Selection:
     """The lessons that have been taken so far, and the room that their lines use."""
 
-    def __init__(self, line: Callable[[Item], str], size: Callable[[str], int]) -> None:
-        self._line, self._size = line, size
+    def __init__(self, opening: Callable[[Item], str], size: Callable[[str], int]) -> None:
+        self._opening, self._size = opening, size
         self._taken: dict[tuple[object, str], str] = {}
         self.used = 0
 
@@ -102,14 +103,22 @@ class Selection:
     def take(self, items: Iterable[Item], limit: int) -> None:
         """Take each item in turn, unless that would bring `used` past `limit`."""
         for item in items:
-            if item in self or self.used + len(item.lesson.words) > limit:
-                continue  # known before the redactor, which is slow, has made its line
+            if item in self or self._is_too_long(item, limit - self.used):
+                continue
             group = [member for member in _inseparable(item) if member not in self]
-            lines = {member.key: self._line(member) for member in group}
+            lines = {member.key: self._line(member, shown(member.lesson.words)) for member in group}
             size = sum(map(self._size, lines.values()))
             if self.used + size <= limit:
                 self._taken.update(lines)
                 self.used += size
+
+    def _is_too_long(self, item: Item, room: int) -> bool:
+        """Judge the words as they are stored, since the redactor is slow."""
+        words = item.lesson.words
+        return len(words) > room or self._size(self._line(item, words)) > room
+
+    def _line(self, item: Item, words: str) -> str:
+        return f"{self._opening(item)} {words}"
 
     def lines(self, items: Sequence[Item]) -> list[str]:
         return [self._taken[item.key] for item in items if item in self]
